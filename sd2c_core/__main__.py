@@ -1,0 +1,4 @@
+from sd2c_core.cli import main
+
+if __name__ == "__main__":
+    main()

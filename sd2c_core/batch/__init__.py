@@ -1,0 +1,1 @@
+"""Labelling collections that are larger than memory, or than one machine."""

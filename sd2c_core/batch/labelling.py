@@ -1,0 +1,146 @@
+"""`sd2c label`: label each chunk and keep its result, then write the output in one piece.
+
+A second start finds the kept results and does only the rest. No row is lost or repeated, because
+a chunk's result exists whole or not at all, and the output is made from the input's own order.
+"""
+
+import shutil
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from sd2c_core.batch.sources import Source
+from sd2c_core.caching import ArrayCache, key_of
+from sd2c_core.errors import SD2CError, quoted
+from sd2c_core.linalg import Array
+from sd2c_core.model import Model
+from sd2c_core.progress import Listener, Progress
+from sd2c_core.reading.corpus import Corpus, View
+from sd2c_core.reporting.exports import arrow_column, check_output, summary_sheets, write_tables
+from sd2c_core.reporting.table import beside, our_columns
+from sd2c_core.run import Labelling
+from sd2c_core.seeding.deciding import Assignment
+from sd2c_core.tokenizing.documents import SKIPPED, read_documents
+
+Chunk = tuple[int, pa.Array, Array]
+"""Its number, its texts, and which rows are chosen."""
+Labelled = tuple[int, dict[str, Array]]
+Runner = Callable[[Model, Iterable[Chunk]], Iterator[Labelled]]
+
+
+def label_chunk(model: Model, chunk: Chunk) -> Labelled:
+    number, texts, chosen = chunk
+    documents = read_documents(texts, model.settings.text, chosen)
+    return number, {**vars(model.label(documents)[0]), "of_row": documents.of_row}
+
+
+def in_this_process(model: Model, chunks: Iterable[Chunk]) -> Iterator[Labelled]:
+    return (label_chunk(model, chunk) for chunk in chunks)
+
+
+@dataclass
+class Batch:
+    source: Source
+    model: Model
+    view: View
+    output: Path
+
+    def __post_init__(self) -> None:
+        self._folder = self.output.with_name(f".{self.output.name}.parts")
+        self._types: dict[str, set[pa.DataType]] = {}
+        self._chunks = self._rows = 0
+
+    def run(self, runner: Runner, mentions: bool, listener: Listener) -> list[str]:
+        check_output(self.output)
+        model = self.model
+        same_model = (
+            model.seeds.to_json(),
+            model.settings.flat(),
+            model.scorer.centres,
+            model.support.slope,
+        )
+        self._key = key_of("labels", self.source.fingerprint(), asdict(self.view), same_model)
+        kept = ArrayCache(self._folder)
+        for number, arrays in runner(model, self._unfinished(kept, listener)):
+            kept.save(f"{self._key}-{number}", arrays)
+        check_output(self.output, self._rows)
+        if all(
+            (self._result(kept, number).of_row == SKIPPED).all() for number in range(self._chunks)
+        ):
+            shutil.rmtree(self._folder)
+            raise SD2CError(f"No row has the values asked for in {quoted(self.view.where)}.")
+
+        listener(Progress("Writing the output"))
+        sheets = (
+            summary_sheets(self._whole(kept), mentions)
+            if self.output.suffix.lower() == ".xlsx"
+            else None
+        )
+        notes = write_tables(self._tables(kept, mentions), self.output, sheets, self._schema())
+        shutil.rmtree(self._folder)
+        return [*self.source.notes, *notes]
+
+    def _unfinished(self, kept: ArrayCache, listener: Listener) -> Iterator[Chunk]:
+        for number, table in enumerate(self.source.chunks()):
+            if not number:
+                known = set(table.columns).issuperset(self.model.text_columns)
+                columns = self.view.text_columns or self.model.text_columns * known
+                self.view = Corpus.of(table, replace(self.view, text_columns=columns)).view
+                listener(Progress(f"Reading the text in {quoted(self.view.text_columns)}"))
+            for name in table.columns:
+                self._types.setdefault(name, set()).add(arrow_column(table[name]).type)
+            self._chunks, self._rows = number + 1, self._rows + len(table)
+            listener(Progress("Labelling rows", self._rows))
+            if kept.load(f"{self._key}-{number}") is None:
+                corpus = Corpus(self._completed(table), self.view)
+                yield number, corpus.texts, corpus.chosen
+
+    def _completed(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Records need not all have the same keys."""
+        for name in self._types.keys() - set(table.columns):
+            table[name] = None
+        return table[list(self._types)]
+
+    def _result(self, kept: ArrayCache, number: int) -> Labelling:
+        arrays = kept.load(f"{self._key}-{number}")
+        if arrays is None:
+            raise SD2CError(
+                "The collection or its partial results changed during the job. Start it again."
+            )
+        of_row = arrays.pop("of_row")
+        return Labelling(
+            self.model.seeds, self.model.names, Assignment(**arrays), of_row, np.zeros(0, np.uint64)
+        )
+
+    def _whole(self, kept: ArrayCache) -> Labelling:
+        parts = [self._result(kept, number) for number in range(self._chunks)]
+        firsts = np.cumsum([0, *(len(part.assignment) for part in parts)])
+        of_row = [
+            np.where(part.of_row < 0, part.of_row, part.of_row + first)
+            for part, first in zip(parts, firsts, strict=False)
+        ]
+        return replace(
+            parts[0],
+            assignment=Assignment.joined([p.assignment for p in parts]),
+            of_row=np.concatenate(of_row),
+        )
+
+    def _tables(self, kept: ArrayCache, mentions: bool) -> Iterator[pd.DataFrame]:
+        for number, table in enumerate(self.source.chunks()):
+            result = self._result(kept, number)
+            if len(result.of_row) != len(table):
+                raise SD2CError("The collection changed during the job. Start it again.")
+            yield beside(self._completed(table), our_columns(result, mentions))
+
+    def _schema(self) -> pa.Schema:
+        def common(types: set[pa.DataType]) -> pa.DataType:
+            types = types - {pa.null()}
+            if types == {pa.int64(), pa.float64()}:
+                return pa.float64()
+            return types.pop() if len(types) == 1 else pa.large_string()
+
+        return pa.schema((name, common(types)) for name, types in self._types.items())

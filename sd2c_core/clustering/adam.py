@@ -1,0 +1,36 @@
+"""Adam through torch's fused kernel. `torch.optim` would spend seconds importing a compiler."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+
+
+class FusedAdam:
+    def __init__(self, parameters: Sequence[Tensor]) -> None:
+        self.parameters = list(parameters)
+        self.means = [torch.zeros_like(parameter) for parameter in parameters]
+        self.squares = [torch.zeros_like(parameter) for parameter in parameters]
+        self.steps = [parameter.new_zeros(()) for parameter in parameters]
+
+    @torch.no_grad()
+    def step(self, learning_rate: float) -> None:
+        """Apply the gradients, and clear them."""
+        live = [at for at, parameter in enumerate(self.parameters) if parameter.grad is not None]
+        if not live:
+            return
+        parameters, means, squares, steps = (
+            [tensors[at] for at in live]
+            for tensors in (self.parameters, self.means, self.squares, self.steps)
+        )
+        gradients = [parameter.grad for parameter in parameters if parameter.grad is not None]
+        torch._foreach_add_(steps, 1)
+        torch._fused_adam_(
+            parameters, gradients, means, squares, [], steps, lr=learning_rate,
+            beta1=0.9, beta2=0.999, weight_decay=0.0, eps=1e-8, amsgrad=False, maximize=False,
+        )  # fmt: skip
+        for parameter in parameters:
+            parameter.grad = None
+
+    def state(self) -> list[Tensor]:
+        return [*self.means, *self.squares, *self.steps]

@@ -1,0 +1,1 @@
+"""Top words, examples, reasons, the map, shares and comparisons."""

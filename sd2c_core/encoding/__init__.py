@@ -1,0 +1,1 @@
+"""Terms to vectors: all that is independent of the seeds."""

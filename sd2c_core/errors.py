@@ -1,0 +1,30 @@
+"""The one error that users are meant to see, and helpers for wording it."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+
+class SD2CError(Exception):
+    """Something that the user can put right. The message names the cause and the cure."""
+
+
+def quoted(names: Iterable[object], most: int = 12) -> str:
+    shown = [f'"{name}"' for name in names]
+    more = f" and {len(shown) - most:,} more" if len(shown) > most else ""
+    return ", ".join(shown[:most]) + more
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + ("" if number == 1 else "s")
+
+
+@contextmanager
+def explained(what_failed: str, *kinds: type[Exception]) -> Iterator[None]:
+    """Turn a library's complaint about the user's file into our error, with its reason."""
+    try:
+        yield
+    except SD2CError:
+        raise
+    except kinds or Exception as error:
+        reason = getattr(error, "strerror", None) or str(error) or type(error).__name__
+        raise SD2CError(f"{what_failed}: {reason.splitlines()[0].rstrip('.')}.") from error

@@ -1,0 +1,113 @@
+"""SD2C for Python programs, in scikit-learn's manner."""
+
+import warnings
+from collections.abc import Iterable, Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClusterMixin, TransformerMixin
+from sklearn.exceptions import NotFittedError
+
+from sd2c_core import pipeline
+from sd2c_core.caching import ArrayCache
+from sd2c_core.errors import SD2CError
+from sd2c_core.linalg import Array
+from sd2c_core.model import Model
+from sd2c_core.reading.corpus import Corpus
+from sd2c_core.seeding.seeds import Seeds
+from sd2c_core.settings import Settings
+from sd2c_core.storage.models import load_model, save_model
+
+_ARGUMENTS = ("method", "encoder", "other", "language", "device", "random_state")
+
+
+class _NotFitted(SD2CError, NotFittedError):
+    pass
+
+
+class SD2C(ClusterMixin, TransformerMixin, BaseEstimator):
+    """Sorts texts into the clusters that `seeds` names, as in {"sport": ["team", "match"]}.
+
+    `settings` takes the advanced settings by name. A mistake raises `SD2CError`; a doubt, such as
+    a seed that does not occur, is a `UserWarning`.
+    """
+
+    def __init__(
+        self,
+        seeds: Mapping[str, Iterable[str]],
+        *,
+        method: str = "guided",
+        encoder: str | None = None,
+        other: int | str = "auto",
+        language: str | None = None,
+        device: str = "auto",
+        random_state: int | None = 0,
+        settings: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.seeds = seeds
+        self.method = method
+        self.encoder = encoder
+        self.other = other
+        self.language = language
+        self.device = device
+        self.random_state = random_state
+        self.settings = settings
+
+    def fit(self, X: Iterable[str | None], y: object = None) -> Self:
+        """Learn from the texts, and set `labels_`. `y` is ignored."""
+        given = {name: value for name in _ARGUMENTS if (value := getattr(self, name)) is not None}
+        settings, seeds = (
+            Settings().changed({**given, **(self.settings or {})}),
+            Seeds.of(self.seeds),
+        )
+        features = pipeline.prepare(_corpus(X), settings.text)
+        run = pipeline.train(features, seeds, settings, cache=ArrayCache.of_user())
+        for note in run.notes:
+            warnings.warn(note, UserWarning, stacklevel=2)
+        self._model, self.labels_ = run.model, run.row_clusters
+        return self
+
+    def predict(self, X: Iterable[str | None]) -> Array:
+        """Each text's cluster by name: one that starts with "Other" for the rest, "" if it is empty."""
+        return pipeline.apply_model(self._fitted(), _corpus(X))[0].row_clusters
+
+    def transform(self, X: Iterable[str | None]) -> Array:
+        """Each text's embedding; zeros for an empty text."""
+        result, embeddings = pipeline.apply_model(self._fitted(), _corpus(X))
+        return result.by_row(embeddings, 0)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the model to a folder that `load` and `sd2c label` read."""
+        save_model(self._fitted(), Path(path))
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> Self:
+        model = load_model(Path(path))
+        settings = model.settings.non_defaults()
+        arguments = {name: settings.pop(name) for name in _ARGUMENTS if name in settings}
+        seeds = {cluster.name: list(cluster.words) for cluster in model.seeds.clusters}
+        loaded = cls(seeds, **arguments, settings=settings or None)
+        loaded._model = model
+        return loaded
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_model")
+
+    def _fitted(self) -> Model:
+        if not self.__sklearn_is_fitted__():
+            raise _NotFitted("This SD2C has not been fitted. Call fit first, or use SD2C.load.")
+        return self._model
+
+
+def _corpus(texts: Any) -> Corpus:
+    if getattr(texts, "ndim", 1) == 2 and texts.shape[1] == 1:
+        texts = np.asarray(texts, object)[:, 0]
+    if (
+        isinstance(texts, str | bytes)
+        or not isinstance(texts, Iterable)
+        or getattr(texts, "ndim", 1) != 1
+    ):
+        raise SD2CError("Give the texts as a list, or as one column of a table.")
+    return Corpus.of_texts(texts)

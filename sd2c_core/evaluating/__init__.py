@@ -1,0 +1,1 @@
+"""Scores against labels, spot checks, simulated seeds. Nothing else reads labels."""

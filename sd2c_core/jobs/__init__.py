@@ -1,0 +1,1 @@
+"""Work in a separate process, found again through files in the workspace."""

@@ -1,0 +1,1 @@
+"""Each method as a way to set up the one network: guided, published, and the baselines."""

@@ -1,0 +1,157 @@
+"""The user's table, untouched, and which of its columns and rows are to be clustered."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from sd2c_core.errors import SD2CError, quoted
+from sd2c_core.linalg import Array
+
+_PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
+_TEXT_NAMES = re.compile(
+    r"(?i)\b(text|comments?|answers?|responses?|body|message|reviews?|feedback|content)\b"
+)
+
+
+@dataclass(frozen=True)
+class View:
+    text_columns: tuple[str, ...] = ()
+    where: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """A row is chosen when, in every one of these columns, it holds one of the values."""
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> "View":
+        where = {column: tuple(values) for column, values in stored["where"].items()}
+        return cls(tuple(stored["text_columns"]), where)
+
+
+@dataclass(frozen=True)
+class Corpus:
+    table: pd.DataFrame
+    view: View
+    notes: tuple[str, ...] = ()
+    """What was passed over or renamed in reading."""
+
+    @classmethod
+    def of(
+        cls, table: pd.DataFrame, view: View | None = None, notes: Iterable[str] = ()
+    ) -> "Corpus":
+        """Checks the view against the table, and guesses the text column if none is named."""
+        view = view or View()
+        columns = tuple(column_named(table, name) for name in view.text_columns)
+        where = {column_named(table, name): values for name, values in view.where.items()}
+        return cls(table, View(columns or (guess_text_column(table),), where), tuple(notes))
+
+    @classmethod
+    def of_texts(cls, texts: Iterable[object]) -> "Corpus":
+        return cls(pd.DataFrame({"text": pd.Series(list(texts), dtype=object)}), View(("text",)))
+
+    @cached_property
+    def texts(self) -> pa.Array:
+        parts = [as_text(self.table[column]) for column in self.view.text_columns]
+        return (
+            parts[0]
+            if len(parts) == 1
+            else pc.binary_join_element_wise(*parts, pa.scalar(" .\n", parts[0].type))
+        )
+
+    @cached_property
+    def chosen(self) -> Array:
+        chosen = np.ones(len(self.table), bool)
+        for column, values in self.view.where.items():
+            chosen &= self.holds(column, values)
+        return chosen
+
+    def check_rows(self) -> None:
+        for column, values in self.view.where.items():
+            if absent := [value for value in values if not self.holds(column, [value]).any()]:
+                present = pd.Series(as_text(self.table[column])).value_counts().index
+                raise SD2CError(
+                    f'No row has {quoted(absent)} in "{column}". Its values are {quoted(present)}.'
+                )
+
+    def in_paragraphs(self) -> "Corpus":
+        """One row per paragraph, with the number of the row that it came from."""
+        first, *others = self.view.text_columns
+        if others:
+            raise SD2CError("Splitting into paragraphs needs a single text column.")
+        parts = [_paragraphs(text) for text in self.texts.to_pylist()]
+        source = np.repeat(np.arange(len(parts)), [len(own) for own in parts])
+        table = self.table.iloc[source].reset_index(drop=True)
+        table[first] = [paragraph for own in parts for paragraph in own]
+        table[unused_column(table, "source_row")] = source + 1
+        return replace(self, table=table)
+
+    def holds(self, column: str, values: Sequence[str]) -> Array:
+        def folded(texts: pa.Array) -> pa.Array:
+            return pc.utf8_lower(pc.utf8_trim_whitespace(texts))
+
+        wanted = folded(pa.array(values, pa.large_string()))
+        return pc.is_in(folded(as_text(self.table[column])), wanted).to_numpy(zero_copy_only=False)
+
+
+def as_text(column: pd.Series) -> pa.Array:
+    """A missing value becomes the empty text."""
+    if column.dtype != object and pd.api.types.is_string_dtype(column.dtype):
+        texts = pa.table({"text": column})["text"].cast(pa.large_string())
+        return texts.combine_chunks().fill_null("")
+    cells = zip(column.tolist(), column.isna().tolist(), strict=True)
+    return pa.array(
+        ("" if absent else _cell_text(cell) for cell, absent in cells), pa.large_string()
+    )
+
+
+def column_named(table: pd.DataFrame, name: str) -> str:
+    alike = [
+        column for column in table.columns if column.strip().casefold() == name.strip().casefold()
+    ]
+    if name in alike or len(alike) == 1:
+        return name if name in alike else alike[0]
+    raise SD2CError(f'There is no column "{name}". The columns are {quoted(table.columns, 30)}.')
+
+
+def unused_column(table: pd.DataFrame, name: str) -> str:
+    taken = {column.casefold() for column in table.columns}
+    while name.casefold() in taken:
+        name = f"sd2c_{name}"
+    return name
+
+
+def guess_text_column(table: pd.DataFrame) -> str:
+    """The column with the most different wording; a name such as "comment" counts in its favour."""
+    sample = table.iloc[:: max(1, len(table) // 2000)]
+
+    def wording(column: str) -> float:
+        distinct = [text[:1000] for text in as_text(sample[column]).unique().to_pylist()]
+        words = sum(
+            len(re.findall(r"(?<!\S)[^\W\d_]{2,}(?![\w@/-])|[\u0e00-\u0eff\u3040-\u9fff]", t))
+            for t in distinct
+        )
+        return (words + 0.5 * bool(_TEXT_NAMES.search(column))) * (
+            3 if _TEXT_NAMES.search(column) else 1
+        )
+
+    scores = {column: wording(column) for column in table.columns}
+    if not any(scores.values()) and len(scores) != 1:
+        raise SD2CError(f"No column holds text. The columns are {quoted(table.columns, 30)}.")
+    return max(scores, key=lambda column: scores[column])
+
+
+def _cell_text(cell: object) -> str:
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    text = cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell)
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
+def _paragraphs(text: str) -> list[str]:
+    text = text.replace("\r\n", "\n").strip()
+    parts = _PARAGRAPH_BREAK.split(text) if _PARAGRAPH_BREAK.search(text) else text.split("\n")
+    return [part.strip() for part in parts]

@@ -1,0 +1,104 @@
+"""A folder or zip of documents: one file a row."""
+
+import io
+import zipfile
+from collections.abc import Callable
+from functools import partial
+from itertools import islice
+from pathlib import Path, PurePosixPath
+
+import pandas as pd
+
+from sd2c_core.errors import SD2CError, counted, explained, quoted
+from sd2c_core.reading import limits
+from sd2c_core.reading.grids import decode
+
+DOCUMENT_SUFFIXES = (".txt", ".md", ".html", ".htm", ".docx", ".pdf")
+Files = dict[str, Callable[[], bytes]]
+
+
+def folder_files(folder: Path) -> Files:
+    paths = list(
+        islice((path for path in folder.rglob("*") if path.is_file()), limits.MAX_FILES + 1)
+    )
+    limits.check(len(paths), limits.MAX_FILES, "files", folder.name)
+    files = {path.relative_to(folder).as_posix(): path for path in paths}
+    limits.check(
+        max((name.count("/") for name in files), default=0),
+        limits.MAX_FOLDER_DEPTH,
+        "levels of folders",
+        folder.name,
+    )
+    size = sum(path.stat().st_size for path in paths if path.suffix.lower() in DOCUMENT_SUFFIXES)
+    limits.check(size, limits.MAX_UNPACKED_BYTES, "bytes", folder.name)
+    return {name: path.read_bytes for name, path in files.items()}
+
+
+def zip_files(content: bytes, name: str) -> Files:
+    with explained(f'"{name}" could not be read as a zip'):
+        archive = zipfile.ZipFile(io.BytesIO(content))
+    limits.check_archive(archive, name)
+    return {m.filename: partial(archive.read, m) for m in archive.infolist() if not m.is_dir()}
+
+
+def table_of_files(files: Files, name: str) -> tuple[pd.DataFrame, list[str]]:
+    """A file that cannot be read keeps its row, empty, and is named in the notes."""
+    rows, notes, passed_over, size = [], [], [], 0
+    for file in sorted(files):
+        path = PurePosixPath(file)
+        if any(part.startswith((".", "__MACOSX", "~$")) for part in path.parts):
+            continue
+        if path.suffix.lower() not in DOCUMENT_SUFFIXES:
+            passed_over.append(file)
+            continue
+        try:
+            with explained(f'"{file}" could not be read'):
+                text = document_text(files[file](), file)
+            if not text.strip() and path.suffix.lower() == ".pdf":
+                notes.append(f'"{file}" has no text in it; a scan needs text recognition first.')
+        except SD2CError as error:
+            text = ""
+            notes.append(f"{error} Its row is empty.")
+        limits.check(
+            size := size + len(text), limits.MAX_UNPACKED_BYTES, "bytes when unpacked", name
+        )
+        rows.append((file, str(path.parent).removeprefix("."), text))
+    if not rows:
+        found = f" It has {quoted(passed_over, 3)}; open a table by itself." if passed_over else ""
+        raise SD2CError(f'"{name}" holds no document ({", ".join(DOCUMENT_SUFFIXES)}).{found}')
+    notes = notes[:10] + [f"{len(notes) - 10:,} more files gave no text."] * (len(notes) > 10)
+    if passed_over:
+        notes.append(
+            f"Passed over {counted(len(passed_over), 'file')} of another kind: {quoted(passed_over, 5)}."
+        )
+    table = pd.DataFrame(rows, columns=["file", "folder", "text"], dtype=str)
+    return table if table["folder"].nunique() > 1 else table.drop(columns="folder"), notes
+
+
+def document_text(content: bytes, name: str) -> str:
+    suffix = PurePosixPath(name).suffix.lower()
+    if suffix == ".pdf":
+        import pypdfium2
+
+        with pypdfium2.PdfDocument(content) as pages:
+            return "\n\n".join(page.get_textpage().get_text_bounded() for page in pages)
+    if suffix == ".docx":
+        import docx
+
+        limits.check_archive(zipfile.ZipFile(io.BytesIO(content)), name)
+        blocks = docx.Document(io.BytesIO(content)).iter_inner_content()
+        return "\n\n".join(
+            "\n".join(cell.text for row in block.rows for cell in row.cells)
+            if hasattr(block, "rows")
+            else block.text
+            for block in blocks
+        )
+    if suffix in (".html", ".htm"):
+        from selectolax.lexbor import LexborHTMLParser
+
+        page = LexborHTMLParser(decode(content, name))
+        page.strip_tags(["script", "style"])
+        for block in page.css("p, div, br, li, tr, td, h1, h2, h3, h4, h5, h6, title"):
+            block.insert_after("\n\n")
+        return page.text().strip()
+    return decode(content, name)

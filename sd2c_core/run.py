@@ -1,0 +1,103 @@
+"""One finished training. It never changes; an edit makes a new run with this one as parent."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from sd2c_core.linalg import Array
+from sd2c_core.model import Model
+from sd2c_core.reading.corpus import View
+from sd2c_core.seeding.deciding import Assignment
+from sd2c_core.seeding.grounding import FREE, Inheritance
+from sd2c_core.seeding.seeds import Seeds
+from sd2c_core.seeding.unseeded import NONE
+from sd2c_core.settings import Settings
+
+
+@dataclass(frozen=True)
+class MapOptions:
+    dimensions: int = 2
+    neighbours: int = 15
+    min_distance: float = 0.25
+
+
+@dataclass(frozen=True)
+class Labelling:
+    """Clusters for a table's rows. Duplicates are one document, and count once per row."""
+
+    seeds: Seeds
+    names: list[str]
+    assignment: Assignment
+    of_row: Array
+    document_ids: Array
+
+    @property
+    def copies(self) -> Array:
+        return np.bincount(self.of_row[self.of_row >= 0], minlength=len(self.assignment))
+
+    @property
+    def sizes(self) -> Array:
+        return np.bincount(self.assignment.cluster, self.copies, len(self.names)).astype(int)
+
+    @property
+    def row_clusters(self) -> Array:
+        """Each row's cluster by name; blank for a row that is empty or skipped."""
+        return self.by_row(np.array(self.names, object)[self.assignment.cluster], "")
+
+    def by_row(self, values: Array, missing: object) -> Array:
+        """Each row's value from its document's."""
+        padded = np.concatenate([values, np.full((1, *values.shape[1:]), missing, values.dtype)])
+        return padded[np.maximum(self.of_row, -1)]
+
+    def positions_of(self, ids: Array) -> Array:
+        """Where each of these documents is in this labelling, or -1."""
+        if not len(self.document_ids):
+            return np.full(len(ids), -1)
+        at = np.minimum(np.searchsorted(self.document_ids, ids), len(self.document_ids) - 1)
+        return np.where(self.document_ids[at] == ids, at, -1)
+
+
+@dataclass(frozen=True)
+class Run(Labelling):
+    settings: Settings
+    model: Model
+    embeddings: Array
+    unseeded_start: Array
+    notes: list[str]
+    losses: list[dict[str, float]]
+    device: str
+    view: View = field(default_factory=View)
+    coordinates: Array | None = None
+    map_kind: str = ""
+    top_words: list[list[str]] = field(default_factory=list)
+    id: str = ""
+    parent: str = ""
+    seed_set: str = ""
+    created: str = ""
+
+    def bequest(self, ids: Array, seeds: Seeds, settings: Settings) -> Inheritance:
+        """What a child run on the documents `ids` starts from."""
+        at = self.positions_of(ids)
+        known = at >= 0
+        was_in = np.where(known, self.assignment.cluster[at], FREE)
+        place = {cluster.key: number for number, cluster in enumerate(self.seeds.clusters)}
+        locked_in, closed = np.full(len(ids), FREE), []
+        had_seed = np.zeros((len(ids), len(seeds)), bool)
+        for number, cluster in enumerate(seeds.clusters):
+            if cluster.key in place:
+                had_seed[:, number] = known & self.assignment.has_seed[at, place[cluster.key]]
+            if cluster.locked and cluster.key in place:
+                locked_in[was_in == place[cluster.key]] = number
+                closed.append(number)
+
+        start = None
+        shaping = ("method", "encoder", "other", "random_state")
+        same = all(getattr(settings, name) == getattr(self.settings, name) for name in shaping)
+        kept = place.keys() & {cluster.key for cluster in seeds.clusters}
+        if same and known.mean() > 0.9 and 2 * len(kept) >= max(len(place), 1):
+            start = np.where(known, self.unseeded_start[at], NONE)
+            # A removed cluster's documents would otherwise be pressed into those that remain.
+            if settings.other == "auto":
+                for key in sorted(place.keys() - kept):
+                    start[was_in == place[key]] = start.max() + 1
+        return Inheritance(start, locked_in, tuple(closed), known, had_seed)

@@ -1,0 +1,1 @@
+"""Seeds and corrections: parse, match, spread, judge, diagnose, suggest."""

@@ -1,0 +1,1 @@
+"""Workspaces, models and runs on disk: JSON, Parquet and .npy, never pickle."""

@@ -1,0 +1,170 @@
+"""The app as a real server, and the moves that a user makes in it."""
+
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import time
+from contextlib import suppress
+
+from playwright.sync_api import expect
+
+expect.set_options(timeout=90_000)
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+
+
+def launch(playwright):
+    path = (
+        os.environ.get("SD2C_CHROMIUM")
+        or shutil.which("chromium")
+        or shutil.which("chromium-browser")
+    )
+    return playwright.chromium.launch(
+        executable_path=path, args=[*QUIET, "--enable-unsafe-swiftshader"]
+    )
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.05)
+    return found
+
+
+def worker_pid(workspace):
+    return json.loads((workspace / "worker.json").read_text())["pid"]
+
+
+def stop_worker(workspace):
+    with suppress(FileNotFoundError, ProcessLookupError):
+        os.kill(worker_pid(workspace), signal.SIGKILL)
+
+
+class Server:
+    def __init__(self, workspace, command=(sys.executable, "-m", "sd2c_core"), environment=None):
+        self.workspace, self.command, self.port = workspace, command, free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.environment = {**os.environ, **(environment or {})}
+        self.start()
+
+    def start(self):
+        arguments = ["--port", str(self.port), "--workspace", str(self.workspace), "--no-browser"]
+        self.process = subprocess.Popen(
+            [*self.command, *arguments], cwd=self.workspace.parent, env=self.environment
+        )
+        wait_until(self._answers)
+
+    def _answers(self):
+        assert self.process.poll() is None, "the server stopped"
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def close(self):
+        self.kill()
+        stop_worker(self.workspace)
+
+
+class App:
+    def __init__(self, browser, server):
+        self.server, self.outside = server, []
+        self.page = browser.new_context(viewport={"width": 1440, "height": 900}).new_page()
+        self.page.set_default_timeout(90_000)
+        self.page.route(lambda url: not url.startswith(server.url), self._refuse)
+        self.main = self.page.get_by_test_id("stMain")
+
+    def _refuse(self, route):
+        self.outside.append(route.request.url)
+        route.abort()
+
+    def settle(self):
+        """Idle for a moment on end, since one action can cause two runs of the script."""
+        idle = self.page.locator('[data-testid="stApp"][data-test-script-state="notRunning"]')
+        for _ in range(2):
+            self.page.wait_for_timeout(200)
+            idle.wait_for()
+
+    def open(self, path=""):
+        self.page.goto(f"{self.server.url}/{path}")
+        self.main.locator("h1").first.wait_for()
+        self.settle()
+
+    def go(self, step):
+        self.page.get_by_test_id("stSidebar").get_by_role("link", name=step).click()
+        expect(self.page).to_have_title(f"{step} · SD2C")
+        self.settle()
+
+    def button(self, name, within=None):
+        found = (within or self.page).locator("button:visible")
+        return found.filter(has=self.page.get_by_text(name, exact=True)).first
+
+    def click(self, name, within=None):
+        self.button(name, within).click()
+        self.settle()
+
+    def type(self, label, text, within=None):
+        field = (within or self.page).get_by_role("textbox", name=label, exact=True)
+        field.fill(text)
+        field.press("Enter")
+        self.settle()
+
+    def choose(self, label, option, within=None):
+        (within or self.page).get_by_role("combobox", name=label).first.click()
+        self.page.get_by_role("option", name=option).first.click()
+        self.settle()
+
+    def sees(self, text, within=None):
+        expect(
+            (within or self.main).get_by_text(text).locator("visible=true").first
+        ).to_be_visible()
+
+    def upload(self, path):
+        self.main.locator("input[type=file]").first.set_input_files(path)
+        self.settle()
+
+    def add_cluster(self, name, words):
+        self.page.get_by_role("textbox", name="New cluster").fill(name)
+        self.page.get_by_role("textbox", name="Its seed words").fill(words)
+        self.click("Add cluster")
+
+    def card(self, key):
+        return self.page.locator(f".st-key-card-{key}")
+
+    def download(self, name):
+        with self.page.expect_download() as started:
+            self.button(name).click()
+        return started.value
+
+    @property
+    def map(self):
+        return self.main.locator(".js-plotly-plot").first
+
+    def map_names(self):
+        self.map.locator(".annotation-text").first.wait_for()
+        return self.map.locator(".annotation-text").all_text_contents()
+
+    def lasso(self, name, radius=70):
+        box = self.map.locator(".annotation", has_text=name).first.bounding_box()
+        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        area = self.map.locator(".nsewdrag").bounding_box()
+        side = 1 if x < area["x"] + area["width"] / 2 else -1
+        level = 1 if y < area["y"] + area["height"] / 2 else -1
+        corners = [(1, 1), (-1, 1), (-1, -1), (1, -1), (1, 0.9)]
+        for at, (across, down) in enumerate(corners):
+            self.page.mouse.move(x + side * across * radius, y + level * down * radius, steps=4)
+            if not at:
+                self.page.mouse.down()
+        self.page.mouse.up()
+        self.settle()
