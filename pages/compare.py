@@ -134,7 +134,8 @@ def two_seed_sets(place: Place) -> None:
     }
     if not others:
         st.caption(
-            "Train a second seed set on this collection, such as one for sentiment, to see the two in a cross-table."
+            "Train a second seed set on this collection, such as one for "
+            "sentiment, to see the two in a cross-table."
         )
         return
     other = st.selectbox("Against", list(others), format_func=others.__getitem__, width=260)

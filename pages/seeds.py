@@ -15,7 +15,8 @@ with page("Seeds") as place:
     new_cluster_form(place)
     if not place.seeds.clusters:
         st.info(
-            "Add a cluster with two or three words that its documents use, or start from **Suggest clusters**."
+            "Add a cluster with two or three words that its documents "
+            "use, or start from **Suggest clusters**."
         )
         st.stop()
 

@@ -33,8 +33,10 @@ with page("Train") as place:
             if place.settings.device == "auto"
             else place.settings.device.upper()
         )
-        quiet(f"{counted(len(place.seeds), 'cluster')}{f', on the {device}' if device else ''}. "
-              "You can leave this page or close the tab; training goes on.")  # fmt: skip
+        quiet(
+            f"{counted(len(place.seeds), 'cluster')}{f', on the {device}' if device else ''}. "
+            "You can leave this page or close the tab; training goes on."
+        )
     result = follow(place.queue, job, "Training", with_losses=True)
 
     if result and place.collection.run_folder(result["run"]).exists():
@@ -42,7 +44,8 @@ with page("Train") as place:
         number = len(place.collection.runs(place.seed_set.id))
         st.success(
             literal(
-                f"Run {number} is ready: {counted(int(run.sizes.sum()), 'document')} sorted on the {run.device}."
+                f"Run {number} is ready: "
+                f"{counted(int(run.sizes.sum()), 'document')} sorted on the {run.device}."
             )
         )
         if st.button("Explore the map", type="primary", icon=":material/scatter_plot:"):

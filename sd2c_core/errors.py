@@ -21,10 +21,11 @@ def counted(number: int, noun: str) -> str:
 @contextmanager
 def explained(what_failed: str, *kinds: type[Exception]) -> Iterator[None]:
     """Turn a library's complaint about the user's file into our error, with its reason."""
+    kinds = kinds or (Exception,)
     try:
         yield
     except SD2CError:
         raise
-    except kinds or Exception as error:
+    except kinds as error:
         reason = getattr(error, "strerror", None) or str(error) or type(error).__name__
         raise SD2CError(f"{what_failed}: {reason.splitlines()[0].rstrip('.')}.") from error

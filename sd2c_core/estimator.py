@@ -70,7 +70,7 @@ class SD2C(ClusterMixin, TransformerMixin, BaseEstimator):
         return self
 
     def predict(self, X: Iterable[str | None]) -> Array:
-        """Each text's cluster by name: one that starts with "Other" for the rest, "" if it is empty."""
+        """Each text's cluster by name: "Other..." for the rest, and "" for an empty text."""
         return pipeline.apply_model(self._fitted(), _corpus(X))[0].row_clusters
 
     def transform(self, X: Iterable[str | None]) -> Array:

@@ -29,9 +29,15 @@ class Evaluation:
 
 
 def evaluate(
-    features: Features, labels: Sequence[str], seeds: Seeds, settings: Settings,
-    methods: Sequence[str], runs: int, cache: ArrayCache, listener: Listener = unheard,
-) -> Evaluation:  # fmt: skip
+    features: Features,
+    labels: Sequence[str],
+    seeds: Seeds,
+    settings: Settings,
+    methods: Sequence[str],
+    runs: int,
+    cache: ArrayCache,
+    listener: Listener = unheard,
+) -> Evaluation:
     known = np.where(features.documents.of_row == SKIPPED, "", np.array(labels, object))
     confusion(known, known)  # refuses an empty column before any training
     scores: dict[str, list[dict[str, float]]] = {method: [] for method in methods}
@@ -67,9 +73,12 @@ def stability(
         size = max(1, round(RESTART_SHARE * len(features)))
         kept = np.sort(np.random.default_rng(restart).permutation(len(features))[:size])
         part = replace(
-            documents, ids=documents.ids[kept], texts=documents.texts.take(kept),
-            tokens=documents.tokens.take(kept), of_row=np.arange(size),
-        )  # fmt: skip
+            documents,
+            ids=documents.ids[kept],
+            texts=documents.texts.take(kept),
+            tokens=documents.tokens.take(kept),
+            of_row=np.arange(size),
+        )
         settings = replace(run.settings, random_state=run.settings.random_state + restart)
         told = _within(listener, f"Restart {restart} of {RESTARTS}")
         again = pipeline.train(

@@ -3,12 +3,13 @@
 import os
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
 
 Array = np.ndarray
-Sparse = sparse.csr_array
+Sparse: TypeAlias = sparse.csr_array
 
 
 def unit(rows: Array) -> Array:

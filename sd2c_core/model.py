@@ -37,6 +37,11 @@ class Scorer:
     seed_bonus: float = 0.0
     euclidean: bool = False
 
+    def centred(self, vectors: Array | None) -> Array | None:
+        if vectors is None or self.vector_mean is None:
+            return None
+        return unit(vectors - self.vector_mean)
+
     def embed(self, weights: Sparse, seed_weights: Sparse, vectors: Array | None) -> Array:
         parts = []
         if self.words is not None:
@@ -44,8 +49,8 @@ class Scorer:
             bags = sparse.hstack([weights[:, :terms], seed_weights], format="csr")
             parts.append(INPUT_LENGTH * unit(bags @ self.words))
         if vectors is not None:
-            mean = self.vector_mean
-            parts.append(vectors if mean is None else SECOND_VIEW_LENGTH * unit(vectors - mean))
+            centred = self.centred(vectors)
+            parts.append(vectors if centred is None else SECOND_VIEW_LENGTH * centred)
         return through(self.layers, np.hstack(parts))
 
     def centre_scores(self, codes: Array) -> Array:
@@ -57,9 +62,11 @@ class Scorer:
 
 
 def through(layers: list[tuple[Array, Array]], values: Array) -> Array:
+    # In float32 a row's last digits would depend on how many rows are multiplied with it.
+    values = values.astype(np.float64)
     for depth, (weights, bias) in enumerate(layers):
         values = (np.maximum(values, 0) if depth else values) @ weights + bias
-    return values.astype(np.float32, copy=False)
+    return values
 
 
 def cluster_names(seeds: Seeds, unseeded_numbers: list[int]) -> list[str]:
@@ -123,9 +130,15 @@ class Model:
         bonus = self.scorer.seed_bonus * shares(self.seed_weights.of_clusters(matches, norms))
         seeded += np.where(seeded > ABSENT, bonus, 0)
         evidence = self.support.judge(
-            weights, matches, tokens.lengths, strictness_of(self.seeds, self.settings)
+            weights,
+            matches,
+            tokens.lengths,
+            strictness_of(self.seeds, self.settings),
+            self.scorer.centred(vectors),
         )
         everything = self.settings.sorts_everything
         if not self.gated:
             evidence = replace(evidence, admitted=~evidence.excluded)
-        return decide(scores, evidence, self.seeds.names, documents.ids[block], everything), codes
+        return decide(
+            scores, evidence, self.seeds.names, documents.ids[block], everything
+        ), codes.astype(np.float32)

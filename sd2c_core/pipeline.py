@@ -41,6 +41,10 @@ def train(
     listener: Listener = unheard,
 ) -> Run:
     documents, cache = features.documents, cache or ArrayCache()
+    if settings.device not in ("auto", "cpu"):
+        from sd2c_core.clustering.devices import choose_device
+
+        choose_device(settings.device)  # refuses an absent one before any long work
     grounding = _ground(features, seeds, settings, parent)
     guided, encoded = settings.method == "guided", None
     everywhere = (
@@ -71,21 +75,37 @@ def train(
 
     listener(Progress("Sorting the documents"))
     model = Model(
-        replace(seeds, corrections={}), replace(settings, text=documents.settings), numbers,
-        features.vocabulary, grounding.seed_weights, support, scorer,
-        encoded.encoder if encoded else None, gated=guided,
-    )  # fmt: skip
+        replace(seeds, corrections={}),
+        replace(settings, text=documents.settings),
+        numbers,
+        features.vocabulary,
+        grounding.seed_weights,
+        support,
+        scorer,
+        encoded.encoder if encoded else None,
+        gated=guided,
+    )
     assignment, embeddings = model.label(
         documents, encoded.vectors if encoded else None, _barred(grounding)
     )
     assignment = _as_the_user_said(assignment, grounding, len(model.names) - 1)
     notes += _result_notes(
-        grounding, assignment, everywhere.per_cluster.any(axis=0) | by_meaning, len(numbers)
+        grounding, assignment, (everywhere.per_cluster.sum(axis=0) > 0) | by_meaning, len(numbers)
     )
     return Run(
-        seeds, model.names, assignment, documents.of_row, documents.ids,
-        settings, model, embeddings, start, notes, trained.losses, trained.device,
-    )  # fmt: skip
+        seeds,
+        model.names,
+        assignment,
+        documents.of_row,
+        documents.ids,
+        settings,
+        model,
+        embeddings,
+        start,
+        notes,
+        trained.losses,
+        trained.device,
+    )
 
 
 def describe(
@@ -161,7 +181,7 @@ def _barred(grounding: Grounding) -> Array | None:
         return None
     barred = np.repeat(outside[:, None], len(grounding.seeds), axis=1)
     for closed in inheritance.closed:
-        barred[:, closed] |= (inheritance.locked_in != closed) & inheritance.known
+        barred[:, closed] |= (inheritance.locked_in != closed) & np.asarray(inheritance.known)
     return barred
 
 
@@ -190,16 +210,19 @@ def _result_notes(
     if grounding.too_little:
         follows = " Each follows its seed words." * (settings.method == "guided")
         notes.append(
-            f"There is too little to learn from in {counted(len(features), 'different document')}.{follows}"
+            "There is too little to learn from in "
+            f"{counted(len(features), 'different document')}.{follows}"
         )
     elif isinstance(settings.other, int) and unseeded < settings.other:
         notes.append(
-            f"The documents without a seed were enough for only {counted(unseeded, 'unseeded cluster')}."
+            "The documents without a seed were enough for only "
+            f"{counted(unseeded, 'unseeded cluster')}."
         )
     if len(seeds) == 1 and settings.sorts_everything:
         notes.append("With one cluster and no unseeded ones, every document goes to that cluster.")
     if len(features) < len(features.documents):
         notes.append(
-            f"Learned from a sample of {len(features):,} documents; all {len(features.documents):,} are sorted."
+            f"Learned from a sample of {len(features):,} documents; "
+            f"all {len(features.documents):,} are sorted."
         )
     return notes

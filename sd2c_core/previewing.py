@@ -94,7 +94,10 @@ def make_preview(
         )
 
     sorted_share = result.sizes[: len(seeds)].sum() / max(result.sizes.sum(), 1)
-    summary = f"{sorted_share:.0%} of the documents are in your clusters. This is a quick preview; training gives the final counts."
+    summary = (
+        f"{sorted_share:.0%} of the documents are in your clusters. "
+        "This is a quick preview; training gives the final counts."
+    )
     if len(features) < len(features.documents):
         summary += f" It is made on a sample of {len(features):,} texts."
     return Preview(result, clusters[: len(seeds)] if problem else clusters, summary, problem)
@@ -102,9 +105,9 @@ def make_preview(
 
 def _flags(result: Labelling) -> dict[int, list[str]]:
     flags: dict[int, list[str]] = {number: [] for number in range(len(result.seeds))}
-    for number in np.flatnonzero(result.sizes[: len(result.seeds)] == 0):
+    for number in np.flatnonzero(result.sizes[: len(result.seeds)] == 0).tolist():
         flags[number].append("No documents yet. Add a word that the texts use.")
-    for number in np.flatnonzero(diagnosing.mostly_inferred(result.assignment)):
+    for number in np.flatnonzero(diagnosing.mostly_inferred(result.assignment)).tolist():
         flags[number].append(
             "Mostly inferred. Read the samples; if they are wrong, be stricter under Options."
         )

@@ -1,6 +1,6 @@
 """One finished training. It never changes; an edit makes a new run with this one as parent."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -8,8 +8,8 @@ from sd2c_core.linalg import Array
 from sd2c_core.model import Model
 from sd2c_core.reading.corpus import View
 from sd2c_core.seeding.deciding import Assignment
-from sd2c_core.seeding.grounding import FREE, Inheritance
-from sd2c_core.seeding.seeds import Seeds
+from sd2c_core.seeding.grounding import EDITED, FREE, Inheritance
+from sd2c_core.seeding.seeds import Cluster, Seeds
 from sd2c_core.seeding.unseeded import NONE
 from sd2c_core.settings import Settings
 
@@ -90,14 +90,35 @@ class Run(Labelling):
                 locked_in[was_in == place[cluster.key]] = number
                 closed.append(number)
 
-        start = None
-        shaping = ("method", "encoder", "other", "random_state")
+        inheritance = Inheritance(None, locked_in, tuple(closed), known, had_seed)
+        shaping = ("method", "encoder", "other", "random_state", "text")
         same = all(getattr(settings, name) == getattr(self.settings, name) for name in shaping)
         kept = place.keys() & {cluster.key for cluster in seeds.clusters}
-        if same and known.mean() > 0.9 and 2 * len(kept) >= max(len(place), 1):
-            start = np.where(known, self.unseeded_start[at], NONE)
-            # A removed cluster's documents would otherwise be pressed into those that remain.
-            if settings.other == "auto":
-                for key in sorted(place.keys() - kept):
-                    start[was_in == place[key]] = start.max() + 1
-        return Inheritance(start, locked_in, tuple(closed), known, had_seed)
+        if not same or known.mean() < 0.9 or 2 * len(kept) < len(place):
+            return inheritance  # too much has changed for the parent to be a guide
+
+        start = np.where(known, self.unseeded_start[at], NONE)
+        # A removed cluster's documents would otherwise be pressed into those that remain.
+        if settings.other == "auto":
+            for key in sorted(place.keys() - kept):
+                start[was_in == place[key]] = start.max() + 1
+        now = self._unedited_in(seeds)
+        return replace(
+            inheritance,
+            unseeded_start=start,
+            settled_in=np.where(known, now[was_in], EDITED),
+            unedited=tuple(now[now != EDITED].tolist()),
+        )
+
+    def _unedited_in(self, seeds: Seeds) -> Array:
+        """Each of this run's clusters as numbered in `seeds`, or EDITED; unseeded n is -n."""
+
+        def content(cluster: Cluster, among: Seeds) -> object:
+            taught = {id_ for id_, to in among.corrections.items() if to == cluster.name}
+            return cluster.key, cluster.words, cluster.note, frozenset(taught)
+
+        number = {content(cluster, seeds): at for at, cluster in enumerate(seeds.clusters)}
+        seeded = [
+            number.get(content(cluster, self.seeds), EDITED) for cluster in self.seeds.clusters
+        ]
+        return np.array([*seeded, *(-n for n in self.model.unseeded_numbers), EDITED])

@@ -50,7 +50,7 @@ def serve(host: str, port: int, workspace: Path, open_browser: bool) -> None:
     if open_browser:
         threading.Thread(target=_open_when_up, args=(shown, port, url), daemon=True).start()
 
-    # The rest is in .streamlit/config.toml. A browser address stops the look-up of the external one.
+    # The rest is in .streamlit/config.toml. A browser address stops the external look-up.
     options = [
         f"--server.address={host}",
         f"--server.port={port}",

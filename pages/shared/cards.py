@@ -14,7 +14,10 @@ from sd2c_core.seeding.diagnosing import SeedReport
 from sd2c_core.seeding.seeds import Cluster, Seeds
 from sd2c_core.seeding.seeds_file import format_words, parse_words
 
-SEED_HELP = "Separate them with commas. Two words make a phrase, deliver* is a wildcard, and -pizza excludes."
+SEED_HELP = (
+    "Separate them with commas. "
+    "Two words make a phrase, deliver* is a wildcard, and -pizza excludes."
+)
 _STRICTNESS = {
     0.0: "anything related",
     0.3: "loose",
@@ -36,8 +39,16 @@ def editor(place: Place, cluster: Cluster, field: str, convert: Any = lambda val
 
 
 def words_field(place: Place, cluster: Cluster, label: str = "Seed words", **more: Any) -> None:
-    saved(st.text_input, label, format_words(cluster.words), editor(place, cluster, "words", parse_words),
-          scope=(place.seed_set.id, cluster.key), disabled=cluster.locked, placeholder="word, another word, a phrase", **more)  # fmt: skip
+    saved(
+        st.text_input,
+        label,
+        format_words(cluster.words),
+        editor(place, cluster, "words", parse_words),
+        scope=(place.seed_set.id, cluster.key),
+        disabled=cluster.locked,
+        placeholder="word, another word, a phrase",
+        **more,
+    )
 
 
 def cluster_card(place: Place, cluster: Cluster, preview: Preview, shown: ClusterPreview) -> None:
@@ -77,8 +88,13 @@ def unseeded_card(place: Place, preview: Preview, shown: ClusterPreview) -> None
 
     with st.container(border=True, key=f"unseeded-{shown.number}", gap="xsmall", height="stretch"):
         _gathered(shown.count["cluster"], MUTED[0], shown, preview.largest)
-        st.button("Make it a cluster", key=f"promote-{shown.number}", on_click=guarded(promote), disabled=not shown.top_words,
-                  help=f"Its first {SEEDS_PER_CLUSTER} top words become the seeds.")  # fmt: skip
+        st.button(
+            "Make it a cluster",
+            key=f"promote-{shown.number}",
+            on_click=guarded(promote),
+            disabled=not shown.top_words,
+            help=f"Its first {SEEDS_PER_CLUSTER} top words become the seeds.",
+        )
 
 
 def _gathered(name: str, colour: str, shown: ClusterPreview, largest: int) -> None:
@@ -140,8 +156,14 @@ def _one_click_words(place: Place, cluster: Cluster, shown: ClusterPreview) -> N
                     args=(fixed,),
                 )
         for word in shown.suggestions:
-            st.button(literal(word), icon=":material/add:", type="tertiary", key=f"add-{cluster.key}-{word}",
-                      on_click=set_words, args=((*cluster.words, word),))  # fmt: skip
+            st.button(
+                literal(word),
+                icon=":material/add:",
+                type="tertiary",
+                key=f"add-{cluster.key}-{word}",
+                on_click=set_words,
+                args=((*cluster.words, word),),
+            )
 
 
 def _options(place: Place, cluster: Cluster, preview: Preview) -> None:
@@ -152,8 +174,14 @@ def _options(place: Place, cluster: Cluster, preview: Preview) -> None:
     def slider(label: str, **more: Any) -> None:
         st.select_slider(label, sorted(steps), format_func=steps.__getitem__, **more)
 
-    saved(slider, "Who may join without a seed word", now, editor(place, cluster, "strictness"), scope=scope,
-          disabled=cluster.locked or place.settings.sorts_everything)  # fmt: skip
+    saved(
+        slider,
+        "Who may join without a seed word",
+        now,
+        editor(place, cluster, "strictness"),
+        scope=scope,
+        disabled=cluster.locked or place.settings.sorts_everything,
+    )
     saved(
         st.text_input,
         "What this cluster means",
@@ -163,14 +191,27 @@ def _options(place: Place, cluster: Cluster, preview: Preview) -> None:
     )
     run = place.collection.parent_for(place.seed_set)
     trained = run is not None and any(one.key == cluster.key for one in run.seeds.clusters)
-    saved(st.checkbox, "Lock: keep exactly the documents of the last run", cluster.locked, editor(place, cluster, "locked"),
-          scope=scope, disabled=not (trained or cluster.locked))  # fmt: skip
+    saved(
+        st.checkbox,
+        "Lock: keep exactly the documents of the last run",
+        cluster.locked,
+        editor(place, cluster, "locked"),
+        scope=scope,
+        disabled=not (trained or cluster.locked),
+    )
     others = {
         "": "Choose a cluster",
         **{other: other for other in place.seeds.names if other != name},
     }
-    saved(st.selectbox, "Merge into", "", lambda into: into and place.edit(lambda seeds: seeds.merged(name, into)),
-          options=others, scope=scope, disabled=cluster.locked)  # fmt: skip
+    saved(
+        st.selectbox,
+        "Merge into",
+        "",
+        lambda into: place.edit(lambda seeds: seeds.merged(name, into)),
+        options=others,
+        scope=scope,
+        disabled=cluster.locked,
+    )
 
     def split() -> None:
         members = preview.members(place.seeds.names.index(name))
@@ -182,5 +223,11 @@ def _options(place: Place, cluster: Cluster, preview: Preview) -> None:
         st.button(
             "Split", key=f"split-{cluster.key}", on_click=guarded(split), disabled=cluster.locked
         )
-        st.button("Remove", key=f"remove-{cluster.key}", icon=":material/delete:", disabled=cluster.locked,
-                  on_click=guarded(place.edit), args=(lambda seeds: seeds.removed(name),))  # fmt: skip
+        st.button(
+            "Remove",
+            key=f"remove-{cluster.key}",
+            icon=":material/delete:",
+            disabled=cluster.locked,
+            on_click=guarded(place.edit),
+            args=(lambda seeds: seeds.removed(name),),
+        )

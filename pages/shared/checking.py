@@ -23,7 +23,8 @@ _WORTH_AIMING_FOR = 100
 def blind_spot_check(place: Place) -> None:
     run, documents, answers = place.run, place.run_features.documents, place.seed_set.answers
     st.write(
-        "Say where each random document belongs. You do not see our answer, and yours teach the model nothing, so the score is fair."
+        "Say where each random document belongs. "
+        "You do not see our answer, and yours teach the model nothing, so the score is fair."
     )
     check = spot_check(documents, run, answers)
     overall, keywords = check.iloc[0], check.iloc[1]
@@ -64,8 +65,13 @@ def blind_spot_check(place: Place) -> None:
     ):
         with st.container(horizontal=True):
             for row in (overall, keywords):
-                st.metric(f"{row['tool']}: right on {row['right']} of {row['checked']}", f"{row['right'] / row['checked']:.0%}",
-                          f"likely {row['low']:.0%} to {row['high']:.0%}", delta_color="off", delta_arrow="off")  # fmt: skip
+                st.metric(
+                    f"{row['tool']}: right on {row['right']} of {row['checked']}",
+                    f"{row['right'] / row['checked']:.0%}",
+                    f"likely {row['low']:.0%} to {row['high']:.0%}",
+                    delta_color="off",
+                    delta_arrow="off",
+                )
         quiet(
             "Per cluster: of the sampled documents that were put there, how many you put there too."
         )
@@ -74,8 +80,12 @@ def blind_spot_check(place: Place) -> None:
 
 def stability(place: Place) -> None:
     run = place.run
-    st.write("Trains three more times, each from another random start and on another four fifths of the documents. "
-             "A cluster that comes back much the same is safer to report, though stable does not mean right.")  # fmt: skip
+    st.write(
+        "Trains three more times, each from another random start and on "
+        "another four fifths of the documents. "
+        "A cluster that comes back much the same is safer to report, "
+        "though stable does not mean right."
+    )
     job = place.queue.latest(kind="stability", run=run.id, collection=place.collection.id)
     if st.button("Measure stability", disabled=is_active(job)):
         check_encoder(run.settings)
@@ -102,7 +112,8 @@ def against_labels(place: Place) -> None:
         st.info("This collection has no column that could hold labels.")
         return
     st.write(
-        "If a column already says where each document belongs, score the methods against it. Training never reads it."
+        "If a column already says where each document belongs, score the methods against it. "
+        "Training never reads it."
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         column = st.selectbox(
@@ -127,7 +138,8 @@ def against_labels(place: Place) -> None:
     if job and (result := follow(place.queue, job, "The evaluation")):
         warnings(result["notes"])
         quiet(
-            f'Against "{job.request["column"]}", in %: mean ± deviation over {counted(job.request["runs"], "run")}. The t-test is unpaired, at 0.01.'
+            f'Against "{job.request["column"]}", in %: mean ± deviation over '
+            f"{counted(job.request['runs'], 'run')}. The t-test is unpaired, at 0.01."
         )
         table(pd.DataFrame(**result["scores"]).reset_index(names="method"))
         chart(grid_figure(pd.DataFrame(**result["confusion"]), "Label", "Cluster"), "confusion")

@@ -48,8 +48,13 @@ def move_control(place: Place, documents: Array, key: str, label: str) -> bool:
             width=280,
         )
         ids = place.run.document_ids[documents]
-        return st.button("Move", key=f"move-{key}", disabled=target is None, on_click=guarded(place.edit),
-                         args=(lambda seeds: seeds.corrected(ids, target),))  # fmt: skip
+        return st.button(
+            "Move",
+            key=f"move-{key}",
+            disabled=target is None,
+            on_click=guarded(place.edit),
+            args=(lambda seeds: seeds.corrected(ids, target),),
+        )
 
 
 def full_text(place: Place, document: int) -> None:

@@ -87,7 +87,8 @@ def shares_panel(place: Place, focus: Focus) -> None:
         return
     counting = "that mention each cluster" if focus.mentions else "in each cluster"
     quiet(
-        f"The share of all the collection's documents {counting}, with its 95% interval. Empty rows and non-answers are not counted."
+        f"The share of all the collection's documents {counting}, with its 95% interval. "
+        "Empty rows and non-answers are not counted."
     )
     chart(shares_figure(run, found, column in dated), "shares")
     with st.expander("The numbers"):
@@ -112,7 +113,8 @@ def grouping_columns(place: Place) -> tuple[list[str], list[str]]:
 def review_panel(place: Place, focus: Focus) -> None:
     run = place.run
     quiet(
-        "Close calls that stand for many other documents. Each answer stays, and teaches the next run."
+        "Close calls that stand for many other documents. "
+        "Each answer stays, and teaches the next run."
     )
     key = f"queue-{run.id}"
     open_ = [
@@ -136,8 +138,14 @@ def review_panel(place: Place, focus: Focus) -> None:
     ]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         for name in [*(name for name in likely if name in place.seeds.names), NO_CLUSTER]:
-            st.button(literal(name or "None of my clusters"), key=f"review-{name}", on_click=guarded(place.edit),
-                      args=(lambda seeds, name=name: seeds.corrected([run.document_ids[document]], name),))  # fmt: skip
+            st.button(
+                literal(name or "None of my clusters"),
+                key=f"review-{name}",
+                on_click=guarded(place.edit),
+                args=(
+                    lambda seeds, name=name: seeds.corrected([run.document_ids[document]], name),
+                ),
+            )
         st.button("Skip", type="tertiary", on_click=lambda: open_.append(open_.pop(0)))
         move_control(place, np.array([document]), f"review-{document}", "Another cluster")
 
@@ -176,7 +184,8 @@ def _periods(place: Place, column: str, controls: st.delta_generator.DeltaGenera
             )
     if dates.ambiguous and kept("day-first", None) is None:
         st.warning(
-            f"The dates of {counted(dates.ambiguous, 'row')} could be day-first or month-first. They are left out until you say which."
+            f"The dates of {counted(dates.ambiguous, 'row')} could be day-first or "
+            "month-first. They are left out until you say which."
         )
     if dates.unread:
         st.warning(f"Left out: {counted(dates.unread, 'row')} whose date could not be read.")

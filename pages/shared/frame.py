@@ -77,8 +77,14 @@ def _sidebar(place: Place) -> None:
         options=names,
     )
     seed_sets = _told_apart({one.id: one.name for one in collection.seed_sets()})
-    saved(st.selectbox, "Seed set", place.seed_set.id, lambda id_: place.go(seed_set=id_), options=seed_sets,
-          help="One collection can be sorted in several ways: by topic, by sentiment.")  # fmt: skip
+    saved(
+        st.selectbox,
+        "Seed set",
+        place.seed_set.id,
+        lambda id_: place.go(seed_set=id_),
+        options=seed_sets,
+        help="One collection can be sorted in several ways: by topic, by sentiment.",
+    )
 
     def add() -> None:
         name = st.session_state["new-seed-set"].strip() or f"Seed set {len(seed_sets) + 1}"

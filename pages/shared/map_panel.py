@@ -203,5 +203,6 @@ def _wait_for_umap() -> None:
     if umap_is_compiled():
         st.rerun()
     st.info(
-        "This is a rough (PCA) map. The UMAP takes its place in about a minute; that wait happens only once."
+        "This is a rough (PCA) map. The UMAP takes its place in about a minute; "
+        "that wait happens only once."
     )

@@ -30,7 +30,8 @@ def serves_this_machine_only() -> bool:
 def check_encoder(settings: Settings) -> None:
     if settings.encoder not in NAMED_ENCODERS and not serves_this_machine_only():
         raise SD2CError(
-            "This app is open to other machines, so it loads no encoder from a path or by a free name."
+            "This app is open to other machines, so it loads no "
+            "encoder from a path or by a free name."
         )
 
 

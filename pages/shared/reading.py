@@ -1,6 +1,7 @@
 """What was read from the open collection, and the choices about how to read it."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -46,8 +47,15 @@ def how_to_read(place: Place) -> None:
             scope=collection.id,
         )
     with text:
-        saved(st.multiselect, "Text column", list(collection.view.text_columns), use, options=columns, scope=collection.id,
-              help="Choose several to join them.")  # fmt: skip
+        saved(
+            st.multiselect,
+            "Text column",
+            list(collection.view.text_columns),
+            use,
+            options=columns,
+            scope=collection.id,
+            help="Choose several to join them.",
+        )
     detected = ""
     try:
         detected = f": {LANGUAGES[place.features.documents.settings.language]}"
@@ -90,13 +98,21 @@ def _set(collection: Collection, **changes: Any) -> None:
     collection.update(text=replace(collection.text_settings, **changes))
 
 
+def _switch(collection: Collection, name: str, on: bool) -> None:
+    _set(collection, **{name: on})
+
+
 def _what_was_read(place: Place) -> None:
     documents = place.features.documents
     of_row = documents.of_row
     figures = {
-        "Rows": len(of_row), "To be sorted": (of_row >= 0).sum(), "Different texts": len(documents),
-        "Empty": (of_row == NO_WORDS).sum(), "Non-answers": (of_row == NON_ANSWER).sum(), "Left out": (of_row == SKIPPED).sum(),
-    }  # fmt: skip
+        "Rows": len(of_row),
+        "To be sorted": (of_row >= 0).sum(),
+        "Different texts": len(documents),
+        "Empty": (of_row == NO_WORDS).sum(),
+        "Non-answers": (of_row == NON_ANSWER).sum(),
+        "Left out": (of_row == SKIPPED).sum(),
+    }
     with st.container(horizontal=True, vertical_alignment="center"):
         for label, number in figures.items():
             st.metric(label, f"{number:,}")
@@ -132,28 +148,46 @@ def _rows(place: Place) -> None:
             value: f"{value or '(blank)'} ({rows:,})"
             for value, rows in values_of(collection.table[column]).items()
         }
-        saved(st.multiselect, literal(f"Keep rows where {column} is"), list(view.where.get(column, ())),
-              lambda values, column=column: choose(column, values), options=options, scope=collection.id)  # type: ignore[misc] # fmt: skip
+        saved(
+            st.multiselect,
+            literal(f"Keep rows where {column} is"),
+            list(view.where.get(column, ())),
+            partial(choose, column),
+            options=options,
+            scope=collection.id,
+        )
 
 
 def _non_answers(place: Place) -> None:
     collection = place.collection
     listed = collection.text_settings.non_answers
-    saved(st.text_area, "An answer that is only one of these is counted apart, and not sorted", format_words(listed),
-          lambda typed: _set(collection, non_answers=parse_words(typed)), scope=collection.id, height=80)  # fmt: skip
+    saved(
+        st.text_area,
+        "An answer that is only one of these is counted apart, and not sorted",
+        format_words(listed),
+        lambda typed: _set(collection, non_answers=parse_words(typed)),
+        scope=collection.id,
+        height=80,
+    )
     corpus = collection.corpus()
     if repeated := repeated_answers(corpus.texts.filter(corpus.chosen), listed):
         st.caption("The most repeated answers. Click one to add it to the list.")
         with st.container(horizontal=True):
             for answer, times in repeated.items():
-                st.button(literal(f"{answer} ({times:,})"), key=f"repeated-{answer}", on_click=guarded(_set),
-                          args=(collection,), kwargs={"non_answers": (*listed, answer)})  # fmt: skip
+                st.button(
+                    literal(f"{answer} ({times:,})"),
+                    key=f"repeated-{answer}",
+                    on_click=guarded(_set),
+                    args=(collection,),
+                    kwargs={"non_answers": (*listed, answer)},
+                )
 
 
 def _cleaning(place: Place) -> None:
     collection, settings = place.collection, place.collection.text_settings
     st.caption(
-        "What is set aside never matches a seed or becomes a top word. You always read and export the original."
+        "What is set aside never matches a seed or becomes a top word. "
+        "You always read and export the original."
     )
     with st.container(horizontal=True):
         for name, label in _CLEANING.items():
@@ -161,12 +195,17 @@ def _cleaning(place: Place) -> None:
                 st.checkbox,
                 label,
                 getattr(settings, name),
-                lambda on, name=name: _set(collection, **{name: on}),
+                partial(_switch, collection, name),
                 scope=collection.id,
-            )  # type: ignore[misc]
-    saved(st.text_input, "Your own stop words", format_words(settings.stop_words),
-          lambda typed: _set(collection, stop_words=parse_words(typed)), scope=collection.id,
-          placeholder="Words to ignore, such as your company's name")  # fmt: skip
+            )
+    saved(
+        st.text_input,
+        "Your own stop words",
+        format_words(settings.stop_words),
+        lambda typed: _set(collection, stop_words=parse_words(typed)),
+        scope=collection.id,
+        placeholder="Words to ignore, such as your company's name",
+    )
     texts = collection.corpus().texts[:500].to_pylist()
     changed = [
         pair
@@ -183,7 +222,8 @@ def _cleaning(place: Place) -> None:
 def _paragraphs(place: Place) -> None:
     collection = place.collection
     st.caption(
-        "Long documents are used whole. Splitting makes a second collection, with one row a paragraph and its source row."
+        "Long documents are used whole. "
+        "Splitting makes a second collection, with one row a paragraph and its source row."
     )
     if st.button("Split into paragraphs"):
         split = place.workspace.add_collection(

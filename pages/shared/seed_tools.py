@@ -18,8 +18,13 @@ def toolbar(place: Place) -> None:
     seed_set = place.seed_set
     with st.container(horizontal=True, vertical_alignment="center"):
         for label, steps in (("Undo", -1), ("Redo", 1)):
-            st.button(label, icon=f":material/{label.lower()}:", disabled=seed_set.stepped(steps) == seed_set,
-                      on_click=guarded(place.change), args=(lambda current, steps=steps: current.stepped(steps),))  # fmt: skip
+            st.button(
+                label,
+                icon=f":material/{label.lower()}:",
+                disabled=seed_set.stepped(steps) == seed_set,
+                on_click=guarded(place.change),
+                args=(lambda current, steps=steps: current.stepped(steps),),
+            )
         _suggest(place)
         with st.popover("Leftovers", icon=":material/filter_alt:"):
             _leftovers(place)
@@ -97,10 +102,19 @@ def _suggest(place: Place) -> None:
 
 def _leftovers(place: Place) -> None:
     other = place.settings.other
-    ways = {"auto": "Gather them in as many unseeded clusters as they need", "number": "Gather them in a fixed number",
-            "none": "Sort everything into my clusters, even on no evidence"}  # fmt: skip
-    saved(st.radio, "Documents that fit none of my clusters", {"auto": "auto", 0: "none"}.get(other, "number"),
-          lambda way: place.set(other={"auto": "auto", "none": 0, "number": 5}[way]), options=ways, scope=place.seed_set.id)  # fmt: skip
+    ways = {
+        "auto": "Gather them in as many unseeded clusters as they need",
+        "number": "Gather them in a fixed number",
+        "none": "Sort everything into my clusters, even on no evidence",
+    }
+    saved(
+        st.radio,
+        "Documents that fit none of my clusters",
+        {"auto": "auto", 0: "none"}.get(other, "number"),
+        lambda way: place.set(other={"auto": "auto", "none": 0, "number": 5}[way]),
+        options=ways,
+        scope=place.seed_set.id,
+    )
     if other not in ("auto", 0):
         saved(
             st.number_input,

@@ -2,6 +2,7 @@
 
 import re
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -28,7 +29,7 @@ def file_name(place: Place, ending: str) -> str:
 
 
 def table_download(
-    place: Place, label: str, suffix: str, mentions: bool, numbers: bool = False, **more: object
+    place: Place, label: str, suffix: str, mentions: bool, numbers: bool = False, **more: Any
 ) -> None:
     run, rows = place.run, place.collection.table
 
@@ -38,14 +39,22 @@ def table_download(
             beside(rows, ours), f"table{suffix}", summary_sheets(run, mentions, run.top_words)
         )
 
-    st.download_button(label, content, file_name(place, f"-clusters{suffix}"), icon=":material/download:", on_click="ignore",
-                       disabled=suffix == ".xlsx" and len(rows) >= EXCEL_ROWS, **more)  # type: ignore[arg-type] # fmt: skip
+    st.download_button(
+        label,
+        content,
+        file_name(place, f"-clusters{suffix}"),
+        icon=":material/download:",
+        on_click="ignore",
+        disabled=suffix == ".xlsx" and len(rows) >= EXCEL_ROWS,
+        **more,
+    )
 
 
 def the_table(place: Place, mentions: bool) -> None:
     st.subheader("The table")
     st.write(
-        "Your own rows and columns, in order, with each row's cluster. Excel adds a summary and the codebook."
+        "Your own rows and columns, in order, with each row's cluster. "
+        "Excel adds a summary and the codebook."
     )
     numbers = st.checkbox("Add the embeddings and the map coordinates")
     with st.container(horizontal=True):
@@ -64,7 +73,8 @@ def the_table(place: Place, mentions: bool) -> None:
 def the_report(place: Place, mentions: bool) -> None:
     st.subheader("The report")
     st.write(
-        "One file that opens offline and prints: the map, the clusters, shares, your spot check and the method."
+        "One file that opens offline and prints: "
+        "the map, the clusters, shares, your spot check and the method."
     )
     dated, grouping = grouping_columns(place)
     columns = st.multiselect("With shares by", [*dated, *grouping], [*dated[:1], *grouping[:1]])
@@ -98,7 +108,8 @@ def the_report(place: Place, mentions: bool) -> None:
 def handing_over(place: Place) -> None:
     st.subheader("Handing over")
     st.write(
-        "The project holds the documents, seeds and runs. The model holds no documents, only words and numbers."
+        "The project holds the documents, seeds and runs. "
+        "The model holds no documents, only words and numbers."
     )
     with st.container(horizontal=True):
         for label, content in (
@@ -122,7 +133,8 @@ def the_seeds(place: Place) -> None:
 def next_months_file(place: Place) -> None:
     st.subheader("Next month's file")
     st.write(
-        "Sort this collection with a model that was trained on another, so that the two can be compared. Open the new file as a collection first."
+        "Sort this collection with a model that was trained on another, so that the two can "
+        "be compared. Open the new file as a collection first."
     )
     collection, sources = place.collection, {}
     for other in place.workspace.collections():
@@ -140,19 +152,15 @@ def next_months_file(place: Place) -> None:
     file = right.file_uploader("Or a model file") if source is None else None
     job = place.queue.latest(kind="apply", collection=collection.id)
     if st.button("Apply the model", disabled=is_active(job) or not (source or file)):
-        model = (
-            unpack_model(file.getvalue(), file.name)
-            if file
-            else place.workspace.collection(source[0]).run(source[1]).model
-        )  # type: ignore[index]
+        if source:
+            model, name = (
+                place.workspace.collection(source[0]).run(source[1]).model,
+                sources[source],
+            )
+        elif file:
+            model, name = unpack_model(file.getvalue(), file.name), file.name
         check_encoder(model.settings)
-        job = requests.application(
-            place.queue,
-            collection,
-            pack_model(model),
-            file.name if file else sources[source],
-            source,
-        )  # type: ignore[index]
+        job = requests.application(place.queue, collection, pack_model(model), name, source)
     if (
         job
         and (result := follow(place.queue, job, "Applying the model"))

@@ -14,7 +14,7 @@ class Html(str):
 
 
 def literal(text: object) -> str:
-    """For labels and notices, which Streamlit reads as Markdown. A backslash alone is not enough."""
+    """For labels and notices, which Streamlit reads as Markdown. Backslashes alone fail."""
     return _MARKDOWN.sub(lambda sign: f"\u2060\\{sign[0]}", " ".join(str(text).split()))
 
 

@@ -22,10 +22,15 @@ METHOD_NAMES = {
 _SHARED = {"random_state": "Random state", "batch_size": "Batch size"}
 _GUIDED = {"steps": "Training steps"}
 _PUBLISHED = {
-    "pretrain_epochs": "Pretraining epochs", "epochs": "Fine-tuning epochs", "learning_rate": "Learning rate",
-    "lambda_clustering": "λ for clustering", "lambda_constraint": "λ for the constraint", "alpha": "α",
-    "doc_share": "Doc's share in doc-rep", "hidden": "Hidden layers",
-}  # fmt: skip
+    "pretrain_epochs": "Pretraining epochs",
+    "epochs": "Fine-tuning epochs",
+    "learning_rate": "Learning rate",
+    "lambda_clustering": "λ for clustering",
+    "lambda_constraint": "λ for the constraint",
+    "alpha": "α",
+    "doc_share": "Doc's share in doc-rep",
+    "hidden": "Hidden layers",
+}
 _VECTORS = {
     "vector_size": "Word vector size",
     "window": "Window",
@@ -40,17 +45,23 @@ def speed_or_accuracy(place: Place) -> None:
     )
     choices = {"auto": "Standard", pretrained: "More accurate, slower"}
     choices.setdefault(settings.encoder, "The encoder in the advanced settings")
-    times = [
-        f"Roughly {duration(estimated_seconds(features, settings.changed({'encoder': name})))} on the CPU."
-        for name in choices
-    ]
+    seconds = [estimated_seconds(features, settings.changed({"encoder": name})) for name in choices]
+    times = [f"Roughly {duration(estimate)} on the CPU." for estimate in seconds]
     times[1] += (
-        " That is the first time only. It downloads a pretrained language model; your documents stay here."
+        " That is the first time only. It downloads a pretrained language model; "
+        "your documents stay here."
     )
     if not sentence_encoders_installed():
         times[1] = 'Needs an extra. In the SD2C folder, run: `.venv/bin/pip install ".[encoders]"`'
-    saved(st.radio, "How to read the texts", settings.encoder, lambda name: place.set(encoder=name), options=choices,
-          captions=times, scope=place.seed_set.id)  # fmt: skip
+    saved(
+        st.radio,
+        "How to read the texts",
+        settings.encoder,
+        lambda name: place.set(encoder=name),
+        options=choices,
+        captions=times,
+        scope=place.seed_set.id,
+    )
 
 
 def advanced(place: Place) -> None:
@@ -83,8 +94,13 @@ def advanced(place: Place) -> None:
             )
     if serves_this_machine_only():
         own = "" if settings.encoder in NAMED_ENCODERS else settings.encoder
-        saved(st.text_input, "Or another encoder: a word2vec-format file, or a sentence-transformers name or folder",
-              own, lambda name: place.set(encoder=name.strip() or "auto"), scope=scope)  # fmt: skip
+        saved(
+            st.text_input,
+            "Or another encoder: a word2vec-format file, or a sentence-transformers name or folder",
+            own,
+            lambda name: place.set(encoder=name.strip() or "auto"),
+            scope=scope,
+        )
     numbers = (_PUBLISHED if published else _GUIDED) | _SHARED
     numbers |= _VECTORS if settings.encoder_name in ("word2vec", "fasttext") else {}
     with st.container(horizontal=True):

@@ -15,8 +15,16 @@ from sd2c_core.reporting.figures import chart_config
 from sd2c_core.storage.runs import RunSummary
 
 
-def saved(widget: Callable[..., Any], label: str, value: Any, save: Callable[[Any], object], *,
-          scope: object = "", options: Mapping[Any, str] | None = None, **more: Any) -> None:  # fmt: skip
+def saved(
+    widget: Callable[..., Any],
+    label: str,
+    value: Any,
+    save: Callable[[Any], object],
+    *,
+    scope: object = "",
+    options: Mapping[Any, str] | None = None,
+    **more: Any,
+) -> None:
     """Shows a stored value and stores the user's. The key follows the value, so undo shows too."""
     key = f"saved-{hash((label, str(scope), str(value)))}"
     if options is None:
@@ -42,9 +50,16 @@ def keep(name: str) -> Callable[[Any], None]:
 
 
 def counting_mentions() -> bool:
-    saved(st.radio, "Count", kept("mentions", False), keep("mentions"), horizontal=True, width="content",
-          options={False: "Main cluster", True: "Mentions"},
-          help="A document has one main cluster, but can mention any number of them.")  # fmt: skip
+    saved(
+        st.radio,
+        "Count",
+        kept("mentions", False),
+        keep("mentions"),
+        horizontal=True,
+        width="content",
+        options={False: "Main cluster", True: "Mentions"},
+        help="A document has one main cluster, but can mention any number of them.",
+    )
     return kept("mentions", False)
 
 
@@ -55,8 +70,14 @@ def chart(figure: go.Figure, key: str, **more: Any) -> Any:
 
 
 def image_format() -> None:
-    saved(st.radio, "A chart's camera button saves it as", kept("image", "png"), keep("image"),
-          options={"png": "PNG", "svg": "SVG"}, horizontal=True)  # fmt: skip
+    saved(
+        st.radio,
+        "A chart's camera button saves it as",
+        kept("image", "png"),
+        keep("image"),
+        options={"png": "PNG", "svg": "SVG"},
+        horizontal=True,
+    )
 
 
 def table(frame: pd.DataFrame, percent: tuple[str, ...] = ()) -> None:

@@ -27,9 +27,15 @@ def on_dask(workers: int | None, scheduler: str | None) -> Runner:
 
         with ExitStack() as stack:
             address: Any = scheduler or stack.enter_context(
-                LocalCluster(n_workers=workers, threads_per_worker=1, host="127.0.0.1", dashboard_address=None,
-                             scheduler_kwargs={"dashboard_address": "127.0.0.1:0"}, silence_logs=logging.ERROR)
-            )  # fmt: skip
+                LocalCluster(
+                    n_workers=workers,
+                    threads_per_worker=1,
+                    host="127.0.0.1",
+                    dashboard_address=None,
+                    scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+                    silence_logs=logging.ERROR,
+                )
+            )
             with explained(
                 f'Could not join the Dask scheduler at "{scheduler}"', OSError, ValueError
             ):
@@ -42,7 +48,8 @@ def on_dask(workers: int | None, scheduler: str | None) -> Runner:
                 nonlocal pending
                 while not any(future.done() for future in pending):
                     with explained(
-                        f"The Dask cluster had no worker for {_WAIT_FOR_WORKERS} s. Start one, and run this again",
+                        f"The Dask cluster had no worker for {_WAIT_FOR_WORKERS} s. "
+                        "Start one, and run this again",
                         TimeoutError,
                     ):
                         client.wait_for_workers(1, _WAIT_FOR_WORKERS)

@@ -70,7 +70,8 @@ class Source:
                         and path.suffix.lower() not in files.JSON_LINES_SUFFIXES
                     ):
                         raise SD2CError(
-                            f'"{path.name}" has the columns {quoted(chunk.columns)}, but the first file has {quoted(columns)}.'
+                            f'"{path.name}" has the columns {quoted(chunk.columns)}, but '
+                            f"the first file has {quoted(columns)}."
                         )
                     yield chunk.reset_index(drop=True)
         if columns is None:

@@ -72,8 +72,16 @@ class Reporter:
 )
 @click.option("--embeddings", is_flag=True, help="Add the embeddings and the map coordinates.")
 @training
-def fit(seeds: Path, output: Path, mentions: bool, model: Path | None, report: Path | None,
-        report_without_text: bool, embeddings: bool, **options: Any) -> None:  # fmt: skip
+def fit(
+    seeds: Path,
+    output: Path,
+    mentions: bool,
+    model: Path | None,
+    report: Path | None,
+    report_without_text: bool,
+    embeddings: bool,
+    **options: Any,
+) -> None:
     """Sort a collection into the clusters that the seeds name."""
     from sd2c_core import pipeline
     from sd2c_core.atomic import written_whole
@@ -259,7 +267,8 @@ def _prepared(
     features = pipeline.prepare(corpus, settings.text)
     language = LANGUAGES[features.documents.settings.language]
     say(
-        f"Read {counted(len(corpus.table), 'row')} of {language} text from {quoted(corpus.view.text_columns)}"
+        f"Read {counted(len(corpus.table), 'row')} of {language} text "
+        f"from {quoted(corpus.view.text_columns)}"
     )
     return corpus, features
 
@@ -269,7 +278,8 @@ def _estimate(features: "Features", settings: Settings) -> None:
 
     if (seconds := estimated_seconds(features, settings)) > 30:
         say(
-            f"{settings.method} takes roughly {duration(seconds)} on a CPU like this one. If stopped, it resumes."
+            f"{settings.method} takes roughly {duration(seconds)} on a CPU like this one. "
+            "If stopped, it resumes."
         )
 
 

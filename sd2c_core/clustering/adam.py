@@ -26,9 +26,20 @@ class FusedAdam:
         gradients = [parameter.grad for parameter in parameters if parameter.grad is not None]
         torch._foreach_add_(steps, 1)
         torch._fused_adam_(
-            parameters, gradients, means, squares, [], steps, lr=learning_rate,
-            beta1=0.9, beta2=0.999, weight_decay=0.0, eps=1e-8, amsgrad=False, maximize=False,
-        )  # fmt: skip
+            parameters,
+            gradients,
+            means,
+            squares,
+            [],
+            steps,
+            lr=learning_rate,
+            beta1=0.9,
+            beta2=0.999,
+            weight_decay=0.0,
+            eps=1e-8,
+            amsgrad=False,
+            maximize=False,
+        )
         for parameter in parameters:
             parameter.grad = None
 

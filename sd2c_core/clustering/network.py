@@ -18,7 +18,7 @@ class Autoencoder(nn.Module):
         self.decoder = _layers([CODE_SIZE, *reversed(hidden), problem.targets.shape[1]], random)
         self.centres = nn.Parameter(torch.zeros(problem.centres, CODE_SIZE))
         self.words = None if problem.words is None else nn.Parameter(torch.tensor(problem.words))
-        self.bfloat16 = False
+        self.mixed_precision = False
 
     def mean_of_words(self, words: Tensor, weights: Tensor) -> Tensor:
         assert self.words is not None
@@ -36,7 +36,7 @@ class Autoencoder(nn.Module):
         values = first(values)
         # The layers at the code stay in float32: there the seed terms, weighted 1e-5, are added
         # to the reconstruction's gradient, and bfloat16 would round them away.
-        with torch.autocast(values.device.type, torch.bfloat16, enabled=self.bfloat16):
+        with torch.autocast(values.device.type, torch.bfloat16, enabled=self.mixed_precision):
             for layer in inner[:-1]:
                 values = layer(values.relu())
         return inner[-1](values.relu().float()) if inner else values

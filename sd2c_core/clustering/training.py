@@ -40,7 +40,7 @@ class Training:
         device = choose_device(self.settings.device)
         with memory_explained(device):
             network = Autoencoder(self.problem, self.hidden, self.settings.random_state)
-            network.bfloat16 = len(self.hidden) > 1 and uses_bfloat16(
+            network.mixed_precision = len(self.hidden) > 1 and uses_bfloat16(
                 self.settings.precision, device
             )
             loop = Loop(network, self.problem, device)
@@ -102,7 +102,7 @@ class Training:
             return ""
         problem = self.problem
         data = list(vars(problem).values()) if phase.uses_seeds else problem.targets
-        machine = loop.device.type, loop.network.bfloat16
+        machine = loop.device.type, loop.network.mixed_precision
         return key_of(
             "network",
             earlier,

@@ -82,11 +82,16 @@ def _umap(points: Array, start: Array, options: MapOptions) -> Array:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)  # about transform and threads; neither is used
         return umap.UMAP(
-            n_neighbors=neighbours.shape[1], n_components=options.dimensions,
-            min_dist=options.min_distance, n_epochs=100, init=start.astype(np.float32), random_state=0,
-            precomputed_knn=(neighbours.astype(np.int32), distances), force_approximation_algorithm=True,
+            n_neighbors=neighbours.shape[1],
+            n_components=options.dimensions,
+            min_dist=options.min_distance,
+            n_epochs=100,
+            init=start.astype(np.float32),
+            random_state=0,
+            precomputed_knn=(neighbours.astype(np.int32), distances),
+            force_approximation_algorithm=True,
             compatibility_layout=True,
-        ).fit_transform(points)  # fmt: skip
+        ).fit_transform(points)
 
 
 def _among_neighbours(points: Array, fitted: Array, layout: Array) -> Array:

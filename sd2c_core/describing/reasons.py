@@ -44,7 +44,7 @@ def reasons(run: Run, features: Features, document: int) -> Reasons:
     lead = (
         weights.data
         * np.log(use[:, 0] / use[:, 1])
-        * ~matches.columns(tokens, terms).any(axis=1)[columns]
+        * ~matches.columns(tokens, terms)[columns].any(axis=1)
     )
     best = [
         at for at in np.argsort(-lead)[:_DECIDING_WORDS] if lead[at] > 0.25 * max(lead.max(), 0.1)

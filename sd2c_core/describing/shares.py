@@ -54,9 +54,16 @@ def shares_by(result: Labelling, groups: pd.Series, mentions: bool = False) -> p
     count, total = counts.to_numpy(int).ravel(), np.repeat(totals, len(result.seeds))
     low, high = wilson(count, total)
     return pd.DataFrame(
-        {"group": counts.index.repeat(len(result.seeds)), "cluster": np.array(result.names, object)[number],
-         "documents": count, "of": total, "share": count / np.maximum(total, 1), "low": low, "high": high}
-    )  # fmt: skip
+        {
+            "group": counts.index.repeat(len(result.seeds)),
+            "cluster": np.array(result.names, object)[number],
+            "documents": count,
+            "of": total,
+            "share": count / np.maximum(total, 1),
+            "low": low,
+            "high": high,
+        }
+    )
 
 
 def segments(column: pd.Series) -> pd.Series:

@@ -13,7 +13,7 @@ from sd2c_core.seeding.seeds import Cluster, Seeds
 from sd2c_core.seeding.support import word_likeness
 
 SEEDS_PER_CLUSTER = 5
-RESTARTS = 4
+RESTARTS = 5
 _PROPOSED_SIZES = (2, 3, 4, 6, 8, 10, 12, 15, 20)
 
 
@@ -34,7 +34,7 @@ def suggest_clusters(features: Features, number: int | None = None) -> Seeds:
 def propose_number(features: Features) -> int:
     """The fewest groups that keep neighbours together almost as well as any number does."""
     sizes = [size for size in _PROPOSED_SIZES if size <= max(2, len(features) // 10)]
-    view = unit(features.lsa - features.lsa.mean(axis=0))
+    view = _smoothed(features)
     quality = np.array([_modularity(features, kmeans(view, size)[0]) for size in sizes])
     return sizes[int(np.argmax(quality >= quality.max() - 0.05 * abs(quality.max())))]
 
@@ -89,7 +89,7 @@ def words_to_add(
     scores = wording.distinctive(members)
     likeness = word_likeness(features, anchors).T
     scores[:, : likeness.shape[1]] *= 1 + 8 * likeness**4
-    used = taken.any(axis=1)
+    used = taken.sum(axis=1) > 0
     scores[:, np.r_[used, used[wording.phrase_terms].any(axis=1)]] = 0
     banned = {word.lower() for cluster in seeds.clusters for word in cluster.excluded}
     found = (
@@ -108,9 +108,15 @@ def _telling(wording: Wording, text: str) -> tuple[str, ...]:
     return tuple(word for word in words if word.lower() not in wording.filler)
 
 
+def _smoothed(features: Features) -> Array:
+    """Averaging over neighbours takes out each document's quirks, which mislead k-means."""
+    view = unit(features.neighbours @ (features.neighbours @ features.lsa))
+    return unit(view - view.mean(axis=0))
+
+
 def _groups(features: Features, number: int, seed: int) -> Array:
     """k-means for a start, then the rounds that seeds would get."""
-    view = unit(features.lsa - features.lsa.mean(axis=0))
+    view = _smoothed(features)
     centres = kmeans(view, number, seed, rounds=15)[1]
     size = len(features)
     mixture = Mixture(

@@ -31,7 +31,7 @@ class Wording:
     filler: frozenset[str]
 
     def distinctive(self, members: Array, against: Array | None = None) -> Array:
-        """Groups by columns: how far the group's mean weight exceeds that of the other documents."""
+        """Groups by columns: how far the group's mean weight exceeds that of the others."""
         pool = np.ones(len(members), np.float32) if against is None else against.astype(np.float32)
         inside, sizes = (self.weights.T @ members).T, members.sum(axis=0)[:, None]
         outside = (self.weights.T @ pool - inside) / np.maximum(pool.sum() - sizes, 1)
@@ -97,9 +97,11 @@ def _build(features: Features) -> Wording:
     column = np.where(tokens.quoted, -1, column_of_form[tokens.form])
     left, right = column[:-1], column[1:]
     at = np.flatnonzero(
-        np.r_[opens_phrase, False][left] & np.r_[telling, False][right]
-        & (tokens.document[:-1] == tokens.document[1:]) & (left != right)
-    )  # fmt: skip
+        np.r_[opens_phrase, False][left]
+        & np.r_[telling, False][right]
+        & (tokens.document[:-1] == tokens.document[1:])
+        & (left != right)
+    )
     pair = left[at].astype(np.int64) * size + right[at]
     pairs, first, times = np.unique(pair[:_PHRASE_TOKENS], return_index=True, return_counts=True)
     kept = np.sort(np.argsort(-times, kind="stable")[: min((times >= 3).sum(), MAX_PHRASES)])

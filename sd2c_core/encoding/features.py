@@ -23,6 +23,9 @@ from sd2c_core.tokenizing.documents import Documents
 from sd2c_core.tokenizing.tokens import Tokens
 
 LSA_SIZE = 100
+SHORT_ANSWERS = 40
+"""The median length, in words, of a collection that counts as short answers."""
+_ENOUGH_FOR_CONTEXTS = 20_000
 
 
 @dataclass(frozen=True)
@@ -81,6 +84,22 @@ class Features:
     @cached_property
     def contexts(self) -> Array:
         return context_vectors(self.tokens, self.vocabulary.terms)
+
+    @cached_property
+    def has_short_answers(self) -> bool:
+        return bool(np.median(self.tokens.lengths) <= SHORT_ANSWERS)
+
+    @property
+    def contexts_help(self) -> bool:
+        """Short texts share few words, so LSA learns little; contexts need enough text."""
+        return self.has_short_answers and self.tokens.lengths.sum() > _ENOUGH_FOR_CONTEXTS
+
+    def closeness_by_context(self, terms: Array) -> Array:
+        """Each document's cosine to each column of marked terms."""
+        vectors = self.contexts
+        documents = unit(self.weights[:, : len(vectors)] @ vectors)
+        groups, mean = unit(terms[: len(vectors)].T @ vectors), documents.mean(axis=0)
+        return unit(documents - mean) @ (unit(groups - mean) * groups.any(axis=1, keepdims=True)).T
 
     def word_vectors(self, weights: Sparse) -> Array:
         """LSA directions for columns outside the vocabulary, such as phrases and rare seeds."""

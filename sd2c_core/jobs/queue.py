@@ -68,7 +68,8 @@ class Job:
 
     def _cause_of_death(self, status: dict[str, Any]) -> str:
         return (
-            f'The worker process stopped during "{status["stage"]}": it was killed, the machine ran '
+            f'The worker process stopped during "{status["stage"]}": '
+            "it was killed, the machine ran "
             "out of memory or disk, or it was shut down. Earlier runs are untouched."
         )
 
@@ -143,9 +144,13 @@ class Queue:
         with self.log.open("ab") as log:
             # In a session of its own, it outlives the server.
             _started[self.folder, task] = subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, stdout=log, stderr=log,
-                start_new_session=True, env=_with_this_package(),
-            )  # fmt: skip
+                command,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+                env=_with_this_package(),
+            )
 
     def _is_starting(self, task: str) -> bool:
         earlier = _started.get((self.folder, task))

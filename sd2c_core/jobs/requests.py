@@ -40,7 +40,7 @@ def stability(queue: Queue, collection: Collection, run: Run) -> Job:
 def application(
     queue: Queue, collection: Collection, model: bytes, name: str, source: tuple[str, str] | None
 ) -> Job:
-    """`source` is the collection and run that the model came from, if they are in this workspace."""
+    """`source` is the collection and run that the model came from, if they are here."""
     return queue.submit(
         model,
         kind="apply",

@@ -106,9 +106,20 @@ def apply(job: Job, collection: Collection, listener: Listener) -> Result:
     assignment, embeddings = model.label(documents)
     note = f'Sorted by the model "{request["name"]}", without training on this collection.'
     run = Run(
-        model.seeds, model.names, assignment, documents.of_row, documents.ids, model.settings,
-        model, embeddings, np.full(len(documents), NONE), [note], [], "CPU", view,
-    )  # fmt: skip
+        model.seeds,
+        model.names,
+        assignment,
+        documents.of_row,
+        documents.ids,
+        model.settings,
+        model,
+        embeddings,
+        np.full(len(documents), NONE),
+        [note],
+        [],
+        "CPU",
+        view,
+    )
     listener(Progress("Drawing the map"))
     run = pipeline.describe(run, features, quick_map=not umap_is_compiled())
     listener(Progress("Saving"))

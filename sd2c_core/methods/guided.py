@@ -40,9 +40,9 @@ def with_second_view(grounding: Grounding, encoded: Encoded) -> Grounding:
         for cluster in grounding.seeds.clusters
     ]
     seeds = encoded.encoder.encode([text.strip(", ") for text in described])
-    known = seeds.any(axis=1) & [bool(text.strip(", ")) for text in described]
+    known = seeds.any(axis=1) & np.array([bool(text.strip(", ")) for text in described])
     mean = vectors.mean(axis=0)
-    view = SecondView(unit(vectors - mean), unit(seeds - mean) * known[:, None])
+    view = SecondView(unit(vectors - mean), unit(seeds - mean) * known[:, None], understands)
     return replace(grounding, second_view=view)
 
 
@@ -56,11 +56,22 @@ def train_guided(
     guide = problem.guide
     steps = min(settings.steps, _STEPS_PER_REPORT)
     phase = Phase(
-        "Training", -(-settings.steps // steps), steps, 4e-3, cosine_reconstruction=True,
-        clustering=0.1, doc=0.1, rep=0.1, guidance=1.0, alpha=20.0,
-        batch_size=settings.batch_size, doc_batch_size=32,
-        one_cycle=True, word_learning_rate=2e-2, word_dropout=0.5,
-    )  # fmt: skip
+        "Training",
+        -(-settings.steps // steps),
+        steps,
+        4e-3,
+        cosine_reconstruction=True,
+        clustering=0.1,
+        doc=0.1,
+        rep=0.1,
+        guidance=1.0,
+        alpha=20.0,
+        batch_size=settings.batch_size,
+        doc_batch_size=32,
+        one_cycle=True,
+        word_learning_rate=2e-2,
+        word_dropout=0.5,
+    )
 
     def place(documents: Array, seeds: Array) -> Array:
         return np.r_[seeds, shares(guide.T[len(seeds) :]) @ documents]
@@ -100,10 +111,17 @@ def guided_problem(grounding: Grounding) -> Problem:
     usual_length = np.quantile(np.diff(features.weights.indptr), 0.98)
     bag_words, bag_weights = _padded(bags, int(min(MAX_BAG, usual_length + 4)))
     return Problem(
-        features.lsa, bearing, len(live), len(owner), dense, bag_words, bag_weights,
-        words.astype(np.float32), softmax(GUIDE_SHARPENING * scores).astype(np.float32),
+        features.lsa,
+        bearing,
+        len(live),
+        len(owner),
+        dense,
+        bag_words,
+        bag_weights,
+        words.astype(np.float32),
+        softmax(GUIDE_SHARPENING * scores).astype(np.float32),
         np.flatnonzero(grounding.corrections[: len(features)] >= 0),
-    )  # fmt: skip
+    )
 
 
 def _padded(bags: Sparse, width: int) -> tuple[Array, Array]:

@@ -28,15 +28,24 @@ def phases(settings: Settings, documents: int) -> tuple[Phase, Phase | None]:
     doc_share = {"doc-c": 1, "doc-e": 1, "doc-rep": settings.doc_share}.get(method, 0)
     rep_share = {"rep-c": 1, "rep-e": 1, "doc-rep": 1 - settings.doc_share}.get(method, 0)
     pretraining = Phase(
-        "Pretraining", settings.pretrain_epochs, -(-documents // settings.batch_size),
-        settings.learning_rate, cosine_reconstruction=method.endswith("-c") or method == "doc-rep",
+        "Pretraining",
+        settings.pretrain_epochs,
+        -(-documents // settings.batch_size),
+        settings.learning_rate,
+        cosine_reconstruction=method.endswith("-c") or method == "doc-rep",
         doc=constraint * (method in ("doc-c", "doc-e")),
-        batch_size=settings.batch_size, doc_batch_size=settings.batch_size,
-    )  # fmt: skip
+        batch_size=settings.batch_size,
+        doc_batch_size=settings.batch_size,
+    )
     tuning = replace(
-        pretraining, name="Fine-tuning", epochs=settings.epochs, alpha=settings.alpha,
-        clustering=settings.lambda_clustering, doc=constraint * doc_share, rep=constraint * rep_share,
-    )  # fmt: skip
+        pretraining,
+        name="Fine-tuning",
+        epochs=settings.epochs,
+        alpha=settings.alpha,
+        clustering=settings.lambda_clustering,
+        doc=constraint * doc_share,
+        rep=constraint * rep_share,
+    )
     return pretraining, None if method == "ae-km" else tuning
 
 
@@ -61,8 +70,12 @@ class Published:
     def seed_texts(self) -> list[str]:
         """Each distinct seed as text; a wildcard becomes the words that it matched."""
         matches, tokens = self.grounding.matches, self.grounding.features.tokens
-        return [" ".join(list(matched_forms(tokens, p, at))[: 5 if "*" in str(p) else 1]) or typed
-                for p, at, typed in zip(matches.patterns, matches.positions, self.grounding.typed, strict=True)]  # fmt: skip
+        return [
+            " ".join(list(matched_forms(tokens, p, at))[: 5 if "*" in str(p) else 1]) or typed
+            for p, at, typed in zip(
+                matches.patterns, matches.positions, self.grounding.typed, strict=True
+            )
+        ]
 
     @cached_property
     def seed_vectors(self) -> Array:
@@ -70,14 +83,14 @@ class Published:
 
     @cached_property
     def usable(self) -> Array:
-        return self.grounding.matches.of_cluster * self.seed_vectors.any(axis=1)[:, None]
+        return self.grounding.matches.of_cluster * self.seed_vectors.any(axis=1, keepdims=True)
 
     @cached_property
     def live(self) -> Array:
         def content(at: int) -> tuple[list[int], str]:
             return np.flatnonzero(self.usable[:, at]).tolist(), self.grounding.seeds.names[at]
 
-        return np.array(sorted(np.flatnonzero(self.usable.any(axis=0)), key=content), int)
+        return np.array(sorted(np.flatnonzero(self.usable.any(axis=0)).tolist(), key=content), int)
 
     @property
     def cluster_seeds(self) -> Array:
@@ -89,7 +102,8 @@ class Published:
         if lost.any():
             notes.append(
                 f"The encoder {self.settings.encoder_name} has no vector for "
-                f"{quoted(np.array(self.grounding.typed)[lost])}, so this method does not use them. "
+                f"{quoted(np.array(self.grounding.typed)[lost])}, so "
+                "this method does not use them. "
                 "The paper's text preparation drops stop words and single letters."
             )
         if self.settings.method in _UNSEEDED_METHODS:

@@ -113,6 +113,8 @@ def _read(content: bytes, name: str, suffix: str, sheet: str | None) -> Read:
     with explained(f'"{name}" could not be read'):
         text = folders.document_text(content, name)
     if suffix == ".txt":
+        if "\t" in text.lstrip().partition("\n")[0].strip():  # as Excel saves "Unicode Text"
+            return _read(content, name, ".tsv", sheet)
         return table_of_lines(text), []
     whole = Corpus(pd.DataFrame({"text": [text]}, dtype=str), View(("text",)))
     return whole.in_paragraphs().table[["text"]], ["Each paragraph of the file is a document."]

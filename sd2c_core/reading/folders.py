@@ -69,7 +69,8 @@ def table_of_files(files: Files, name: str) -> tuple[pd.DataFrame, list[str]]:
     notes = notes[:10] + [f"{len(notes) - 10:,} more files gave no text."] * (len(notes) > 10)
     if passed_over:
         notes.append(
-            f"Passed over {counted(len(passed_over), 'file')} of another kind: {quoted(passed_over, 5)}."
+            f"Passed over {counted(len(passed_over), 'file')} of another kind: "
+            f"{quoted(passed_over, 5)}."
         )
     table = pd.DataFrame(rows, columns=["file", "folder", "text"], dtype=str)
     return table if table["folder"].nunique() > 1 else table.drop(columns="folder"), notes

@@ -59,9 +59,28 @@ def separated_rows(lines: Iterable[str], name: str) -> Iterator[list[str]]:
         delimiter = head.pop(0)[4]  # Excel's own way to say it
     else:
         delimiter = _delimiter(head)
-    reader = csv.reader(chain(head, lines), delimiter=delimiter, strict=False)
-    with explained(f'"{name}" could not be read as CSV', csv.Error, UnicodeError):
-        yield from reader
+    reader = csv.reader(chain(head, lines), delimiter=delimiter, strict=True)
+    ended = 0
+    try:
+        one_column = _is_one_column(head, delimiter)
+        for row in reader:
+            ended = reader.line_num
+            yield [delimiter.join(row)] if one_column and row else row
+    except csv.Error as error:
+        raise SD2CError(
+            f'The row at line {ended + 1} of "{name}" has a stray quotation mark ({error}). '
+            "Put quotes around that cell, and write each one inside it twice."
+        ) from error
+
+
+def _is_one_column(head: list[str], delimiter: str) -> bool:
+    """A lone header above prose, whose commas are followed by spaces and separate nothing."""
+    rows = [row for row in csv.reader(head, delimiter=delimiter) if row]
+    return (
+        bool(rows)
+        and len(rows[0]) == 1
+        and all(cell[:1] == " " for row in rows for cell in row[1:])
+    )
 
 
 def _delimiter(head: list[str]) -> str:
@@ -181,7 +200,8 @@ class Grid:
             if len(row) != width:
                 if not all(map(is_blank, row[width:])):
                     raise SD2CError(
-                        f'Row {number} of "{self.name}" has {len(row)} cells, but the header has {width}. '
+                        f'Row {number} of "{self.name}" has {len(row)} cells, '
+                        f"but the header has {width}. "
                         "Put double quotes around any text that holds the separator."
                     )
                 row = [*row[:width], *[""] * (width - len(row))]
@@ -195,7 +215,8 @@ class Grid:
         return pd.DataFrame(kept, columns=self.columns, dtype=self.dtype)
 
     def whole_table(self) -> tuple[pd.DataFrame, list[str]]:
-        parts, rows = [], 0
+        parts: list[pd.DataFrame] = []
+        rows = 0
         while len(part := self.next_table(100_000)) or not parts:
             parts.append(part)
             limits.check_shape(rows := rows + len(part), len(self.columns), self.name)

@@ -6,10 +6,27 @@ from sd2c_core.seeding.seeds import Cluster
 # Okabe and Ito's colours, then Paul Tol's: both are made for colour-blind readers. No palette
 # keeps twenty apart, so names are always written beside colours.
 PALETTE = (
-    "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#332288", "#999933",
-    "#882255", "#44AA99", "#AA4499", "#117733", "#EE6677", "#664411", "#DDCC33", "#004488",
-    "#6699CC", "#994455", "#EE99AA", "#222255",
-)  # fmt: skip
+    "#0072B2",
+    "#E69F00",
+    "#009E73",
+    "#D55E00",
+    "#CC79A7",
+    "#56B4E9",
+    "#332288",
+    "#999933",
+    "#882255",
+    "#44AA99",
+    "#AA4499",
+    "#117733",
+    "#EE6677",
+    "#664411",
+    "#DDCC33",
+    "#004488",
+    "#6699CC",
+    "#994455",
+    "#EE99AA",
+    "#222255",
+)
 MUTED = ("#B4B9C1", "#C9C4BA", "#A5ADB3", "#CFD3D8")
 INK = "#1F2933"
 

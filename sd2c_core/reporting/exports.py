@@ -46,9 +46,12 @@ def check_output(path: Path, rows: int = 0) -> None:
 
 
 def write_tables(
-    parts: Iterable[pd.DataFrame], path: Path, sheets: Mapping[str, pd.DataFrame] | None = None,
-    schema: pa.Schema | None = None, title: str = "Documents",
-) -> list[str]:  # fmt: skip
+    parts: Iterable[pd.DataFrame],
+    path: Path,
+    sheets: Mapping[str, pd.DataFrame] | None = None,
+    schema: pa.Schema | None = None,
+    title: str = "Documents",
+) -> list[str]:
     """Writes the parts as one table, and returns notes on whatever the format could not hold."""
     check_output(path)
     suffix, parts = path.suffix.lower(), iter(parts)
@@ -92,7 +95,10 @@ def excel_notes(texts: pa.Array, rows: int) -> list[str]:
 
 
 def _cut_note(cells: int) -> list[str]:
-    note = f"Excel holds {EXCEL_CELL:,} characters a cell, so it cuts {counted(cells, 'cell')}. CSV and Parquet keep all."
+    note = (
+        f"Excel holds {EXCEL_CELL:,} characters a cell, so it cuts {counted(cells, 'cell')}. "
+        "CSV and Parquet keep all."
+    )
     return [note] * (cells > 0)
 
 

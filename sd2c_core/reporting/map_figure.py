@@ -50,10 +50,14 @@ class Colouring:
 
 
 def map_figure(
-    run: Run, texts: pa.Array | None, coordinates: Array | None = None, colouring: Colouring | None = None,
-    lit: Array | None = None, height: int = 620,
-) -> go.Figure:  # fmt: skip
-    """`lit` marks the documents to show in colour; the others are grey. `texts` are for hovering."""
+    run: Run,
+    texts: pa.Array | None,
+    coordinates: Array | None = None,
+    colouring: Colouring | None = None,
+    lit: Array | None = None,
+    height: int = 620,
+) -> go.Figure:
+    """Documents outside `lit` are grey. `texts` are for hovering."""
     places = run.coordinates if coordinates is None else coordinates
     assert places is not None
     groups, solid = colouring or Colouring.by_cluster(run), places.shape[1] == 3
@@ -94,8 +98,14 @@ def map_figure(
             )
 
     hidden, labels = {"visible": False}, _labels(run, places)
-    figure = styled(go.Figure(traces), height, showlegend=colouring is not None, legend_itemsizing="constant",
-                    hoverlabel={"bgcolor": "white", "align": "left", "font_color": INK}, margin={"l": 0, "r": 0, "t": 0, "b": 0})  # fmt: skip
+    figure = styled(
+        go.Figure(traces),
+        height,
+        showlegend=colouring is not None,
+        legend_itemsizing="constant",
+        hoverlabel={"bgcolor": "white", "align": "left", "font_color": INK},
+        margin={"l": 0, "r": 0, "t": 0, "b": 0},
+    )
     if solid:
         return figure.update_layout(
             scene={"xaxis": hidden, "yaxis": hidden, "zaxis": hidden, "annotations": labels}
@@ -129,8 +139,14 @@ def _labels(run: Run, places: Array) -> list[dict[str, object]]:
         taken.append((spot, len(name)))
         seeded = number < len(run.seeds)
         labels.append(
-            {**dict(zip("xyz", (spot * span).tolist(), strict=False)), "showarrow": False,
-             "text": f"<b>{plain(name)}</b>" if seeded else plain(name), "bgcolor": "rgba(255,255,255,0.88)",
-             "bordercolor": colour, "borderpad": 2, "font": {"size": 13 if seeded else 11, "color": INK if seeded else "#616E7C"}}
-        )  # fmt: skip
+            {
+                **dict(zip("xyz", (spot * span).tolist(), strict=False)),
+                "showarrow": False,
+                "text": f"<b>{plain(name)}</b>" if seeded else plain(name),
+                "bgcolor": "rgba(255,255,255,0.88)",
+                "bordercolor": colour,
+                "borderpad": 2,
+                "font": {"size": 13 if seeded else 11, "color": INK if seeded else "#616E7C"},
+            }
+        )
     return labels

@@ -44,9 +44,13 @@ class ReportOptions:
 
 
 def html_report(
-    run: Run, features: Features, table: pd.DataFrame, options: ReportOptions,
-    answers: Mapping[int, int] | None = None, stability: list[float] | None = None,
-) -> str:  # fmt: skip
+    run: Run,
+    features: Features,
+    table: pd.DataFrame,
+    options: ReportOptions,
+    answers: Mapping[int, int] | None = None,
+    stability: list[float] | None = None,
+) -> str:
     texts = features.documents.texts
     counts, colours = shares.cluster_counts(run, options.mentions), colours_of(run)
     flagged = mostly_inferred(run.assignment)
@@ -56,11 +60,17 @@ def html_report(
         typical = by_typicality(features, run, np.flatnonzero(run.assignment.cluster == number))
         quotes = texts.take(typical[:3]).to_pylist() if options.with_text else []
         clusters.append(
-            {**row, "colour": colours[number], "words": run.top_words[number],
-             "seeds": seeded and format_words(seeded.words), "note": seeded and seeded.note,
-             "mostly_inferred": seeded and flagged[number], "quotes": [snippet(q, 320) for q in quotes],
-             "stability": stability[number] if stability and seeded else None}
-        )  # fmt: skip
+            {
+                **row,
+                "colour": colours[number],
+                "words": run.top_words[number],
+                "seeds": seeded and format_words(seeded.words),
+                "note": seeded and seeded.note,
+                "mostly_inferred": seeded and flagged[number],
+                "quotes": [snippet(q, 320) for q in quotes],
+                "stability": stability[number] if stability and seeded else None,
+            }
+        )
 
     charts = _share_charts(run, table, options)
     figures = {
@@ -73,15 +83,34 @@ def html_report(
         snippet(t, SEARCHED_CHARACTERS) for t in texts[: MOST_DRAWN * options.with_text].to_pylist()
     ]
     template = resources.files(__package__).joinpath("report.html").read_text("utf-8")
-    return jinja2.Environment(autoescape=True).from_string(template).render(
-        options=options, run=run, clusters=clusters, charts=charts, version=__version__, today=date.today(),
-        counted=int((run.of_row >= 0).sum()), skipped=int((run.of_row == SKIPPED).sum()),
-        non_answers=int((run.of_row == NON_ANSWER).sum()), drawn=MOST_DRAWN, searched_characters=SEARCHED_CHARACTERS,
-        language=LANGUAGES[features.documents.settings.language], encoder=PurePath(run.settings.encoder_name).name,
-        check=readable(check) if check["checked"].any() else None,
-        command=command_for(run, options.mentions), seeds_file=format_seeds(run.seeds), plotly=get_plotlyjs(),
-        data={"figures": {name: json.loads(f.to_json()) for name, f in figures.items()}, "config": chart_config(), "texts": searched},
-    )  # fmt: skip
+    return (
+        jinja2.Environment(autoescape=True)
+        .from_string(template)
+        .render(
+            options=options,
+            run=run,
+            clusters=clusters,
+            charts=charts,
+            version=__version__,
+            today=date.today(),
+            counted=int((run.of_row >= 0).sum()),
+            skipped=int((run.of_row == SKIPPED).sum()),
+            non_answers=int((run.of_row == NON_ANSWER).sum()),
+            drawn=MOST_DRAWN,
+            searched_characters=SEARCHED_CHARACTERS,
+            language=LANGUAGES[features.documents.settings.language],
+            encoder=PurePath(run.settings.encoder_name).name,
+            check=readable(check) if check["checked"].any() else None,
+            command=command_for(run, options.mentions),
+            seeds_file=format_seeds(run.seeds),
+            plotly=get_plotlyjs(),
+            data={
+                "figures": {name: json.loads(f.to_json()) for name, f in figures.items()},
+                "config": chart_config(),
+                "texts": searched,
+            },
+        )
+    )
 
 
 def command_for(run: Run, mentions: bool = False) -> str:
@@ -105,7 +134,7 @@ def _share_charts(run: Run, table: pd.DataFrame, options: ReportOptions) -> list
     few = [
         name for name in grouping if shares.segments(table[name]).nunique() < shares.MAX_SEGMENTS
     ]
-    charts = []
+    charts: list[dict[str, Any]] = []
     for name in [*dated[:1], *few[:3]] if options.columns is None else options.columns:
         title, remark = f"By {name}", ""
         if name in dated:
@@ -113,7 +142,10 @@ def _share_charts(run: Run, table: pd.DataFrame, options: ReportOptions) -> list
             period = shares.natural_period(dates.values)
             groups, title = shares.periods(dates.values, period), f"Over time: {name}, by {period}"
             if left_out := dates.unread + dates.ambiguous * (options.day_first is None):
-                remark = f"Left out: {left_out:,} rows whose date is unreadable, or could be day-first or month-first."
+                remark = (
+                    f"Left out: {left_out:,} rows whose date is unreadable, or "
+                    "could be day-first or month-first."
+                )
         else:
             groups = shares.segments(table[name])
         if len(found := shares.shares_by(run, groups, options.mentions)):

@@ -83,11 +83,20 @@ def _layout(cells: pd.DataFrame, file_name: str) -> str:
     about_seeds = r"^(?:seeds?|(?:seed |key ?)?words?|terms?)(?: ?\d+)?$"
     if first_row.iloc[0] in _NAME_HEADERS:
         return "columns" if first_column.str.match(about_seeds).any() else "rows"
-    if (first_row == "").any() or first_row.iloc[1:].str.contains("[,;]").any():
+    # Otherwise, whichever way gives every cluster a name and a seed, or has the capital letters.
+    as_rows, as_columns = (
+        bool((side.iloc[:, :2] != "").all(axis=None)) and side.shape[1] > 1
+        for side in (cells, cells.T)
+    )
+    if as_rows != as_columns:
+        return "rows" if as_rows else "columns"
+    if first_row.iloc[1:].str.contains("[,;]").any():
         return "rows"
-    if (first_column == "").any() or len(cells) > cells.shape[1] > 2 or cells.shape[1] == 1:
-        return "columns"
+    down, across = (line.str[:1].str.isupper().all() for line in (cells.iloc[:, 0], cells.iloc[0]))
+    if down != across:
+        return "rows" if down else "columns"
     raise SD2CError(
         f'"{file_name}" could hold one cluster a row or one a column. For rows, add a header row '
-        'that starts with "cluster". For columns, add a first column of "cluster" above "seed words".'
+        'that starts with "cluster". '
+        'For columns, add a first column of "cluster" above "seed words".'
     )

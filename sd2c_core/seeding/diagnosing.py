@@ -96,9 +96,14 @@ def seed_notes(
             )
     if not alive:
         raise SD2CError(
-            " ".join(["No seed word occurs in the collection. Check the text column, the language "
-                      "and the spelling.", *notes[:3]])
-        )  # fmt: skip
+            " ".join(
+                [
+                    "No seed word occurs in the collection. Check the text column, the language "
+                    "and the spelling.",
+                    *notes[:3],
+                ]
+            )
+        )
     for sharing in owners.values():
         if len(sharing) > 1:
             word = next(iter(sharing.values()))

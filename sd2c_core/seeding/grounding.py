@@ -1,6 +1,6 @@
 """Seeds meet a collection: the steps that the live preview and guided training share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -17,7 +17,11 @@ from sd2c_core.settings import Settings
 
 FREE, OUTSIDE = -1, -2
 """In place of a cluster's number: a document that the user has not placed, or placed in none."""
-SECOND_VIEW_START = 0.5
+EDITED = 10**6
+SECOND_VIEW_START = 0.25
+CONTEXT_START = 0.4
+"""The shares of another encoder and of word contexts in where the clusters start."""
+STAYING_BONUS = 4.0
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,9 @@ class Inheritance:
     """The documents that the parent had; a lock says nothing about others."""
     had_seed: Array | None = None
     """Documents by this run's clusters."""
+    settled_in: Array | None = None
+    """The unedited cluster that a document was in, or EDITED. Unseeded cluster n is -n."""
+    unedited: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -41,6 +48,7 @@ class SecondView:
 
     documents: Array
     seeds: Array
+    pretrained: bool
 
 
 def corrections_of(seeds: Seeds, ids: Array) -> Array:
@@ -114,7 +122,7 @@ class Grounding:
         def content(at: int) -> tuple[list[int], str]:
             return np.flatnonzero(self.matches.of_cluster[:, at]).tolist(), self.seeds.names[at]
 
-        return np.array(sorted(np.flatnonzero(started), key=content), int)
+        return np.array(sorted(np.flatnonzero(started).tolist(), key=content), int)
 
     @cached_property
     def spread(self) -> Spread:
@@ -123,6 +131,9 @@ class Grounding:
         towards = self.matches.of_cluster[:, live].T @ features.word_vectors(self.seed_columns)
         towards = np.where(towards.any(axis=1, keepdims=True), towards, pinned.T @ features.lsa)
         closeness = features.lsa @ unit(towards).T
+        if features.contexts_help:
+            terms = self.matches.columns(features.tokens, features.vocabulary.terms)[:, live]
+            closeness += CONTEXT_START * (features.closeness_by_context(terms) - closeness)
         if (view := self.second_view) is not None:
             described = view.documents @ view.seeds[live].T
             weight = np.where(towards.any(axis=1), SECOND_VIEW_START, 1).astype(np.float32)
@@ -147,7 +158,18 @@ class Grounding:
         if inherited is not None and (had_seed := self.inheritance.had_seed) is not None:
             newly_seeded = (self.hits > 0) & ~had_seed[:size]
             start = still_unclaimed(inherited[:size], newly_seeded.any(axis=1) | (self.pinned >= 0))
-        return spread(features, hints, other, self.settings.random_state, start)
+        found = spread(features, hints, other, self.settings.random_state, start)
+        return found if start is None and other != 0 else self._held_in_place(found)
+
+    def _held_in_place(self, found: Spread) -> Spread:
+        """An edit ripples through every cluster. Between unedited ones, only a clear gain moves."""
+        settled, unedited = self.inheritance.settled_in, self.inheritance.unedited
+        if settled is None:
+            return found
+        places = np.r_[self.live, -np.arange(1, found.owner.max() + 2)][found.owner]
+        was = settled[: len(self.features), None]
+        elsewhere = np.isin(was, places) & np.isin(places, unedited) & (places != was)
+        return replace(found, scores=found.scores - np.float32(STAYING_BONUS) * elsewhere)
 
     @property
     def unseeded_numbers(self) -> list[int]:
@@ -172,7 +194,11 @@ class Grounding:
 
     @cached_property
     def support(self) -> Support:
-        return learn_support(self.features, self.matches, self.scores, self.too_little)
+        support = learn_support(self.features, self.matches, self.scores, self.too_little)
+        view = self.second_view
+        if view is None or not view.pretrained:
+            return support
+        return replace(support, meaning=view.seeds)
 
 
 def strictness_of(seeds: Seeds, settings: Settings) -> Array:

@@ -152,7 +152,7 @@ class SeedWeights:
         return cls(idf(matches.documents_with, matches.counts.shape[0]), np.minimum(damping, 1))
 
     def of_seeds(self, matches: Matches, norms: Array) -> Sparse:
-        """Each seed's tf-idf weight in each document, on the scale of the document's other terms."""
+        """Each seed's tf-idf weight in each document, on the scale of its other terms."""
         weights = tf_idf(matches.counts, self.idf)
         return divide_rows(weights, np.maximum(norms, row_norms(weights)))
 

@@ -70,7 +70,7 @@ def _parse_cluster(line: str, where: str) -> Cluster:
     cluster = Cluster(name, parse_words(words))
     if not name.strip():
         raise SD2CError(f"{where} has no name before its colon.")
-    if any(word.lstrip("-").startswith('"') and word.count('"') % 2 for word in cluster.words):
+    if re.search(rf'(?:^|[{_SEPARATORS}])\s*-?"[^"]*$', bare[colons[-1].end() :]):
         raise SD2CError(f"{where} opens a quotation mark and does not close it.")
     if not cluster.wanted:
         raise SD2CError(f"{where} has no seed word. Give one or more after the colon.")

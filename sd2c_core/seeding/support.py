@@ -15,17 +15,20 @@ from sd2c_core.linalg import Array, RowBlocks, Sparse, one_hot, unit, with_value
 from sd2c_core.seeding.matching import Matches
 
 PRIOR_DOCUMENTS = 20
-DISTINCT_THEME = 0.085
+DISTINCT_THEME = 0.12
+"""Below this strength, the chance that is asked for rises steeply."""
 LEAST_CHANCE = 0.1
 """Divided by the root of the number of seed-bearing documents: the fewer, the more is asked."""
 FEW_SEED_DOCUMENTS = 10
 LEAST_RELATED = 0.06
+LEAST_MEANING = 0.3
+"""The cosine to a cluster's seeds at which a pretrained encoder vouches for a document."""
 SHORT_TEXT = 20
 """In a text of up to this many words per seed, a seed is a mention."""
 VERY_SHORT_TEXT = 10
+"""And in one this short, it keeps the document out of Other."""
 LOOSE_TEXT = 120
-"""The same for a theme whose context says little, and the longest text for related words."""
-_ENOUGH_TEXT = 20_000
+"""Both limits where the seed decides, and the longest text for related words."""
 
 
 @dataclass(frozen=True)
@@ -54,11 +57,20 @@ class Support:
     intercept: Array
     slope: Array
     least_chance: Array
-    usual_chance: Array
-    distinct: Array
+    telling_chance: Array
+    """Above it, the context shows that a seed in a long text is not in passing."""
+    seed_decides: Array
+    """In short answers on a theme whose context says little, a seed is all there is to go by."""
+    meaning: Array | None = None
+    """With a pretrained encoder: each cluster's seeds and note as a vector."""
 
     def judge(
-        self, weights: Sparse, matches: Matches, lengths: Array, strictness: Array
+        self,
+        weights: Sparse,
+        matches: Matches,
+        lengths: Array,
+        strictness: Array,
+        vectors: Array | None = None,
     ) -> Evidence:
         hits, words = matches.per_cluster, lengths[:, None]
         has_seed = hits > 0
@@ -73,11 +85,16 @@ class Support:
         close_word = (
             may_infer & (words <= LOOSE_TEXT) & (related > LEAST_RELATED * np.maximum(demand, 0.2))
         )
-        in_context = self.distinct & (chance > 1.5 * self.usual_chance)
-        dense = words <= hits * np.where(self.distinct, SHORT_TEXT, LOOSE_TEXT)
+        in_context = chance > self.telling_chance
+        dense = words <= hits * np.where(self.seed_decides, LOOSE_TEXT, SHORT_TEXT)
         mentioned = (has_seed & (dense | in_context)) | (close_word & ~has_seed)
-        named = has_seed & (words <= hits * np.where(self.distinct, VERY_SHORT_TEXT, LOOSE_TEXT))
+        named = has_seed & (
+            words <= hits * np.where(self.seed_decides, LOOSE_TEXT, VERY_SHORT_TEXT)
+        )
         likely = may_infer & (odds != 0) & (chance > self.least_chance * demand)
+        if vectors is not None and self.meaning is not None:
+            # The fourth root keeps the loosest and strictest steps within the range of cosines.
+            likely |= may_infer & (vectors @ self.meaning.T > LEAST_MEANING * demand**0.25)
         admitted = has_seed | close_word | likely | (strictness == 0)
         allowed = ~matches.excluded
         return Evidence(
@@ -106,27 +123,36 @@ def learn_support(features: Features, matches: Matches, scores: Array, too_littl
             np.clip(together - left_out, 0, others - PRIOR_DOCUMENTS) + PRIOR_DOCUMENTS * base
         ) / others
 
-    tables = [(logit(rate(left_out)) - logit(base)) * ~seed_terms for left_out in (0, 1)]
-    odds = _log_odds(weights, has_seed, tables[0], tables[1], seed_terms)
+    without, held = ((logit(rate(left_out)) - logit(base)) * ~seed_terms for left_out in (0, 1))
+    odds = _log_odds(weights, has_seed, without, held, seed_terms)
     intercept, slope = _logistic(odds, has_seed, base)
     usual = (expit(intercept + slope * odds) * has_seed).sum(axis=0) / np.maximum(bearing, 1)
     found_again = _found_without_seeds(features, has_seed, seed_terms, scores.argmax(axis=1))
-    distinct = ((usual - base) / (1 - base) * found_again > DISTINCT_THEME) & (
-        bearing >= min(FEW_SEED_DOCUMENTS, len(features) / 20)
-    )
-    distinct &= not too_little
-    least_chance = np.where(distinct, LEAST_CHANCE / np.sqrt(np.maximum(bearing, 1)), 1.0)
+    strength = (usual - base) / (1 - base) * found_again
+    strength *= (bearing >= min(FEW_SEED_DOCUMENTS, len(features) / 20)) & (not too_little)
+    doubt = (np.maximum(DISTINCT_THEME - strength, 0) / (DISTINCT_THEME / 3)) ** 2
+    least_chance = LEAST_CHANCE / np.sqrt(np.maximum(bearing, 1)) + doubt * usual + (strength <= 0)
+    telling_chance = np.where(strength > 0, (1.5 + doubt) * usual, 1)
 
     related = np.zeros_like(together)
-    lengths = features.tokens.lengths
-    if not distinct.all() and np.median(lengths) <= LOOSE_TEXT / 2 and lengths.sum() > _ENOUGH_TEXT:
+    seed_decides = (doubt > 1) & features.has_short_answers
+    if seed_decides.any() and features.contexts_help:
         likeness = word_likeness(features, seed_terms)
         common = slice(len(likeness))
-        related[common] = (likeness**6 * rate(0)[common] * (rate(0)[common] > base)) * ~seed_terms[
-            common
-        ]
+        with_seeds = rate(0)[common] * ~seed_terms[common]
+        expected = features.documents_with[common, None] * base
+        beyond_chance = together[common] > expected + np.sqrt(expected)
+        related[common] = likeness**6 * with_seeds * beyond_chance
     return Support(
-        tables[0], tables[1], seed_terms, related, intercept, slope, least_chance, usual, distinct
+        without,
+        held,
+        seed_terms,
+        related,
+        intercept,
+        slope,
+        least_chance,
+        telling_chance,
+        seed_decides,
     )
 
 
@@ -169,7 +195,7 @@ def _logistic(score: Array, truth: Array, base: Array) -> tuple[Array, Array]:
 def _found_without_seeds(
     features: Features, has_seed: Array, seed_terms: Array, cluster: Array
 ) -> Array:
-    """The share of a cluster's seed-bearing members that lie nearest to it with all seeds hidden."""
+    """The share of a cluster's seed-bearing members that lie nearest to it, seeds hidden."""
     columns = np.flatnonzero(seed_terms.any(axis=1))
     hidden = unit(features.projected - features.weights[:, columns] @ features.directions[columns])
     hidden = unit(hidden - hidden.mean(axis=0))

@@ -14,6 +14,8 @@ _LIKENESS_CAP = 0.15
 _LITTLE_LEFT = 0.22
 _CLAIMED = 0.4
 _SEED_POOR = 0.3
+_SWOLLEN = 2.0
+_PLAINLY_LEFT_OVER = 0.15
 _PARTS = 3
 _APART = 0.15
 
@@ -48,11 +50,30 @@ def settle(mixture: Mixture, start: Array, hits: Array) -> Array:
         return start
     start = _split_off_strangers(mixture, start, hits)
     mixture.run(3)
+    before = mixture.cluster
     while not mixture.drifted and (dropped := _needless(mixture)).any():
         mixture.regroup(softmax(mixture.scores[:, ~dropped]), mixture.owner[~dropped])
         mixture.run(2)
-    kept = mixture.owner[mixture.owner >= mixture.seeded] - mixture.seeded
+    needed = _still_needed(before, mixture.cluster, mixture.seeded)
+    if (np.isin(before, needed) & (before >= mixture.seeded)).mean() > _PLAINLY_LEFT_OVER:
+        needed = np.unique(before)
+    kept = np.union1d(mixture.owner, needed)
+    kept = kept[kept >= mixture.seeded] - mixture.seeded
     return np.where(np.isin(start, kept), np.searchsorted(kept, start), NONE)
+
+
+def _still_needed(before: Array, after: Array, seeded: int) -> Array:
+    """The dropped clusters whose documents made one seeded cluster swell out of proportion.
+
+    Where the seeds cover everything, leftovers go back to all clusters alike. One that grows far
+    more than the others has become a bin, and its count would be an invention.
+    """
+    was, now = (one_hot(cluster, seeded).sum(axis=0) for cluster in (before, after))
+    growth = (now + _SMALLEST_START) / (was + _SMALLEST_START)
+    swollen = growth > max(_SWOLLEN, 0.7 * _SWOLLEN * np.median(growth))
+    binned = np.isin(after, np.flatnonzero(swollen))
+    sizes = np.maximum(np.bincount(before), 1)
+    return np.flatnonzero(np.bincount(before, binned) / sizes > 0.2)
 
 
 def _split_off_strangers(mixture: Mixture, start: Array, hits: Array) -> Array:

@@ -18,11 +18,17 @@ def features_to_arrays(features: Features) -> dict[str, Array]:
     documents, tokens = features.documents, features.documents.tokens
     lexicon = tokens.lexicon
     arrays = {
-        "ids": documents.ids, "of_row": documents.of_row, "language": np.array(lexicon.language),
-        "form": tokens.form, "quoted": tokens.quoted, "starts": tokens.starts,
-        "term_of_form": lexicon.term_of_form, "idf": features.vocabulary.idf,
-        "directions": features.directions, "strengths": features.strengths,
-    }  # fmt: skip
+        "ids": documents.ids,
+        "of_row": documents.of_row,
+        "language": np.array(lexicon.language),
+        "form": tokens.form,
+        "quoted": tokens.quoted,
+        "starts": tokens.starts,
+        "term_of_form": lexicon.term_of_form,
+        "idf": features.vocabulary.idf,
+        "directions": features.directions,
+        "strengths": features.strengths,
+    }
     texts = {"texts": documents.texts, "forms": lexicon.forms, "terms": lexicon.terms}
     for name, strings in {**texts, "vocabulary": features.vocabulary.terms}.items():
         arrays[name] = np.frombuffer(

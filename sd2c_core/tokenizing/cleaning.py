@@ -24,8 +24,8 @@ _ATTRIBUTION = (
 _EARLIER_MESSAGE = r"(?i)^\s*-{2,}\s*(?:original|forwarded) message\s*-{2,}"
 _SIGN_OFF = (
     r"(?i)^\s*(?:--|(?:(?:best|kind|warm|many|with) )*(?:regards|wishes)[,.!]?|(?:yours )?"
-    r"(?:sincerely|faithfully)[,.]?|(?:many )?(?:thanks|thank you|cheers|best),|sent from my .{1,30}"
-    r"|mit freundlichen grüßen,?|cordialement,?|saludos,?)\s*$"
+    r"(?:sincerely|faithfully)[,.]?|(?:many )?(?:thanks|thank you|cheers|best),"
+    r"|sent from my .{1,30}|mit freundlichen grüßen,?|cordialement,?|saludos,?)\s*$"
 )
 _SIGNATURE_LINES = 10
 

@@ -29,7 +29,9 @@ _ENGLISH_FILLER = """i me my we our us you your he him his she her they them the
     over under again once while because until after before between through during off now get
     got one said say says like ever still yet let upon within without"""
 NEGATIONS = frozenset(
-    ["not", "no", "never", "nor", "nicht", "kein", "keine", "keinen", "nie", "nichts", "pas", "ne", "non", "jamais", "rien", "sans", "nunca", "nada", "sin", "ni", "mai", "não", "nao", "nem", "sem", "niet", "geen", "nooit", "ikke", "ingen", "inte", "ej", "ei", "nem", "nu", "değil", "не", "нет", "ни", "без", "不", "没", "没有", "无"]
+    """not no never nor nicht kein keine keinen nie nichts pas ne non jamais rien sans nunca
+    nada sin ni mai não nao nem sem niet geen nooit ikke ingen inte ej ei nu değil не нет ни
+    без 不 没 没有 无""".split()
 )
 # Lists of names and codes look faintly like anything, so another language must win clearly.
 _LEAD_OVER_ENGLISH = 25.0

@@ -1,0 +1,59 @@
+"""Accuracy by name on the six typed sets, every class seeded: the network beside its guide."""
+
+from functools import partial
+from pathlib import Path
+
+import harness
+from labelled import accuracy, load, seeds_of
+
+from sd2c_core import pipeline
+from sd2c_core.caching import ArrayCache
+from sd2c_core.encoding.choosing import encode_collection
+from sd2c_core.methods.guided import with_second_view
+from sd2c_core.progress import unheard
+from sd2c_core.seeding.grounding import Grounding
+from sd2c_core.settings import Settings
+
+
+def measure(data: Path, cache: ArrayCache, name: str, settings: Settings) -> dict[str, float]:
+    table, features = load(data, name)
+    seeds = seeds_of(data, name)
+    run = pipeline.train(features, seeds, settings, cache=cache)
+    grounding = Grounding(features, seeds, settings)
+    if settings.encoder_name != "lsa":
+        grounding = with_second_view(
+            grounding, encode_collection(features, settings, cache, unheard)
+        )
+    spread = run.by_row(grounding.scores.argmax(axis=1), -1)
+    truth = table["label"].map(seeds.names.index).to_numpy()
+    return {
+        "network": accuracy(run, table["label"]),
+        "spreading": 100 * float((spread == truth).mean()),
+    }
+
+
+def main() -> None:
+    parser = harness.parser(__doc__)
+    parser.add_argument("--encoder", default="lsa")
+    parser.add_argument("--runs", type=int, default=3)
+    arguments = parser.parse_args()
+    journal, cache = (
+        harness.Journal(arguments.results, "accuracy"),
+        ArrayCache(arguments.results / "cache"),
+    )
+    rows = []
+    for name in harness.TYPED_SETS:
+        for state in range(arguments.runs):
+            settings = Settings(encoder=arguments.encoder, other=0, random_state=state)
+            task = partial(measure, arguments.data, cache, name, settings)
+            row = journal.once(task, set=name, encoder=arguments.encoder, random_state=state)
+            rows += [
+                {"set": name, "stage": stage, "right": row[stage]}
+                for stage in ("spreading", "network")
+            ]
+    title = f"Accuracy by name, %, {arguments.encoder}, mean of {arguments.runs} random states"
+    harness.print_table(title, harness.by_set(rows, "stage", "right"), 2)
+
+
+if __name__ == "__main__":
+    main()

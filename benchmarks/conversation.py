@@ -1,0 +1,63 @@
+"""Suggested seeds, and what 100 corrections teach. Labels stand in for the correcting user."""
+
+from functools import partial
+from pathlib import Path
+
+import harness
+import numpy as np
+import pandas as pd
+from labelled import load, right, seeds_of
+
+from sd2c_core import pipeline
+from sd2c_core.describing.examples import review_queue
+from sd2c_core.describing.suggesting import propose_number, suggest_clusters
+from sd2c_core.evaluating.scores import score
+from sd2c_core.settings import Settings
+
+CORRECTIONS = 100
+SETTINGS = Settings(other=0)
+
+
+def measure(data: Path, name: str) -> dict[str, float]:
+    (table, features), seeds = load(data, name), seeds_of(data, name)
+    suggested = pipeline.train(features, suggest_clusters(features, len(seeds)), SETTINGS)
+    figures = {
+        "ACC of suggested seeds, true K": score(table["label"].tolist(), suggested.row_clusters)[
+            "ACC"
+        ],
+        "True K": float(len(seeds)),
+        "Proposed K": float(propose_number(features)),
+    }
+    parent = pipeline.train(features, seeds, SETTINGS)
+    label = dict(zip(parent.of_row.tolist(), table["label"], strict=True))
+    orders = {
+        "review queue": review_queue(features, parent, seeds, CORRECTIONS),
+        "random": np.random.default_rng(0).choice(len(features), CORRECTIONS, replace=False),
+    }
+    for order, documents in orders.items():
+        corrected = seeds
+        for document in documents.tolist():
+            corrected = corrected.corrected([parent.document_ids[document]], label[document])
+        child = pipeline.train(features, corrected, SETTINGS, parent)
+        others = ~np.isin(parent.of_row, documents)
+        gain = (
+            right(child, table["label"])[others].mean()
+            - right(parent, table["label"])[others].mean()
+        )
+        figures[f"Points gained on the other documents: {order}"] = 100 * float(gain)
+    return figures
+
+
+def main() -> None:
+    arguments = harness.parser(__doc__).parse_args()
+    journal = harness.Journal(arguments.results, "conversation")
+    rows = [
+        journal.once(partial(measure, arguments.data, name), set=name)
+        for name in harness.TYPED_SETS
+    ]
+    table = pd.DataFrame(rows).set_index("set").T
+    harness.print_table("Suggestions and corrections", table.assign(Mean=table.mean(axis=1)))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,99 @@
+"""What the user waits for, beside the scikit-learn baseline. Use an idle machine."""
+
+import statistics
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import harness
+import pandas as pd
+
+
+def fit(data: Path, name: str) -> dict[str, float]:
+    collection, seeds = data / f"{name}.parquet", data / "seeds" / f"{name}.typed.txt"
+    with tempfile.TemporaryDirectory() as scratch:
+        output = Path(scratch) / "out.csv"
+        command = [
+            *harness.SD2C,
+            "fit",
+            collection,
+            "--seeds",
+            seeds,
+            "--other",
+            0,
+            "--output",
+            output,
+        ]
+        cost = harness.whole_process(command, {"SD2C_CACHE": scratch})
+        return {"right by name, %": harness.right_by_name(output, collection), **cost}
+
+
+def seconds(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+def the_loop(data: Path, edits: int) -> dict[str, float]:
+    """As in the app, whose features are cached and whose worker has torch and UMAP loaded."""
+    from labelled import load, seeds_of
+
+    from sd2c_core import pipeline
+    from sd2c_core.previewing import make_preview
+    from sd2c_core.seeding.seeds import Seeds
+    from sd2c_core.settings import Settings
+
+    features, seeds, settings = load(data, "20news")[1], seeds_of(data, "20news"), Settings()
+    parent = pipeline.describe(pipeline.train(features, seeds, settings), features)
+    make_preview(features, seeds, settings, parent)
+    edited = [seeds.edited(c.name, words=c.words[:-1]) for c in seeds.clusters[:edits]]
+
+    def retrain(seeds: Seeds) -> None:
+        pipeline.describe(pipeline.train(features, seeds, settings, parent), features, parent)
+
+    steps = {
+        "preview after an edit": partial(make_preview, features, settings=settings, parent=parent),
+        "retraining with a new map": retrain,
+    }
+    return {
+        name: statistics.median(seconds(partial(step, one)) for one in edited)
+        for name, step in steps.items()
+    }
+
+
+def against_the_baseline(data: Path, pairs: int) -> dict[str, float]:
+    timed = [
+        (harness.scikit_learn_baseline(data / "20news.parquet"), fit(data, "20news"))
+        for _ in range(pairs)
+    ]
+    baseline, ours = (statistics.median(pair[side]["seconds"] for pair in timed) for side in (0, 1))
+    return {"scikit-learn": baseline, "cold sd2c fit": ours, **the_loop(data, 3)}
+
+
+def main() -> None:
+    parser = harness.parser(__doc__)
+    parser.add_argument("--pairs", type=int, default=3)
+    arguments = parser.parse_args()
+    journal = harness.Journal(arguments.results, "speed")
+    rows = [
+        journal.once(partial(fit, arguments.data, name), set=name)
+        for name in (*harness.TYPED_SETS, "thucnews_zh")
+    ]
+    table = pd.DataFrame(rows).set_index("set")
+    table.loc["mean of the six"] = table.loc[list(harness.TYPED_SETS)].mean()
+    harness.print_table("sd2c fit --other 0, as a whole process", table)
+    found = journal.once(
+        partial(against_the_baseline, arguments.data, arguments.pairs), set="ratios"
+    )
+    waits = pd.Series({name: value for name, value in found.items() if name != "set"})
+    harness.print_table(
+        "20news, medians",
+        pd.DataFrame({"seconds": waits, "ratio": waits / waits["scikit-learn"]}),
+        3,
+    )
+
+
+if __name__ == "__main__":
+    main()

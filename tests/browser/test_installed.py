@@ -1,0 +1,36 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from browser_driver import App, Server
+
+CHECKOUT = Path(__file__).parents[2]
+
+
+def test_a_built_wheel_fits_and_serves_every_page(browser, sd2c, tmp_path):
+    install = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--no-build-isolation"]
+    subprocess.run([*install, "--target", tmp_path / "site", CHECKOUT], check=True)
+    environment = {**os.environ, "PYTHONPATH": str(tmp_path / "site")}
+    where = "from sd2c_core.serving import app_folder; print(app_folder())"
+    assert str(tmp_path / "site") in subprocess.check_output(
+        [sys.executable, "-c", where], env=environment, text=True
+    )
+    command = [sys.executable, str(tmp_path / "site" / "bin" / "sd2c")]
+    subprocess.run(
+        [*command, *"fit tickets.csv --seeds seeds.txt --output out.csv".split()],
+        env=environment,
+        check=True,
+    )
+
+    server = Server(tmp_path / "workspace", command, environment)
+    try:
+        app = App(browser, server)
+        for name in sorted(path.stem for path in (CHECKOUT / "pages").glob("[a-z]*.py")):
+            app.page.goto(f"{server.url}/{name}")
+            app.sees("Open a collection first")
+        app.open()
+        app.sees("Open the demo")
+        assert not app.outside
+    finally:
+        server.close()

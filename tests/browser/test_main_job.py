@@ -1,0 +1,152 @@
+import openpyxl
+import pandas as pd
+from browser_driver import App, Server
+from playwright.sync_api import expect
+from tickets import SEEDS, tickets
+
+from sd2c_core.reading.corpus import Corpus
+
+
+def test_from_a_csv_to_the_downloaded_table(app, server, table, tmp_path):
+    table.to_csv(tmp_path / "tickets.csv", index=False)
+    app.open()
+    app.upload(tmp_path / "tickets.csv")
+    app.click("Next: seeds")
+    for name, words in SEEDS.items():
+        app.add_cluster(name, ", ".join(words))
+    app.go("Train")
+    app.main.get_by_text("Advanced settings").click()
+    app.type("Training steps", "4000")
+    app.button("Train", app.main).click()
+    app.sees("Training on the CPU")
+    app.page.reload()
+    expect(app.button("Cancel")).to_be_visible()
+    server.kill()
+    server.start()
+    app.open("train")
+    app.sees("Run 1 is ready")
+    app.main.get_by_text("Advanced settings").click()
+    app.type("Training steps", "100")
+    app.click("Explore the map")
+    assert set(SEEDS) <= set(app.map_names())
+    expect(app.map.locator("canvas.gl-canvas-context")).to_be_attached()
+    app.sees("overcharged", app.main.locator(".sd-words"))
+
+    app.click("Edit seeds")
+    app.type("Login", "pizza, salad")
+    app.click("Train again")
+    expect(app.main.locator(".sd-cluster", has_text="Login")).to_contain_text("pizza")
+    exported = pd.read_csv(app.download("Download the table").path(), dtype=str)
+    assert exported[table.columns].equals(table)
+    assert (exported["cluster"][table["label"] == "Food"] == "Login").mean() > 0.9
+
+
+def test_a_published_variant_reaches_its_map(app, trained):
+    app.open("train")
+    app.main.get_by_text("Advanced settings").click()
+    app.choose("Method", "As published: doc-c")
+    app.type("Pretraining epochs", "2")
+    app.type("Fine-tuning epochs", "3")
+    app.click("Train", app.main)
+    app.click("Explore the map")
+    assert set(app.map_names()) & set(SEEDS)
+    run = trained.run(trained.runs()[-1].id)
+    assert (run.settings.method, len(run.losses), run.map_kind) == ("doc-c", 5, "UMAP")
+
+
+def test_one_click_leads_to_the_demos_map_and_its_decades(app):
+    app.open()
+    app.click("Open the demo")
+    assert {"Health", "Education"} <= set(app.map_names())
+    app.click("Shares")
+    expect(app.main.locator(".st-key-shares .xtick").first).to_contain_text("19")
+    for step in ("Seeds", "Train", "Compare", "Check", "Share", "Collection"):
+        app.go(step)
+        assert not app.main.get_by_test_id("stAlertContentError").count()
+
+
+def test_from_a_messy_spreadsheet_to_a_spot_check_shares_and_an_export(app, table, tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Read me"])
+    sheet = book.create_sheet("Answers")
+    for row in [
+        ["Support tickets, 2025"],
+        [],
+        ["ID", "Comment", "Comment", None, "Date"],
+        *table.to_numpy().tolist()[:100],
+        [],
+        *table.to_numpy().tolist()[100:],
+    ]:
+        sheet.append(row)
+    book.save(tmp_path / "messy.xlsx")
+    app.open()
+    app.upload(tmp_path / "messy.xlsx")
+    app.choose("Which sheet?", "Answers")
+    app.sees("Passed over 2 lines above the header")
+    app.click("Next: seeds")
+    for name, words in SEEDS.items():
+        app.add_cluster(name, ", ".join(words))
+    app.click("Train", app.main)
+    app.click("Explore the map")
+    app.click("Shares")
+    app.choose("Shares by", "Column 4")
+    expect(app.main.locator(".st-key-shares .ytick").first).to_have_text("North")
+
+    app.go("Check")
+    truth = dict(zip(table["text"], table["label"].replace("Food", "None of these"), strict=True))
+    for number in range(1, 6):
+        app.click(truth[app.page.locator(".st-key-to-check").inner_text().strip()])
+        app.sees(f"{number} checked")
+    app.main.get_by_text("Show the result").click()
+    app.sees("SD2C: right on 5 of 5")
+
+    app.go("Share")
+    app.download("Excel").save_as(tmp_path / "out.xlsx")
+    sheets = pd.read_excel(tmp_path / "out.xlsx", sheet_name=None, dtype=str)
+    assert list(sheets) == ["Documents", "Summary", "Codebook"]
+    assert list(sheets["Documents"]["ID"]) == list(table["id"])
+
+
+def test_bad_input_gets_a_message(app, tmp_path):
+    (tmp_path / "empty.csv").write_bytes(b"\n")
+    app.open("explore")
+    app.sees("Open a collection first")
+    app.go("Collection")
+    app.upload(tmp_path / "empty.csv")
+    app.sees("is empty")
+
+
+def test_next_months_file_stands_beside_this_months(app, trained, workspace):
+    workspace.add_collection(
+        "April", Corpus.of(tickets(20, ("Billing", "Food", "Food", "Food"), seed=9))
+    )
+    app.open("share")
+    app.choose("The model of", "Tickets")
+    app.click("Apply the model")
+    expect(app.main.get_by_test_id("stMetric")).to_contain_text("75.0%")
+    app.click("Explore this result")
+    assert "Billing" in app.map_names()
+
+
+def test_labels_and_restarts_are_scored_in_the_app(app, trained):
+    app.open("check")
+    app.click("Stability")
+    app.click("Measure stability")
+    expect(app.main.get_by_test_id("glide-cell-2-0")).to_have_text("stable")
+    app.click("Against labels")
+    app.click("Evaluate")
+    expect(app.main.locator(".st-key-confusion .ytick").first).to_have_text("Billing")
+
+
+def test_local_paths_are_off_where_other_hosts_are_served(browser, tmp_path):
+    server = Server(
+        tmp_path / "workspace",
+        environment={"STREAMLIT_SERVER_ALLOWED_HOSTS": "127.0.0.1 sd2c.example"},
+    )
+    try:
+        app = App(browser, server)
+        app.open()
+        app.page.get_by_role("tab", name="Local path").click()
+        app.sees("Local paths are off")
+    finally:
+        server.close()

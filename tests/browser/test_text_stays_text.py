@@ -1,0 +1,69 @@
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+from playwright.sync_api import expect
+from tickets import SEEDS, fit, prepared
+
+from sd2c_core import pipeline
+from sd2c_core.reading.corpus import Corpus, View
+from sd2c_core.seeding.seeds import Seeds
+
+# Port 9 on this machine: were it fetched, the test's own route would catch and refuse it.
+MARKUP = "<img src=http://127.0.0.1:9/a onerror=window.ran=1>![](http://127.0.0.1:9/b)</script><script>window.ran=1</script>"
+NAME = "<b>x</b>![](//127.0.0.1:9/c)"
+HOSTILE_SEEDS = {NAME: [*SEEDS["Billing"], "![](//127.0.0.1:9/d)"], "Delivery": SEEDS["Delivery"]}
+
+
+def hostile(table):
+    return pd.DataFrame({"text": table["text"] + MARKUP, NAME: table["region"] + MARKUP})
+
+
+def test_on_every_page(app, workspace, table):
+    rows = hostile(table)
+    collection = workspace.add_collection(
+        NAME, Corpus.of(rows, View(("text",))), Seeds.of(HOSTILE_SEEDS)
+    )
+    run = pipeline.describe(
+        fit(rows["text"], HOSTILE_SEEDS), prepared(rows["text"]), quick_map=True
+    )
+    collection.add_run(
+        replace(run, view=View(("text",)), seed_set=collection.seed_sets()[0].id, map_kind="PCA")
+    )
+    app.open("explore")
+    assert NAME in app.map_names()
+    app.sees(MARKUP)
+    for panel in ("Shares", "Review queue", "Edit seeds"):
+        app.click(panel)
+    for step in ("Collection", "Seeds", "Train", "Compare", "Check", "Share"):
+        app.go(step)
+        assert not app.main.locator("img").count()
+        assert not app.main.get_by_test_id("stAlertContentError").count()
+    app.main.get_by_role("link", name="Present on a projector").click()
+    expect(app.main.locator("h1")).to_have_text(NAME)
+    assert NAME in app.map_names()
+    assert app.page.evaluate("window.ran") is None
+
+
+def test_in_the_report_which_works_offline(browser, sd2c, table):
+    hostile(table).to_csv("tickets.csv", index=False)
+    Path("seeds.txt").write_text(
+        "".join(f"{name}: {', '.join(words)}\n" for name, words in HOSTILE_SEEDS.items())
+    )
+    assert sd2c("fit tickets.csv --seeds seeds.txt --output out.csv --report report.html").code == 0
+    page, requests, problems = browser.new_context(offline=True).new_page(), [], []
+    page.on("request", lambda request: requests.append(request.url))
+    page.on("pageerror", lambda error: problems.append(error))
+    page.goto(address := Path("report.html").resolve().as_uri())
+    expect(page.locator("#map canvas.gl-canvas-context")).to_be_attached()
+    assert NAME in page.locator("#map .annotation-text").all_text_contents()
+    assert page.evaluate(
+        "document.getElementById('map')._fullData.reduce((n, t) => n + t.x.length, 0)"
+    ) == len(table)
+    page.get_by_label("Search the map").fill("Invoice")
+    expect(page.locator("#found")).to_have_text(
+        f"{table['text'].str.contains('invoice').sum()} different texts"
+    )
+    expect(page.locator("#hits")).to_contain_text(MARKUP)
+    assert (requests, problems, page.evaluate("window.ran")) == ([address], [], None)
+    assert not page.locator("img").count()

@@ -1,0 +1,63 @@
+import os
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    deadline=None,
+    max_examples=40,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    os.environ["SD2C_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(scope="session")
+def table():
+    from tickets import tickets
+
+    return tickets()
+
+
+@pytest.fixture(scope="session")
+def features(table):
+    from tickets import prepared
+
+    return prepared(table["text"])
+
+
+@pytest.fixture(scope="session")
+def run(table, features):
+    from tickets import fit
+
+    from sd2c_core import pipeline
+
+    return pipeline.describe(fit(table["text"]), features, quick_map=True)
+
+
+@pytest.fixture
+def sd2c(tmp_path, monkeypatch, capsys, table):
+    """The command, in a folder that holds tickets.csv and seeds.txt."""
+    from tickets import SEEDS_FILE
+
+    from sd2c_core.cli import main
+
+    monkeypatch.chdir(tmp_path)
+    table.to_csv("tickets.csv", index=False)
+    (tmp_path / "seeds.txt").write_text(SEEDS_FILE)
+
+    def call(line, *more):
+        with pytest.raises(SystemExit) as stopped:
+            main([*line.split(), *map(str, more)])
+        said = capsys.readouterr()
+        return SimpleNamespace(code=stopped.value.code, out=said.out, err=said.err)
+
+    return call

@@ -1,0 +1,47 @@
+import pandas as pd
+import pytest
+
+from sd2c_core.reading.dates import looks_like_dates, read_dates
+
+
+def days(texts, **options):
+    return list(read_dates(pd.Series(texts), **options).values.dt.strftime("%Y-%m-%d").fillna(""))
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "2024-02-13",
+        "13/02/2024",
+        "2/13/2024",
+        "13.02.24",
+        "13 Feb 2024",
+        "February 13, 2024",
+        "20240213",
+        "2024-02-13T23:00:00-05:00",
+    ],
+)
+def test_dates_as_people_write_them(written):
+    assert days([written, ""]) == ["2024-02-13", ""]
+
+
+def test_the_column_settles_the_order_where_it_can():
+    assert days(["01/02/2024", "13/02/2024", "2024-03-04"]) == [
+        "2024-02-01",
+        "2024-02-13",
+        "2024-03-04",
+    ]
+    assert days(["01/02/2024", "02/13/2024"])[0] == "2024-01-02"
+
+
+def test_an_open_order_is_not_guessed():
+    mixed = ["01/02/2024", "13/02/2024", "2/14/2024", "soon"]
+    assert days(mixed) == ["", "2024-02-13", "2024-02-14", ""]
+    assert days(mixed, day_first=True) == ["2024-02-01", "2024-02-13", "2024-02-14", ""]
+    assert (read_dates(pd.Series(mixed)).ambiguous, read_dates(pd.Series(mixed)).unread) == (1, 1)
+
+
+def test_years_are_dates_and_ratings_are_not():
+    assert looks_like_dates(pd.Series([1946, 2020]))
+    assert not looks_like_dates(pd.Series([1, 5, 3]))
+    assert not looks_like_dates(pd.Series(["May", "North"]))

@@ -1,0 +1,32 @@
+import shlex
+from dataclasses import replace
+
+from sd2c_core.reading.corpus import View
+from sd2c_core.reporting import map_figure
+from sd2c_core.reporting.report import ReportOptions, command_for, html_report
+
+
+def test_the_report_can_leave_out_all_document_text(run, features, table):
+    run = replace(run, view=View(("text",)))
+    full, bare = (
+        html_report(run, features, table, ReportOptions("T", with_text=wanted))
+        for wanted in (True, False)
+    )
+    assert all(text in full for text in table["text"][:20])
+    assert not any(text in bare for text in table["text"])
+    assert "Over time: date, by month" in bare and "By region" in bare
+
+
+def test_the_command_in_the_report_is_quoted_and_has_the_settings(run):
+    words = shlex.split(
+        command_for(replace(run, view=View(("a'; rm $(x)",), {"q": ("why not?",)})))
+    )
+    assert {"a'; rm $(x)", "q=why not?", "steps=80"} <= set(words)
+
+
+def test_a_large_map_draws_a_sample(run, features, monkeypatch):
+    monkeypatch.setattr(map_figure, "MOST_DRAWN", 50)
+    assert (
+        sum(len(trace.x) for trace in map_figure.map_figure(run, features.documents.texts).data)
+        == 50
+    )

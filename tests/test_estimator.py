@@ -1,0 +1,53 @@
+import numpy as np
+import pytest
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from tickets import SEEDS
+
+from sd2c_core import SD2C, SD2CError
+
+
+def test_it_follows_scikit_learn_and_survives_saving(table, tmp_path):
+    estimator = clone(SD2C(SEEDS, other=2, settings={"steps": 80}))
+    assert estimator.get_params()["other"] == 2
+    with pytest.raises(NotFittedError):
+        estimator.predict(["an invoice"])
+    texts = [*table["text"], None]
+    assert estimator.fit(texts) is estimator
+    assert list(estimator.predict(texts)) == list(estimator.labels_)
+    assert list(estimator.predict(["the courier lost my package", "", float("nan")])) == [
+        "Delivery",
+        "",
+        "",
+    ]
+    assert estimator.predict([]).shape == (0,)
+    assert estimator.transform(texts).shape == (len(texts), 50)
+
+    estimator.save(tmp_path / "model")
+    estimator.save(tmp_path / "model")
+    loaded = SD2C.load(tmp_path / "model")
+    assert list(loaded.predict(texts)) == list(estimator.labels_)
+    np.testing.assert_array_equal(loaded.transform(texts), estimator.transform(texts))
+    assert (loaded.seeds, loaded.other) == (SEEDS, 2)
+    assert table["text"][0] not in (tmp_path / "model" / "model.json").read_text()
+
+
+def test_doubts_are_warnings(table):
+    with pytest.warns(UserWarning, match="refnud"):
+        SD2C({"Billing": ["refnud", "invoice"]}, settings={"steps": 20}).fit(table["text"])
+
+
+@pytest.mark.parametrize(
+    ("seeds", "texts"),
+    [
+        ({"A": "fee"}, ["fee"]),
+        (["fee"], ["fee"]),
+        ({}, ["fee"]),
+        (SEEDS, "invoice"),
+        (SEEDS, []),
+        (SEEDS, ["", "!"]),
+    ],
+)
+def test_mistakes_are_our_errors(seeds, texts):
+    with pytest.raises(SD2CError):
+        SD2C(seeds).fit(texts)

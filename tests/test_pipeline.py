@@ -1,0 +1,276 @@
+"""What a run owes its user, whatever the seeds and the texts."""
+
+import random
+
+import numpy as np
+import pytest
+from tickets import SEEDS, THEMES, fit, main_clusters, prepared, share_right, ticket, tickets
+
+from sd2c_core import SD2CError, pipeline
+from sd2c_core.describing.comparing import movement
+from sd2c_core.reading.corpus import Corpus
+from sd2c_core.reporting.table import our_columns
+from sd2c_core.seeding.seeds import NO_CLUSTER, Seeds
+from sd2c_core.settings import Settings
+
+
+def test_seeded_themes_are_found_and_the_rest_is_left_to_other(run, table):
+    assert share_right(run, table) > 0.97
+    assert (our_columns(run)["basis"] == "inferred").sum() > 30
+    assert run.embeddings.shape == (len(run.assignment), 50)
+    assert set(run.losses[0]) == {"reconstruction", "clustering", "guidance", "doc", "rep"}
+    assert run.losses[-1]["guidance"] < run.losses[0]["guidance"] / 2
+
+
+def test_the_preview_foretells_the_run(run, features):
+    preview = pipeline.preview(features, run.seeds, run.settings)
+    assert movement(preview, run).rows_moved <= 3
+
+
+def test_a_misspelled_seed_is_named_with_near_words_and_the_run_goes_on(table):
+    run = fit(table["text"], {**SEEDS, "Billing": ["refnud", "invoice"]})
+    assert any('"refnud"' in note and '"refund"' in note for note in run.notes)
+    assert share_right(run, table) > 0.95
+
+
+@pytest.mark.parametrize("other", ["auto", 0])
+def test_a_cluster_without_known_seeds_stays_listed_with_no_documents(table, other):
+    run = fit(table["text"], {"Zoo": ["zebra", "yak"], **SEEDS}, other=other)
+    assert (run.names[0], run.sizes[0]) == ("Zoo", 0)
+    assert any('"Zoo" has 0 documents' in note and '"zebra", "yak"' in note for note in run.notes)
+    assert "Zoo" not in set(our_columns(run)["runner_up"])
+
+
+def test_no_known_seed_at_all_is_an_error(table):
+    with pytest.raises(SD2CError, match="No seed word occurs.*zebra"):
+        fit(table["text"], {"Zoo": ["zebra"]})
+
+
+def test_a_seed_that_occurs_once_is_known(table):
+    run = fit([*table["text"], "a zebra today"], {**SEEDS, "Zoo": ["zebra"]})
+    assert list(np.flatnonzero(run.row_clusters == "Zoo")) == [len(table)]
+    assert not run.notes
+
+
+def test_a_cluster_that_ends_up_empty_gets_a_hint(table):
+    run = fit(table["text"], {**SEEDS, "Never": ["fee", "-the"]})
+    assert run.sizes[3] == 0
+    assert any(note.startswith('"Never" has 0 documents') for note in run.notes)
+
+
+@pytest.mark.parametrize("other", ["auto", 0])
+def test_an_excluded_word_keeps_a_document_out(table, other):
+    run = fit(table["text"], {**SEEDS, "Delivery": ["parcel", "courier", "-van"]}, other=other)
+    with_van = table["text"].str.contains(r"\bvan\b").to_numpy()
+    assert with_van.sum() > 10
+    assert "Delivery" not in run.row_clusters[with_van]
+    assert not run.by_row(run.assignment.mentions, False)[with_van, 1].any()
+    assert "Delivery" in run.row_clusters[~with_van]
+
+
+def test_a_shared_seed_warns_and_favours_neither(table):
+    run = fit(table["text"], {"A": ["invoice"], "B": ["invoice"], "Delivery": ["parcel"]})
+    assert any('"invoice" is shared by "A", "B"' in note for note in run.notes)
+    assert min(run.sizes[:2]) > 0.25 * run.sizes[:2].sum() > 0
+
+
+def test_a_long_seed_list_does_not_swallow_the_collection():
+    table = tickets(themes=tuple(SEEDS))
+    long_list = [*THEMES["Billing"].split(), "today", "really", "please", "again", "week", "thing"]
+    run = fit(
+        table["text"],
+        {"Billing": long_list, "Delivery": ["parcel"], "Login": ["password"]},
+        other=0,
+    )
+    assert run.sizes[0] <= 1.1 * 60
+
+
+def test_the_order_of_clusters_and_of_rows_changes_nothing(run, table):
+    order = np.random.default_rng(0).permutation(len(table))
+    again = fit(table["text"].iloc[order], dict(reversed(SEEDS.items())))
+    assert list(again.row_clusters) == list(run.row_clusters[order])
+    np.testing.assert_array_equal(again.embeddings, run.embeddings)
+
+
+def test_the_first_cluster_does_not_win_ties():
+    texts = [f"red blue {word}" for word in "a1 b2 c3 d4 e5 f6 g7 h8".split()]
+    one, other = (
+        fit(texts, dict(order([("R", ["red"]), ("B", ["blue"])]))) for order in (list, reversed)
+    )
+    assert list(one.row_clusters) == list(other.row_clusters)
+
+
+def test_seeds_that_cut_across_the_main_structure_are_followed():
+    luck, table = random.Random(1), tickets(150)
+    moods = {
+        "good": "great lovely superb happy".split(),
+        "bad": "awful terrible angry useless".split(),
+    }
+    mood = np.array([luck.choice(list(moods)) for _ in table.index])
+    texts = [
+        f"{text} {' '.join(luck.sample(moods[m], 2))}"
+        for text, m in zip(table["text"], mood, strict=True)
+    ]
+    by_mood = fit(texts, {name: words[:2] for name, words in moods.items()}, other=0, steps=160)
+    assert (by_mood.row_clusters == mood).mean() > 0.85
+    assert (
+        share_right(fit(texts, {**SEEDS, "Other things": ["pizza", "salad"]}, other=0), table)
+        > 0.95
+    )
+
+
+def test_one_cluster_against_the_rest(table):
+    run = fit(table["text"], {"Billing": SEEDS["Billing"]})
+    assert ((run.row_clusters == "Billing") == (table["label"] == "Billing")).mean() > 0.97
+
+
+def test_every_row_comes_back_in_place(table):
+    odd = ["", None, "   ", "😀😀", "the of and", "No comment!", "qwxz"]
+    found = our_columns(fit([*odd, *table["text"]]))
+    assert list(found["status"][:7]) == ["empty"] * 4 + ["other", "empty", "other"]
+    assert list(found["cluster"][:4]) == [""] * 4
+    sorted_all = our_columns(fit([*odd, *table["text"]], other=0))
+    assert set(sorted_all["status"]) == {"empty", "seeded"}
+
+
+def test_duplicates_weigh_once_and_count_each(run, table):
+    texts = [*table["text"], *[table["text"][0]] * 300, *["no comment"] * 300]
+    again = fit(texts)
+    np.testing.assert_array_equal(again.embeddings, run.embeddings)
+    assert again.sizes[0] == run.sizes[0] + 300
+    assert again.sizes.sum() == len(table) + 300
+
+
+@pytest.mark.parametrize("size", [1, 2, 5])
+@pytest.mark.parametrize("other", ["auto", 0, 3])
+def test_a_tiny_collection_follows_its_seed_words(size, other):
+    texts = [
+        "my invoice",
+        "lost parcel",
+        "new password",
+        "refund the parcel, refund",
+        "courier came",
+    ][:size]
+    run = fit(texts, other=other)
+    assert list(run.row_clusters) == ["Billing", "Delivery", "Login", "Billing", "Delivery"][:size]
+    assert any("too little to learn" in note for note in run.notes)
+    assert np.isfinite(pipeline.describe(run, prepared(texts, language="en")).coordinates).all()
+
+
+def test_very_long_documents_are_used_whole(table):
+    run = fit([*table["text"], "today " * 100_000 + "invoice refund payment"])
+    assert run.by_row(run.assignment.has_seed, False)[-1, 0]
+
+
+def test_the_model_gives_the_training_documents_their_clusters(run, table):
+    for rows in (slice(None), slice(5, 6)):
+        again, _ = pipeline.apply_model(run.model, Corpus.of_texts(table["text"][rows]))
+        assert list(again.row_clusters) == list(run.row_clusters[rows])
+
+
+def test_a_large_collection_is_learned_from_a_sample_and_sorted_whole():
+    table = tickets(150)
+    run = fit([*table["text"], "a zebra"], {**SEEDS, "Zoo": ["zebra"]}, sample_size=200)
+    assert (main_clusters(run)[:-1] == table["label"].replace("Food", "Other")).mean() > 0.95
+    assert run.row_clusters[-1] == "Zoo"
+    assert any("sample of 200" in note for note in run.notes)
+
+
+def test_strictness_runs_from_anything_related_to_only_my_words(table):
+    def inferred(strictness):
+        run = fit(
+            [*table["text"], "qwxz"], Seeds.of(SEEDS).edited("Billing", strictness=strictness)
+        )
+        basis = our_columns(run).query("basis == 'inferred'")["cluster"]
+        return (basis == "Billing").sum(), (basis == "Login").sum()
+
+    assert inferred(1.0)[0] == 0 < inferred(0.5)[0] <= inferred(0.0)[0]
+    assert inferred(1.0)[1] > 10
+
+
+def test_a_document_about_two_things_mentions_both(table):
+    found = our_columns(
+        fit([*table["text"], "The parcel was late and the invoice had a fee"]), True
+    ).iloc[-1]
+    assert {found["cluster"], found["runner_up"]} == {"Billing", "Delivery"}
+    assert [found[f"mentions: {name}"] for name in SEEDS] == [1, 1, 0]
+    assert found["margin"] >= 0
+
+
+def test_a_seed_in_passing_is_no_mention_in_a_long_document(table):
+    luck = random.Random(0)
+    long = " ".join(ticket(luck, "Login") for _ in range(30)) + " invoice"
+    run = fit([*table["text"], long])
+    assert list(run.by_row(run.assignment.mentions, False)[-1]) == [False, False, True]
+
+
+def test_a_rare_theme_is_not_inflated():
+    table = tickets(400)
+    texts = [*table["text"], *(f"{text} parking" for text in tickets(2, seed=5)["text"][:5])]
+    run = fit(texts, {**SEEDS, "Parking": ["parking"]})
+    assert 1 <= run.sizes[3] <= 5
+    assert run.copies @ run.assignment.mentions[:, 3] == 5
+
+
+def test_auto_adds_no_unseeded_cluster_where_the_seeds_cover_everything():
+    table = tickets(themes=tuple(SEEDS))
+    assert share_right(fit(table["text"]), table) > 0.95
+
+
+def test_an_edit_leaves_the_other_clusters_alone(run, table):
+    child = fit(table["text"], run.seeds.edited("Login", words=("password",)), run)
+    elsewhere = (run.row_clusters != "Login") & (child.row_clusters != "Login")
+    assert (run.row_clusters != child.row_clusters)[elsewhere].mean() <= 0.02
+
+
+def test_a_removed_clusters_documents_go_to_other(run, table):
+    child = fit(table["text"], run.seeds.removed("Login"), run)
+    assert (main_clusters(child)[table["label"] == "Login"] == "Other").mean() > 0.95
+
+
+def test_a_locked_cluster_keeps_exactly_its_documents(run, table):
+    seeds = run.seeds.edited("Billing", locked=True).added("Refunds", ["refund", "fee", "price"])
+    child = fit(table["text"], seeds.edited("Billing", words=("invoice", "pizza")), run)
+    assert list(child.row_clusters == "Billing") == list(run.row_clusters == "Billing")
+
+
+def test_corrections_stay_are_marked_and_teach(table):
+    first = fit(table["text"], other=0)
+    food = np.flatnonzero(table["label"] == "Food")
+    to = min(SEEDS, key=lambda name: (first.row_clusters[food] == name).sum())
+    child = fit(
+        table["text"],
+        first.seeds.corrected(first.document_ids[first.of_row[food[:8]]], to),
+        first,
+        other=0,
+    )
+    assert list(our_columns(child)["basis"][food[:8]]) == ["corrected"] * 8
+    assert (first.row_clusters[food[8:]] == to).mean() < 0.34
+    assert (child.row_clusters[food[8:]] == to).mean() > 0.8
+
+
+def test_a_document_can_be_corrected_out_of_every_cluster(run, table):
+    child = fit(
+        table["text"], run.seeds.corrected([run.document_ids[run.of_row[0]]], NO_CLUSTER), run
+    )
+    assert list(our_columns(child).loc[0, ["status", "basis"]]) == ["other", "corrected"]
+
+
+def test_a_users_cluster_may_be_called_other(table):
+    run = fit(table["text"], {"Other": ["invoice"], "Other 1": ["parcel"]})
+    assert len(set(run.names)) == len(run.names)
+
+
+@pytest.mark.parametrize(
+    ("changes", "said"),
+    [
+        ({"epoks": 1}, "no setting"),
+        ({"epochs": "many"}, "whole number"),
+        ({"other": -1}, '"other"'),
+        ({"method": "best"}, "one of guided"),
+        ({"strictness": "nan"}, "from 0 to 1"),
+    ],
+)
+def test_a_wrong_setting_is_named(changes, said):
+    with pytest.raises(SD2CError, match=said):
+        Settings().changed(changes)
