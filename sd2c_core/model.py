@@ -96,11 +96,18 @@ class Model:
         return cluster_names(self.seeds, self.unseeded_numbers)
 
     def label(
-        self, documents: Documents, vectors: Array | None = None, barred: Array | None = None
+        self,
+        documents: Documents,
+        vectors: Array | None = None,
+        barred: Array | None = None,
+        counts: Sparse | None = None,
     ) -> tuple[Assignment, Array]:
-        """The assignment and the embeddings. `barred` keeps documents out of clusters."""
+        """The assignment and the embeddings. `barred` keeps documents out of clusters.
+
+        `vectors` and `counts` spare computing them again.
+        """
         blocks = [
-            self._label_block(documents, first, vectors, barred)
+            self._label_block(documents, first, vectors, barred, counts)
             for first in range(0, max(len(documents), 1), _BLOCK)
         ]
         return Assignment.joined([block[0] for block in blocks]), np.concatenate(
@@ -108,11 +115,17 @@ class Model:
         )
 
     def _label_block(
-        self, documents: Documents, first: int, vectors: Array | None, barred: Array | None
+        self,
+        documents: Documents,
+        first: int,
+        vectors: Array | None,
+        barred: Array | None,
+        counts: Sparse | None,
     ) -> tuple[Assignment, Array]:
         block = slice(first, first + _BLOCK)
         tokens = documents.tokens.between(first, first + _BLOCK)
-        weights, norms = self.vocabulary.weigh(tokens.counts(self.vocabulary.terms))
+        counts = tokens.counts(self.vocabulary.terms) if counts is None else counts[block]
+        weights, norms = self.vocabulary.weigh(counts)
         matches = match_seeds(tokens, self.seeds)
         if barred is not None:
             matches = replace(matches, excluded=matches.excluded | barred[block])

@@ -27,6 +27,8 @@ from sd2c_core.seeding.unseeded import NONE
 from sd2c_core.settings import Settings, TextSettings
 from sd2c_core.tokenizing.documents import read_documents
 
+_SLOW_TO_SPREAD = 1_000_000
+
 
 def prepare(corpus: Corpus, settings: TextSettings) -> Features:
     return build_features(read_documents(corpus.texts, settings, corpus.chosen))
@@ -86,7 +88,10 @@ def train(
         gated=guided,
     )
     assignment, embeddings = model.label(
-        documents, encoded.vectors if encoded else None, _barred(grounding)
+        documents,
+        encoded.vectors if encoded else None,
+        _barred(grounding),
+        features.counts if len(features) == len(documents) else None,
     )
     assignment = _as_the_user_said(assignment, grounding, len(model.names) - 1)
     notes += _result_notes(
@@ -122,6 +127,7 @@ def preview(
 ) -> Labelling:
     """Spreading alone, on the sample that training learns from."""
     grounding = _ground(features, seeds, settings, parent)
+    grounding = replace(grounding, hurried=features.counts.nnz > _SLOW_TO_SPREAD)
     _require_a_start(grounding)
     documents, size, matches = features.documents, len(features), grounding.matches
     if (barred := _barred(grounding)) is not None:

@@ -54,7 +54,7 @@ class Settings:
     text: TextSettings = field(default_factory=TextSettings)
 
     strictness: float = 0.5
-    steps: int = 240
+    steps: int = 200
     batch_size: int = 256
     precision: str = "auto"
 

@@ -12,7 +12,7 @@ from contextlib import suppress
 
 from playwright.sync_api import expect
 
-expect.set_options(timeout=90_000)
+expect.set_options(timeout=60_000)
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
 
@@ -81,7 +81,7 @@ class App:
     def __init__(self, browser, server):
         self.server, self.outside = server, []
         self.page = browser.new_context(viewport={"width": 1440, "height": 900}).new_page()
-        self.page.set_default_timeout(90_000)
+        self.page.set_default_timeout(60_000)
         self.page.route(lambda url: not url.startswith(server.url), self._refuse)
         self.main = self.page.get_by_test_id("stMain")
 

@@ -1,5 +1,7 @@
 """The `sd2c` command. Each command imports what it needs when it runs, so that help is instant."""
 
+import atexit
+import gc
 import sys
 from pathlib import Path
 
@@ -38,6 +40,8 @@ for _command in (commands.fit, commands.label, commands.suggest, commands.evalua
 
 
 def main(arguments: list[str] | None = None) -> None:
+    gc.set_threshold(200_000)  # the default spends most of a second scanning torch's modules
+    atexit.register(gc.freeze)  # and another on the way out
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

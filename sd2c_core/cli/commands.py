@@ -257,12 +257,14 @@ def _prepared(
 ) -> tuple["Corpus", "Features"]:
     from sd2c_core import pipeline
     from sd2c_core.reading.files import read_corpus
-    from sd2c_core.tokenizing.languages import LANGUAGES
+    from sd2c_core.tokenizing.languages import LANGUAGES, language_identifier
 
+    # These load while Arrow and SciPy, which leave the interpreter free, read and tokenize.
+    if settings.text.language == "auto":
+        threading.Thread(target=language_identifier).start()
     corpus = read_corpus(Path(options["collection"]), _view(options), options["sheet"])
     warn(corpus.notes)
     if trains:
-        # Arrow and SciPy leave the interpreter free for much of the tokenizing.
         threading.Thread(target=import_module, args=("torch",)).start()
     features = pipeline.prepare(corpus, settings.text)
     language = LANGUAGES[features.documents.settings.language]

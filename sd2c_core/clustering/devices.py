@@ -38,6 +38,17 @@ def uses_bfloat16(precision: str, device: torch.device) -> bool:
 
 
 @contextmanager
+def on_one_thread() -> Iterator[None]:
+    """For a small network. Threads gain it little, and wait on each other on a busy machine."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
+@contextmanager
 def memory_explained(device: torch.device) -> Iterator[None]:
     try:
         yield

@@ -41,8 +41,8 @@ class Wording:
     def best(self, scores: Array, most: int) -> list[int]:
         """The best columns, without a word and a phrase that say the same."""
         terms = len(self.shown) - len(self.phrase_terms)
-        order = np.argsort(-scores)[: 8 * most]
-        order = order[scores[order] > 0]
+        order = np.flatnonzero(scores > 0)
+        order = order[np.argsort(-scores[order], kind="stable")[: 8 * most]]
         phrases = order[order >= terms]
         chosen: list[int] = []
         said: set[int] = set()

@@ -49,6 +49,7 @@ def with_second_view(grounding: Grounding, encoded: Encoded) -> Grounding:
 def train_guided(
     grounding: Grounding, encoded: Encoded | None, listener: Listener
 ) -> tuple[Scorer, Trained]:
+    from sd2c_core.clustering.devices import on_one_thread
     from sd2c_core.clustering.training import Training
 
     settings, problem = grounding.settings, guided_problem(grounding)
@@ -76,7 +77,8 @@ def train_guided(
     def place(documents: Array, seeds: Array) -> Array:
         return np.r_[seeds, shares(guide.T[len(seeds) :]) @ documents]
 
-    trained = Training(problem, HIDDEN, settings, listener=listener).run(None, place, phase)
+    with on_one_thread():
+        trained = Training(problem, HIDDEN, settings, listener=listener).run(None, place, phase)
     mean = None if encoded is None else encoded.vectors[: len(guide)].mean(axis=0)
     bonus = _DECISIVE_BONUS if grounding.too_little else SEED_BONUS
     return Scorer(

@@ -1,6 +1,5 @@
 """Tables as files. No cell becomes a formula, and no value changes on the way."""
 
-import csv
 import datetime as dt
 import json
 import math
@@ -8,6 +7,7 @@ import re
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -69,8 +69,8 @@ def write_tables(
             with draft.open(
                 "w", encoding="utf-8-sig", errors="backslashreplace", newline=""
             ) as file:
-                writer = csv.writer(file, delimiter="," if suffix == ".csv" else "\t")
-                writer.writerows([_csv_cell(cell) for cell in row] for row in _rows(parts))
+                write = partial(_csv_line, "," if suffix == ".csv" else "\t")
+                file.writelines(map(write, _rows(parts)))
         else:
             _write_json(parts, draft, as_lines=suffix == ".jsonl")
     return []
@@ -264,6 +264,17 @@ def _text(cell: Any) -> str:
     if isinstance(cell, dict | list):
         return json.dumps(cell, ensure_ascii=False, default=str)
     return "" if cell is None else str(cell)
+
+
+def _csv_line(separator: str, row: tuple[Any, ...]) -> str:
+    """The csv module goes through long texts a character at a time, which takes seconds."""
+    texts = (
+        '"' + text.replace('"', '""') + '"'
+        if "\n" in text or '"' in text or separator in text or "\r" in text
+        else text
+        for text in map(_csv_cell, row)
+    )
+    return (separator.join(texts) or '""') + "\r\n"
 
 
 def _csv_cell(cell: Any) -> str:

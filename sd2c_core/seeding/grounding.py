@@ -69,6 +69,8 @@ class Grounding:
     settings: Settings
     inheritance: Inheritance = Inheritance()
     second_view: SecondView | None = None
+    hurried: bool = False
+    """Fewer rounds, for the preview of a large collection."""
 
     @cached_property
     def matches(self) -> Matches:
@@ -158,7 +160,7 @@ class Grounding:
         if inherited is not None and (had_seed := self.inheritance.had_seed) is not None:
             newly_seeded = (self.hits > 0) & ~had_seed[:size]
             start = still_unclaimed(inherited[:size], newly_seeded.any(axis=1) | (self.pinned >= 0))
-        found = spread(features, hints, other, self.settings.random_state, start)
+        found = spread(features, hints, other, self.settings.random_state, start, self.hurried)
         return found if start is None and other != 0 else self._held_in_place(found)
 
     def _held_in_place(self, found: Spread) -> Spread:

@@ -17,6 +17,7 @@ from sd2c_core.tokenizing.tokens import Lexicon, Tokens, terms_of
 
 Pattern = tuple[tuple[str, str], ...]
 """For each word of a seed, how it is matched ("term", "capitals" or "wildcard") and by what."""
+_SEARCHES_KEPT = 5000
 _STAR = "qxwildcardxq"  # a run of letters survives the tokenizer, where * would not
 
 
@@ -48,6 +49,16 @@ def pattern_of(seed: str, language: str) -> Pattern:
 
 def find(tokens: Tokens, patterns: Sequence[Pattern]) -> list[Array]:
     """The token at which each occurrence of each pattern starts. Quoted replies do not count."""
+    known = dict(tokens.searched)
+    if fresh := [pattern for pattern in set(patterns) if pattern not in known]:
+        known.update(zip(fresh, _search(tokens, fresh), strict=True))
+        if len(known) > _SEARCHES_KEPT:
+            tokens.searched.clear()
+        tokens.searched.update((pattern, known[pattern]) for pattern in fresh)
+    return [known[pattern] for pattern in patterns]
+
+
+def _search(tokens: Tokens, patterns: Sequence[Pattern]) -> list[Array]:
     lexicon = tokens.lexicon
     parts = sorted({part for pattern in patterns for part in pattern})
     term_ids = lexicon.term_ids([text for _, text in parts])

@@ -13,6 +13,7 @@ SEED_PULL = 1.3
 RULED_OUT = -1e4
 _ROUNDS = (5, 3, 8)
 """Between them, strays are given back to the cluster of their seeds."""
+_HURRIED_ROUNDS = (4, 2)
 _STRAY_SPLITS = (3, 8)
 
 
@@ -45,7 +46,12 @@ class Spread:
 
 
 def spread(
-    features: Features, hints: Hints, other: int | str, seed: int, inherited: Array | None = None
+    features: Features,
+    hints: Hints,
+    other: int | str,
+    seed: int,
+    inherited: Array | None = None,
+    hurried: bool = False,
 ) -> Spread:
     has_seed = hints.hits.any(axis=1)
     votes, strength = shares(hints.hits), hints.hits.sum(axis=1, keepdims=True)
@@ -77,8 +83,9 @@ def spread(
             start = unseeded.settle(mixture, start, hints.hits)
 
     begin(start)
-    mixture.run(_ROUNDS[0])
-    for rounds in _ROUNDS[1:]:
+    opening, *later = _HURRIED_ROUNDS if hurried else _ROUNDS
+    mixture.run(opening)
+    for rounds in later:
         _return_strays(mixture, votes, hints)
         mixture.run(rounds)
     return Spread(mixture.scores, mixture.owner, start, mixture.drifted)

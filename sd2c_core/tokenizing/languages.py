@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from functools import cache
+from threading import Lock
+from typing import Any
 
 import Stemmer
 
@@ -45,11 +47,21 @@ def language_code(given: str) -> str:
     raise SD2CError(f'"{given}" is not a known language. Choose one of: {", ".join(LANGUAGES)}.')
 
 
-def detect_language(texts: Sequence[str]) -> str:
-    import py3langid
+_loading = Lock()
 
+
+def language_identifier() -> Any:
+    """Its model takes half a second to load, on the first call."""
+    with _loading:
+        import py3langid
+
+        py3langid.classify("load")
+        return py3langid
+
+
+def detect_language(texts: Sequence[str]) -> str:
     words = dict.fromkeys(word[:40] for text in texts for word in text[:400].split())
-    scores = dict(py3langid.rank(" ".join(list(words)[:1500])))
+    scores = dict(language_identifier().rank(" ".join(list(words)[:1500])))
     best = max(LANGUAGES, key=lambda code: scores.get(code, -float("inf")))
     return best if scores[best] - scores["en"] > _LEAD_OVER_ENGLISH else "en"
 

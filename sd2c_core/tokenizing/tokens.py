@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sd2c_core.linalg import Array, Sparse, count_pairs
+from sd2c_core.linalg import Array, Sparse, cores, count_pairs, threads
 from sd2c_core.settings import TextSettings
-from sd2c_core.tokenizing.cleaning import clean_lines
+from sd2c_core.tokenizing.cleaning import Lines, clean_lines
 from sd2c_core.tokenizing.languages import stems
 from sd2c_core.tokenizing.splitting import (
     END_OF_RUN,
@@ -18,6 +19,8 @@ from sd2c_core.tokenizing.splitting import (
     split_plain_runs,
     split_runs,
 )
+
+_SMALLEST_BLOCK = 2000
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,11 @@ class Tokens:
         return np.repeat(np.arange(len(self), dtype=np.int32), np.diff(self.starts))
 
     @cached_property
+    def searched(self) -> dict[Any, Array]:
+        """What has been looked for, so that an edit searches only for its new seed."""
+        return {}
+
+    @cached_property
     def lengths(self) -> Array:
         """How many words of the writer's own each document has."""
         own = self.lexicon.is_word[self.form] & ~self.quoted
@@ -71,6 +79,8 @@ class Tokens:
         return Tokens(self.lexicon, self.form[at], self.quoted[at], starts)
 
     def between(self, first: int, end: int) -> "Tokens":
+        if first == 0 and end >= len(self):
+            return self
         starts = self.starts[first : end + 1]
         span = slice(starts[0], starts[-1])
         return replace(
@@ -94,9 +104,21 @@ def terms_of(words: list[str], language: str) -> list[str]:
 
 def tokenize(texts: pa.Array, settings: TextSettings) -> Tokens:
     """Arrow splits at spaces; Python sees each distinct run once, and stems each form once."""
-    lines = clean_lines(texts, settings)
-    split = pc.utf8_split_whitespace(lines.text)
-    runs = split.flatten().dictionary_encode()
+    size = max(_SMALLEST_BLOCK, -(-len(texts) // cores()))
+    firsts = range(0, max(len(texts), 1), size)
+    blocks = list(
+        threads().map(lambda first: _split(texts[first : first + size], settings), firsts)
+    )
+    line_document = np.concatenate(
+        [lines.document + at for (lines, _), at in zip(blocks, firsts, strict=True)]
+    )
+    line_quoted = np.concatenate([lines.quoted for lines, _ in blocks])
+    line_runs = np.concatenate([[0], *(np.diff(split.offsets.to_numpy()) for _, split in blocks)])
+    runs = (
+        pa.chunked_array([split.flatten() for _, split in blocks])
+        .dictionary_encode()
+        .combine_chunks()
+    )
     careful = pc.match_substring_regex(runs.dictionary, NEEDS_CARE)
     words = split_plain_runs(runs.dictionary.filter(pc.invert(careful)).to_pylist())
     words += split_runs(runs.dictionary.filter(careful).to_pylist(), settings.language)
@@ -109,15 +131,20 @@ def tokenize(texts: pa.Array, settings: TextSettings) -> Tokens:
     run = place.astype(np.int32)[runs.indices.to_numpy()]
     sizes = (run_ends - run_starts)[run]
     form = codes[_ranges(run_starts[run], sizes)] - 1
-    line_starts = np.r_[0, np.cumsum(sizes)][split.offsets.to_numpy()]
-    quoted = np.repeat(lines.quoted, np.diff(line_starts))
-    starts = line_starts[np.searchsorted(lines.document, np.arange(len(texts) + 1))]
+    line_starts = np.r_[0, np.cumsum(sizes)][np.cumsum(line_runs)]
+    quoted = np.repeat(line_quoted, np.diff(line_starts))
+    starts = line_starts[np.searchsorted(line_document, np.arange(len(texts) + 1))]
 
     forms = coded.dictionary[1:]
     terms = pa.array(terms_of(forms.to_pylist(), settings.language), pa.large_string())
     stemmed = terms.dictionary_encode()
     lexicon = Lexicon(forms, stemmed.dictionary, stemmed.indices.to_numpy(), settings.language)
     return Tokens(lexicon, form, quoted, starts)
+
+
+def _split(texts: pa.Array, settings: TextSettings) -> tuple[Lines, pa.ListArray]:
+    lines = clean_lines(texts, settings)
+    return lines, pc.utf8_split_whitespace(lines.text)
 
 
 def _ranges(firsts: Array, sizes: Array) -> Array:

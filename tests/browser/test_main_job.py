@@ -16,7 +16,7 @@ def test_from_a_csv_to_the_downloaded_table(app, server, table, tmp_path):
         app.add_cluster(name, ", ".join(words))
     app.go("Train")
     app.main.get_by_text("Advanced settings").click()
-    app.type("Training steps", "4000")
+    app.type("Training steps", "2500")
     app.button("Train", app.main).click()
     app.sees("Training on the CPU")
     app.page.reload()
