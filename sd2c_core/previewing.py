@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from sd2c_core import pipeline
 from sd2c_core.describing.examples import fair_sample, snippet
-from sd2c_core.describing.shares import cluster_counts
+from sd2c_core.describing.shares import cluster_counts, is_mostly_inferred
 from sd2c_core.describing.suggesting import words_to_add
 from sd2c_core.describing.words import top_words
 from sd2c_core.encoding.features import Features
@@ -63,7 +64,7 @@ def make_preview(
         top_words(features, assignment.cluster, len(result.names), 8),
     )
     reports = diagnosing.seed_reports(features.documents.tokens, seeds, assignment)
-    suggestions, flags = words_to_add(features, seeds, result, 5), _flags(result)
+    suggestions, flags = words_to_add(features, seeds, result, 5), _flags(result, counts)
 
     clusters = []
     for number, count in zip(counts.index, counts.to_dict("records"), strict=True):
@@ -103,14 +104,15 @@ def make_preview(
     return Preview(result, clusters[: len(seeds)] if problem else clusters, summary, problem)
 
 
-def _flags(result: Labelling) -> dict[int, list[str]]:
+def _flags(result: Labelling, counts: pd.DataFrame) -> dict[int, list[str]]:
     flags: dict[int, list[str]] = {number: [] for number in range(len(result.seeds))}
-    for number in np.flatnonzero(result.sizes[: len(result.seeds)] == 0).tolist():
-        flags[number].append("No documents yet. Add a word that the texts use.")
-    for number in np.flatnonzero(diagnosing.mostly_inferred(result.assignment)).tolist():
-        flags[number].append(
-            "Mostly inferred. Read the samples; if they are wrong, be stricter under Options."
-        )
+    for number, count in zip(flags, counts.to_dict("records"), strict=False):
+        if not count["documents"]:
+            flags[number].append("No documents yet. Add a word that the texts use.")
+        if is_mostly_inferred(count):
+            flags[number].append(
+                "Mostly inferred. If the samples are wrong, be stricter under Options."
+            )
     for pair in diagnosing.hard_to_tell_apart(result.assignment):
         for own, other in (pair, pair[::-1]):
             flags[own].append(f'Hard to tell apart from "{result.names[other]}".')

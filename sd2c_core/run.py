@@ -18,7 +18,7 @@ from sd2c_core.settings import Settings
 class MapOptions:
     dimensions: int = 2
     neighbours: int = 15
-    min_distance: float = 0.25
+    min_distance: float = 0.5
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,13 @@ class Run(Labelling):
         inheritance = Inheritance(None, locked_in, tuple(closed), known, had_seed)
         shaping = ("method", "encoder", "other", "random_state", "text")
         same = all(getattr(settings, name) == getattr(self.settings, name) for name in shaping)
-        kept = place.keys() & {cluster.key for cluster in seeds.clusters}
+        words = {cluster.key: set(cluster.wanted) for cluster in self.seeds.clusters}
+        # A cluster whose every seed was replaced is as good as removed.
+        kept = {
+            c.key
+            for c in seeds.clusters
+            if c.key in words and (c.locked or not words[c.key] or words[c.key] & set(c.wanted))
+        }
         if not same or known.mean() < 0.9 or 2 * len(kept) < len(place):
             return inheritance  # too much has changed for the parent to be a guide
 

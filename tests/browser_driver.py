@@ -95,6 +95,7 @@ class App:
         for _ in range(2):
             self.page.wait_for_timeout(200)
             idle.wait_for()
+        expect(self.page.get_by_test_id("stSkeleton").locator("visible=true")).to_have_count(0)
 
     def open(self, path=""):
         self.page.goto(f"{self.server.url}/{path}")
@@ -121,8 +122,16 @@ class App:
         self.settle()
 
     def choose(self, label, option, within=None):
-        (within or self.page).get_by_role("combobox", name=label).first.click()
-        self.page.get_by_role("option", name=option).first.click()
+        field = (within or self.page).get_by_role("combobox", name=label).first
+        wanted = self.page.get_by_role("option", name=option).first
+
+        def listed():  # the list closes again if the page is still moving under it
+            field.click()
+            self.page.wait_for_timeout(500)
+            return wanted.is_visible()
+
+        wait_until(listed, 60)
+        wanted.click()
         self.settle()
 
     def sees(self, text, within=None):
@@ -157,7 +166,7 @@ class App:
 
     def lasso(self, name, radius=70):
         box = self.map.locator(".annotation", has_text=name).first.bounding_box()
-        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] + radius / 2
         area = self.map.locator(".nsewdrag").bounding_box()
         side = 1 if x < area["x"] + area["width"] / 2 else -1
         level = 1 if y < area["y"] + area["height"] / 2 else -1

@@ -223,8 +223,10 @@ def test_an_edit_leaves_the_other_clusters_alone(run, table):
     assert (run.row_clusters != child.row_clusters)[elsewhere].mean() <= 0.02
 
 
-def test_a_removed_clusters_documents_go_to_other(run, table):
-    child = fit(table["text"], run.seeds.removed("Login"), run)
+@pytest.mark.parametrize("replaced", [False, True])
+def test_a_removed_clusters_documents_go_to_other(run, table, replaced):
+    seeds = run.seeds.edited("Login", words=("pizza",)) if replaced else run.seeds.removed("Login")
+    child = fit(table["text"], seeds, run)
     assert (main_clusters(child)[table["label"] == "Login"] == "Other").mean() > 0.95
 
 

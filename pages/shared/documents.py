@@ -78,7 +78,9 @@ def _heading(place: Place, run: Run, document: int) -> Html:
     assignment = run.assignment
     cluster, runner_up = assignment.cluster[document], assignment.runner_up[document]
     facts = [BASES[assignment.basis[document]]]
-    if runner_up >= 0:
+    if cluster >= len(run.seeds) > runner_up >= 0 and assignment.margin[document] == 0:
+        facts.append(f"nearest to {run.names[runner_up]}, but not admitted there")
+    elif runner_up >= 0:
         facts.append(f"runner-up {run.names[runner_up]}, margin {assignment.margin[document]:.1f}")
     if also := [
         name

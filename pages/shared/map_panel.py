@@ -18,7 +18,6 @@ from sd2c_core.linalg import Array
 from sd2c_core.reporting.colours import colours_of
 from sd2c_core.reporting.map_figure import MOST_DRAWN, Colouring, display_names, map_figure
 from sd2c_core.run import MapOptions, Run
-from sd2c_core.seeding.diagnosing import mostly_inferred
 from sd2c_core.storage.runs import load_map
 
 HEIGHT = 620
@@ -99,23 +98,14 @@ def map_panel(place: Place) -> Focus:
 
 
 def cluster_list(run: Run, mentions: bool, words: int = 6) -> list[Html]:
-    counts, colours, flagged = (
-        shares.cluster_counts(run, mentions),
-        colours_of(run),
-        mostly_inferred(run.assignment),
-    )
+    counts, colours = shares.cluster_counts(run, mentions), colours_of(run)
     counts = counts.assign(ours=counts.index >= len(run.seeds)).sort_values(
         ["ours", "documents"], ascending=[True, False]
     )
     listed = []
     for number, row in zip(counts.index, counts.to_dict("records"), strict=True):
-        remark = (
-            ""
-            if row["ours"]
-            else "No documents: try other seed words."
-            if not row["documents"]
-            else "Mostly inferred: read a sample." * bool(flagged[number])
-        )
+        remark = "Mostly inferred: read a sample." * shares.is_mostly_inferred(row)
+        remark += "No documents: try other seed words." * (not row["documents"])
         line = size_line(row["cluster"], colours[number], row, counts["documents"].max())
         listed.append(
             block(

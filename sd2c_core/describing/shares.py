@@ -1,5 +1,8 @@
 """Counts as they will be reported: of rows, by cluster or by mention, with intervals."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -42,6 +45,11 @@ def cluster_counts(result: Labelling, mentions: bool = False) -> pd.DataFrame:
     table["with a seed word"] = pd.Series(with_seed, dtype="Int64")
     table["inferred"] = table["documents"] - table["with a seed word"]
     return table[(table.index < seeded) | (counts > 0)]
+
+
+def is_mostly_inferred(count: Mapping[Any, Any]) -> bool:
+    """For a row of `cluster_counts`."""
+    return not pd.isna(count["inferred"]) and count["inferred"] > count["with a seed word"]
 
 
 def shares_by(result: Labelling, groups: pd.Series, mentions: bool = False) -> pd.DataFrame:

@@ -10,7 +10,7 @@ import pandas as pd
 DEMO_NAME = "State of the Union, 1946 to today"
 DEMO_SEEDS = """\
 # Model-written.
-Economy and jobs: economy, jobs, unemployment, small business, recession
+Economy and jobs: economy, jobs, unemployment, recession
 Taxes: taxes, taxpayers
 War and defense: troops, military, armed forces, weapons, terrorists, missile
 Health: health care, medicare, medicaid, health insurance, doctors, disease
@@ -25,6 +25,7 @@ Budget: budget, deficit, fiscal, spending, expenditures
 Foreign relations: peace, allies, soviet, united nations, communist, treaty
 Environment: pollution, conservation, environmental, parks, forests, natural resources
 Civil rights: discrimination, civil rights, equal rights, voting rights, segregation, racial
+# strictness: 0.7
 Welfare and pensions: welfare reform, social security, poverty, pension, retirement
 """
 _FEWEST_WORDS = 40

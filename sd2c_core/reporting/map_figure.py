@@ -122,7 +122,7 @@ def _hover(text: str) -> str:
 
 
 def _labels(run: Run, places: Array) -> list[dict[str, object]]:
-    """Each name where its cluster is densest, moved aside if an earlier name is there."""
+    """Each name just above its cluster's densest part, or higher if an earlier name is there."""
     span = np.maximum(np.ptp(places, axis=0), 1e-6)
     labels, taken = [], list[tuple[Array, int]]()
     for number, (name, colour) in enumerate(zip(display_names(run), colours_of(run), strict=True)):
@@ -130,7 +130,10 @@ def _labels(run: Run, places: Array) -> list[dict[str, object]]:
         if not len(own) or (number == len(run.names) - 1):
             continue
         crowding = (np.linalg.norm(own[:, None] - own, axis=2) < 0.06).sum(axis=1)
-        spot, name = own[crowding.argmax()].copy(), snippet(name, 34)
+        spot, name = own[crowding.argmax()], snippet(name, 34)
+        island = own[np.linalg.norm(own - spot, axis=1) < 0.08]
+        spot = np.median(island, axis=0)
+        spot[1] = np.quantile(island[:, 1], 0.95) + 0.02
         while any(
             abs(spot[1] - o[1]) < 0.04 and abs(spot[0] - o[0]) < 0.0048 * (len(name) + n + 4)
             for o, n in taken

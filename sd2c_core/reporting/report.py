@@ -24,7 +24,6 @@ from sd2c_core.reporting.colours import colours_of
 from sd2c_core.reporting.figures import chart_config, shares_figure, sizes_figure
 from sd2c_core.reporting.map_figure import MOST_DRAWN, map_figure
 from sd2c_core.run import Run
-from sd2c_core.seeding.diagnosing import mostly_inferred
 from sd2c_core.seeding.seeds_file import format_seeds, format_words
 from sd2c_core.tokenizing.documents import NON_ANSWER, SKIPPED
 from sd2c_core.tokenizing.languages import LANGUAGES
@@ -53,7 +52,6 @@ def html_report(
 ) -> str:
     texts = features.documents.texts
     counts, colours = shares.cluster_counts(run, options.mentions), colours_of(run)
-    flagged = mostly_inferred(run.assignment)
     clusters = []
     for number, row in zip(counts.index, counts.to_dict("records"), strict=True):
         seeded = run.seeds.clusters[number] if number < len(run.seeds) else None
@@ -66,7 +64,7 @@ def html_report(
                 "words": run.top_words[number],
                 "seeds": seeded and format_words(seeded.words),
                 "note": seeded and seeded.note,
-                "mostly_inferred": seeded and flagged[number],
+                "mostly_inferred": shares.is_mostly_inferred(row),
                 "quotes": [snippet(q, 320) for q in quotes],
                 "stability": stability[number] if stability and seeded else None,
             }

@@ -1,5 +1,6 @@
 """Seeds as a spreadsheet, with one row or one column per cluster."""
 
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -22,6 +23,7 @@ _NAME_HEADERS = {
     "category",
     "label",
 }
+_SEED_HEADER = r"(?:seeds?|(?:seed |key ?)?words?|terms?)(?: ?\d+)?$"
 _NOTE_HEADERS = {"note", "notes", "description", "definition", "meaning"}
 
 
@@ -42,16 +44,24 @@ def seeds_in(content: bytes, file_name: str) -> Seeds:
         raise SD2CError(f'There is no cluster in "{file_name}".')
     cells = pd.DataFrame(grid).fillna("")
     cells = cells.loc[:, (cells != "").any()]
+    top = cells.iloc[0].str.lower()
+    if top.str.match(_SEED_HEADER).any() and top.isin(_NAME_HEADERS).any():
+        names = top.isin(_NAME_HEADERS).idxmax()
+        cells = cells[[names, *cells.columns.drop(names)]]
     rows = (cells if _layout(cells, file_name) == "rows" else cells.T).to_numpy().tolist()
     has_header = rows[0][0].lower() in _NAME_HEADERS
     headers = [cell.lower() for cell in rows.pop(0)] if has_header else [""] * len(rows[0])
+
+    # Where the header says which columns hold the seeds, the others are the user's own business.
+    seed_headers = {head for head in headers if re.match(_SEED_HEADER, head)} or set(headers)
+    seed_headers = (seed_headers | {""}) - {*_NOTE_HEADERS, "strictness"}
 
     clusters: dict[str, Cluster] = {}
     name = ""
     for row in rows:
         name = row[0] or name  # a name written once above several rows
         named = list(zip(headers[1:], row[1:], strict=True))
-        words = ",".join(cell for head, cell in named if head not in {*_NOTE_HEADERS, "strictness"})
+        words = ",".join(cell for head, cell in named if head in seed_headers)
         note = " ".join(cell for head, cell in named if head in _NOTE_HEADERS).strip()
         typed = dict(named).get("strictness", "").replace(",", ".")
         strictness = Settings().changed({"strictness": typed}).strictness if typed else None
@@ -80,9 +90,8 @@ def _typed(cell: object) -> str:
 
 def _layout(cells: pd.DataFrame, file_name: str) -> str:
     first_row, first_column = (line.str.lower() for line in (cells.iloc[0], cells.iloc[:, 0]))
-    about_seeds = r"^(?:seeds?|(?:seed |key ?)?words?|terms?)(?: ?\d+)?$"
     if first_row.iloc[0] in _NAME_HEADERS:
-        return "columns" if first_column.str.match(about_seeds).any() else "rows"
+        return "columns" if first_column.str.match(_SEED_HEADER).any() else "rows"
     # Otherwise, whichever way gives every cluster a name and a seed, or has the capital letters.
     as_rows, as_columns = (
         bool((side.iloc[:, :2] != "").all(axis=None)) and side.shape[1] > 1

@@ -7,7 +7,7 @@ import numpy as np
 
 from sd2c_core.errors import SD2CError, counted, quoted
 from sd2c_core.linalg import Array, one_hot
-from sd2c_core.seeding.deciding import INFERRED, Assignment
+from sd2c_core.seeding.deciding import Assignment
 from sd2c_core.seeding.matching import Matches, Pattern, find, pattern_of
 from sd2c_core.seeding.seeds import Seeds
 from sd2c_core.tokenizing.documents import Documents
@@ -149,11 +149,6 @@ def seed_reports(
         forms = list(matched_forms(tokens, pattern, at))
         reports[seeds.names[own]].append(SeedReport(word, len(holding), forms, near, flags))
     return reports
-
-
-def mostly_inferred(assignment: Assignment) -> Array:
-    members = one_hot(assignment.cluster, assignment.mentions.shape[1])
-    return (assignment.basis == INFERRED) @ members > 0.5 * members.sum(axis=0)
 
 
 def hard_to_tell_apart(assignment: Assignment) -> list[tuple[int, int]]:

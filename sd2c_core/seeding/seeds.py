@@ -8,6 +8,8 @@ from typing import Any
 from sd2c_core.errors import SD2CError, quoted
 from sd2c_core.settings import MAX_CLUSTERS
 
+COLOURS = 20
+"""The size of the palette. A new key avoids the colours in use."""
 NO_CLUSTER = ""
 """A correction to this says that the document belongs in none of the user's clusters."""
 
@@ -50,7 +52,10 @@ class Seeds:
             raise SD2CError(
                 f"There are {len(self.clusters):,} clusters; the limit is {MAX_CLUSTERS}."
             )
-        free = count(max([self.keys_used, *(cluster.key + 1 for cluster in self.clusters)]))
+        keys = [cluster.key for cluster in self.clusters if cluster.key >= 0]
+        first = max([self.keys_used, *(key + 1 for key in keys)])
+        colours = {key % COLOURS for key in keys} if len(self.clusters) <= COLOURS else set()
+        free = (key for key in count(first) if key % COLOURS not in colours)
         tidy = tuple(
             replace(
                 cluster,
@@ -61,7 +66,7 @@ class Seeds:
             for cluster in self.clusters
         )
         object.__setattr__(self, "clusters", tidy)
-        object.__setattr__(self, "keys_used", next(free))
+        object.__setattr__(self, "keys_used", max([first, *(c.key + 1 for c in tidy)]))
         folded = [name.casefold() for name in self.names]
         if "" in folded:
             raise SD2CError("A cluster has no name. Give each cluster one.")

@@ -73,7 +73,7 @@ def spread(
     if inherited is not None:
         start = inherited
     else:
-        number = other if isinstance(other, int) else unseeded.first_guess(int((~claimed).sum()))
+        number = other if isinstance(other, int) else unseeded.first_guess(claimed)
         start = unseeded.start_unseeded(
             features.whitened, claimed, hints.closeness.max(axis=1), number, seed
         )

@@ -6,7 +6,7 @@ from sd2c_core.linalg import Array, kmeans, one_hot, softmax, unit
 from sd2c_core.seeding.mixture import Mixture
 
 NONE = -1
-FIRST_GUESS = 6
+FIRST_GUESS = (6, 20)
 _SMALLEST_START = 15
 _TIED = 0.13
 _LIKENESS_WEIGHT = 0.17
@@ -20,8 +20,11 @@ _PARTS = 3
 _APART = 0.15
 
 
-def first_guess(unclaimed: int) -> int:
-    return min(FIRST_GUESS, -(-unclaimed // (2 * _SMALLEST_START)))
+def first_guess(claimed: Array) -> int:
+    """Clusters grow toward equal sizes, so seeds that touch few documents need more rivals."""
+    unclaimed = int((~claimed).sum())
+    by_coverage = int(np.clip(unclaimed / max(claimed.sum(), 1), *FIRST_GUESS))
+    return min(by_coverage, -(-unclaimed // (2 * _SMALLEST_START)))
 
 
 def start_unseeded(view: Array, has_seed: Array, closeness: Array, number: int, seed: int) -> Array:

@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sd2c_core import SD2CError
+from sd2c_core.reporting.colours import colour_of
 from sd2c_core.reporting.exports import file_content
 from sd2c_core.seeding.codebook import codebook_table, seeds_in
 from sd2c_core.seeding.seeds import Cluster, Seeds
@@ -64,6 +65,7 @@ def test_a_codebook_comes_back_whole(name, layout):
     [
         "Theme;Keywords\nA;fee, bill\nB;van\n",
         "A,fee,bill\nB,van,\n",
+        "Owner,Seeds,Code\nme,fee;bill,A\nyou,van,B\n",
         "A,B\nfee,van\nbill,\n",
         "Our codebook\n\ncluster,word\nA,fee\n,bill\nB,van\n",
     ],
@@ -86,3 +88,11 @@ def test_edits_carry_colours_and_corrections_along():
         {"A": ["x", "y"]},
     )
     assert seeds.removed("B").added("D")["D"].key == 2
+
+
+def test_a_new_cluster_gets_a_colour_that_is_not_in_use():
+    seeds = Seeds.of({"A": ["x"]})
+    for _ in range(45):
+        seeds = seeds.added("B")
+        assert colour_of(seeds["A"]) != colour_of(seeds["B"])
+        seeds = seeds.removed("B")
