@@ -16,7 +16,8 @@ from sd2c_core.describing.suggesting import cluster_from, distinctive_words
 from sd2c_core.errors import counted
 from sd2c_core.reading.dates import read_dates
 from sd2c_core.reporting.exports import file_content
-from sd2c_core.reporting.figures import shares_figure, sizes_figure
+from sd2c_core.reporting.figures import sizes_figure
+from sd2c_core.reporting.shares_figure import shares_figure
 from sd2c_core.seeding.deciding import INFERRED, SEED_WORD
 from sd2c_core.seeding.seeds import NO_CLUSTER
 

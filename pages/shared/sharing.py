@@ -14,7 +14,8 @@ from pages.shared.text import quiet, warnings
 from pages.shared.widgets import chart, kept, table
 from sd2c_core.describing.comparing import shares_side_by_side
 from sd2c_core.jobs import requests
-from sd2c_core.reporting.exports import EXCEL_ROWS, excel_notes, file_content, summary_sheets
+from sd2c_core.reporting.excel import EXCEL_ROWS, excel_notes
+from sd2c_core.reporting.exports import file_content, summary_sheets
 from sd2c_core.reporting.figures import side_by_side_figure
 from sd2c_core.reporting.report import ReportOptions, html_report
 from sd2c_core.reporting.table import beside, our_columns

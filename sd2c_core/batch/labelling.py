@@ -20,7 +20,8 @@ from sd2c_core.linalg import Array
 from sd2c_core.model import Model
 from sd2c_core.progress import Listener, Progress
 from sd2c_core.reading.corpus import Corpus, View
-from sd2c_core.reporting.exports import arrow_column, check_output, summary_sheets, write_tables
+from sd2c_core.reporting.exports import check_output, summary_sheets, write_tables
+from sd2c_core.reporting.parquet import arrow_column
 from sd2c_core.reporting.table import beside, our_columns
 from sd2c_core.run import Labelling
 from sd2c_core.seeding.deciding import Assignment

@@ -9,6 +9,7 @@ import click
 
 from sd2c_core import __version__
 from sd2c_core.cli import commands
+from sd2c_core.cli.terminal import say
 from sd2c_core.errors import SD2CError
 
 
@@ -53,5 +54,5 @@ def main(arguments: list[str] | None = None) -> None:
             if isinstance(error, SD2CError)
             else "Out of memory. Lower the setting sample_size."
         )
-        commands.say(f"Error: {cause}")
+        say(f"Error: {cause}")
         sys.exit(2)

@@ -1,10 +1,6 @@
 """fit, label, suggest and evaluate. Results go to files or stdout; all else goes to stderr."""
 
-import sys
 import threading
-import time
-import unicodedata
-from collections.abc import Iterable
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
@@ -13,46 +9,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from sd2c_core.cli.options import FILE, pairs, reading, settings_from, training, writing
+from sd2c_core.cli.terminal import Reporter, printable, say, warn
 from sd2c_core.errors import SD2CError, counted, quoted
-from sd2c_core.progress import Progress, duration
+from sd2c_core.progress import duration
 from sd2c_core.settings import MAX_CLUSTERS, Settings
 
 if TYPE_CHECKING:
     from sd2c_core.encoding.features import Features
     from sd2c_core.reading.corpus import Corpus, View
-
-
-def say(message: str) -> None:
-    """Users' text must not be able to steer the terminal."""
-    print(printable(message), file=sys.stderr, flush=True)
-
-
-def printable(text: str) -> str:
-    return "".join(c if c == "\n" or unicodedata.category(c) != "Cc" else " " for c in text)
-
-
-def warn(notes: Iterable[str]) -> None:
-    for note in notes:
-        say(f"Warning: {note}")
-
-
-class Reporter:
-    """Each new stage, each of the paper's epochs, and otherwise a line every few seconds."""
-
-    def __init__(self) -> None:
-        self._stage, self._said = "", 0.0
-
-    def __call__(self, progress: Progress) -> None:
-        is_epoch = any(phase in progress.stage for phase in ("Pretraining", "Fine-tuning"))
-        if progress.stage == self._stage and not is_epoch and time.monotonic() - self._said < 5:
-            return
-        self._stage, self._said = progress.stage, time.monotonic()
-        parts = [f"{progress.done:,}" + f" of {progress.total:,}" * bool(progress.total)] * bool(
-            progress.done
-        )
-        parts += [f"{name} {value:.4g}" for name, value in progress.losses.items()]
-        parts += [f"about {duration(progress.seconds_left)} left"] if progress.seconds_left else []
-        say(progress.stage + (f": {', '.join(parts)}" if parts else ""))
 
 
 @click.command()

@@ -57,6 +57,8 @@ def separated_rows(lines: Iterable[str], name: str) -> Iterator[list[str]]:
     csv.field_size_limit(2**31 - 1)
     if head and head[0].strip("\r\n").lower() in (f"sep={sign}" for sign in _DELIMITERS):
         delimiter = head.pop(0)[4]  # Excel's own way to say it
+    elif not name.lower().endswith(".csv") and any("\t" in line for line in head):
+        delimiter = "\t"
     else:
         delimiter = _delimiter(head)
     reader = csv.reader(chain(head, lines), delimiter=delimiter, strict=True)

@@ -11,11 +11,6 @@ from sd2c_core.describing.comparing import Movement
 from sd2c_core.reporting.colours import INK, MUTED, PALETTE, colours_of, translucent
 from sd2c_core.run import Labelling
 
-_SHARE_HOVER = (
-    "%{customdata[0]}<br>%{customdata[1]:,} of %{customdata[2]:,}: "
-    "%{customdata[3]:.1%} (%{customdata[4]:.1%} to %{customdata[5]:.1%})<extra></extra>"
-)
-
 
 def plain(text: object) -> str:
     return html.escape(str(text), quote=False).replace("%{", "%\u2060{").replace("$", "&#36;")
@@ -81,92 +76,6 @@ def sizes_figure(result: Labelling, counts: pd.DataFrame) -> go.Figure:
         xaxis=x_axis,
         yaxis={"autorange": "reversed", "type": "category"},
     )
-
-
-def shares_figure(result: Labelling, shares: pd.DataFrame, over_time: bool) -> go.Figure:
-    """A small chart for each cluster, on one scale: twenty lines in one chart cannot be read."""
-    from plotly.subplots import make_subplots
-
-    names = list(shares["cluster"].unique())
-    groups = shares["group"].nunique()
-    across = max(1, min(len(names), 4))
-    down = max(1, -(-len(names) // across))
-    row_height = 190 if over_time else 70 + 22 * groups
-    figure = make_subplots(
-        down,
-        across,
-        subplot_titles=[plain(name) for name in names],
-        shared_yaxes=not over_time,
-        vertical_spacing=min(62 / (row_height * down), 0.9 / down),
-        horizontal_spacing=0.045,
-    )
-    colours = dict(zip(result.names, colours_of(result), strict=True))
-    for at, (name, own) in enumerate(shares.groupby("cluster", sort=False)):
-        labels = own["group"].dt.strftime("%Y-%m-%d") if over_time else own["group"].map(plain)
-        hover = {
-            "customdata": own.assign(group=labels)[
-                ["group", "documents", "of", "share", "low", "high"]
-            ]
-            .to_numpy()
-            .tolist(),
-            "hovertemplate": _SHARE_HOVER,
-        }
-        colour = colours[str(name)]
-        if over_time:
-            band = go.Scatter(
-                x=[*labels, *labels[::-1]],
-                y=[*own["high"], *own["low"][::-1]],
-                fill="toself",
-                mode="lines",
-                fillcolor=translucent(colour, 0.2),
-                line_width=0,
-                hoverinfo="skip",
-            )
-            traces = [
-                band,
-                go.Scatter(
-                    x=labels,
-                    y=own["share"],
-                    mode="lines+markers",
-                    line_color=colour,
-                    marker_size=4,
-                    **hover,
-                ),
-            ]
-        else:
-            error = {
-                "array": own["high"] - own["share"],
-                "arrayminus": own["share"] - own["low"],
-                "thickness": 1,
-                "width": 2,
-                "color": INK,
-            }
-            traces = [
-                go.Bar(
-                    x=own["share"],
-                    y=labels,
-                    orientation="h",
-                    marker_color=colour,
-                    error_x=error,
-                    **hover,
-                )
-            ]
-        figure.add_traces(traces, rows=at // across + 1, cols=at % across + 1)
-    scale = {"tickformat": ".0%", "range": [0, 1.05 * max(shares["high"].max(), 0.01)]}
-    if over_time:
-        figure.update_yaxes(scale)
-    else:
-        short = {
-            group: group if len(group) <= 32 else group[:31] + "…"
-            for group in shares["group"].unique()
-        }
-        figure.update_xaxes(scale).update_yaxes(
-            autorange="reversed",
-            type="category",
-            tickvals=[plain(g) for g in short],
-            ticktext=[plain(g) for g in short.values()],
-        )
-    return styled(figure.update_annotations(font_size=13), 30 + row_height * down, showlegend=False)
 
 
 def loss_figure(losses: list[dict[str, float]]) -> go.Figure:

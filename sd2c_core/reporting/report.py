@@ -21,8 +21,9 @@ from sd2c_core.encoding.features import Features
 from sd2c_core.evaluating.spot_check import readable, spot_check
 from sd2c_core.reading.dates import read_dates
 from sd2c_core.reporting.colours import colours_of
-from sd2c_core.reporting.figures import chart_config, shares_figure, sizes_figure
+from sd2c_core.reporting.figures import chart_config, sizes_figure
 from sd2c_core.reporting.map_figure import MOST_DRAWN, map_figure
+from sd2c_core.reporting.shares_figure import shares_figure
 from sd2c_core.run import Run
 from sd2c_core.seeding.seeds_file import format_seeds, format_words
 from sd2c_core.tokenizing.documents import NON_ANSWER, SKIPPED

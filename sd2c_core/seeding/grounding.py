@@ -18,7 +18,7 @@ from sd2c_core.settings import Settings
 FREE, OUTSIDE = -1, -2
 """In place of a cluster's number: a document that the user has not placed, or placed in none."""
 EDITED = 10**6
-SECOND_VIEW_START = 0.25
+SECOND_VIEW_START = 0.1
 CONTEXT_START = 0.4
 """The shares of another encoder and of word contexts in where the clusters start."""
 STAYING_BONUS = 4.0
@@ -133,7 +133,7 @@ class Grounding:
         towards = self.matches.of_cluster[:, live].T @ features.word_vectors(self.seed_columns)
         towards = np.where(towards.any(axis=1, keepdims=True), towards, pinned.T @ features.lsa)
         closeness = features.lsa @ unit(towards).T
-        if features.contexts_help:
+        if features.contexts_help and self.second_view is None:
             terms = self.matches.columns(features.tokens, features.vocabulary.terms)[:, live]
             closeness += CONTEXT_START * (features.closeness_by_context(terms) - closeness)
         if (view := self.second_view) is not None:

@@ -11,7 +11,7 @@ from sd2c_core.seeding.mixture import Mixture
 
 SEED_PULL = 1.3
 RULED_OUT = -1e4
-_ROUNDS = (5, 3, 8)
+_ROUNDS = (5, 5, 10)
 """Between them, strays are given back to the cluster of their seeds."""
 _HURRIED_ROUNDS = (4, 2)
 _STRAY_SPLITS = (3, 8)

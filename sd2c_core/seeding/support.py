@@ -19,6 +19,7 @@ DISTINCT_THEME = 0.12
 """Below this strength, the chance that is asked for rises steeply."""
 LEAST_CHANCE = 0.1
 """Divided by the root of the number of seed-bearing documents: the fewer, the more is asked."""
+FAINTEST_SHARE = 0.03
 FEW_SEED_DOCUMENTS = 10
 LEAST_RELATED = 0.06
 LEAST_MEANING = 0.3
@@ -126,12 +127,14 @@ def learn_support(features: Features, matches: Matches, scores: Array, too_littl
     without, held = ((logit(rate(left_out)) - logit(base)) * ~seed_terms for left_out in (0, 1))
     odds = _log_odds(weights, has_seed, without, held, seed_terms)
     intercept, slope = _logistic(odds, has_seed, base)
-    usual = (expit(intercept + slope * odds) * has_seed).sum(axis=0) / np.maximum(bearing, 1)
+    chance = expit(intercept + slope * odds)
+    usual = (chance * has_seed).sum(axis=0) / np.maximum(bearing, 1)
     found_again = _found_without_seeds(features, has_seed, seed_terms, scores.argmax(axis=1))
     strength = (usual - base) / (1 - base) * found_again
     strength *= (bearing >= min(FEW_SEED_DOCUMENTS, len(features) / 20)) & (not too_little)
     doubt = (np.maximum(DISTINCT_THEME - strength, 0) / (DISTINCT_THEME / 3)) ** 2
     least_chance = LEAST_CHANCE / np.sqrt(np.maximum(bearing, 1)) + doubt * usual + (strength <= 0)
+    least_chance = np.maximum(least_chance, _faintest_seed_documents(chance, has_seed))
     telling_chance = np.where(strength > 0, (1.5 + doubt) * usual, 1)
 
     related = np.zeros_like(together)
@@ -161,6 +164,17 @@ def word_likeness(features: Features, seed_terms: Array) -> Array:
     vectors = features.contexts
     seeds = (seed_terms * features.documents_with[:, None])[: len(vectors)]
     return np.maximum(vectors @ unit(seeds.T @ vectors).T, 0)
+
+
+def _faintest_seed_documents(chance: Array, has_seed: Array) -> Array:
+    """With their seeds hidden, seed-bearing documents show how faint a true member can look.
+
+    This keeps a cluster from taking in a background that has no themes of its own to hold it.
+    """
+    own = (chances[bearing] for chances, bearing in zip(chance.T, has_seed.T, strict=True))
+    return np.array(
+        [np.quantile(chances, FAINTEST_SHARE) if len(chances) >= 50 else 0 for chances in own]
+    )
 
 
 def _log_odds(

@@ -14,7 +14,8 @@ _LIKENESS_CAP = 0.15
 _LITTLE_LEFT = 0.22
 _CLAIMED = 0.4
 _SEED_POOR = 0.3
-_SWOLLEN = 2.0
+_SWOLLEN = 1.75
+_SWOLLEN_WHEN_LITTLE_LEFT = 2.2
 _PLAINLY_LEFT_OVER = 0.15
 _PARTS = 3
 _APART = 0.15
@@ -73,7 +74,8 @@ def _still_needed(before: Array, after: Array, seeded: int) -> Array:
     """
     was, now = (one_hot(cluster, seeded).sum(axis=0) for cluster in (before, after))
     growth = (now + _SMALLEST_START) / (was + _SMALLEST_START)
-    swollen = growth > max(_SWOLLEN, 0.7 * _SWOLLEN * np.median(growth))
+    little_left = (before >= seeded).mean() < _LITTLE_LEFT
+    swollen = growth > np.median(growth) * (_SWOLLEN_WHEN_LITTLE_LEFT if little_left else _SWOLLEN)
     binned = np.isin(after, np.flatnonzero(swollen))
     sizes = np.maximum(np.bincount(before), 1)
     return np.flatnonzero(np.bincount(before, binned) / sizes > 0.2)

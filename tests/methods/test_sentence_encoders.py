@@ -41,6 +41,7 @@ def test_a_multilingual_model_takes_english_seeds(monkeypatch):
         {"Billing": ["invoice", "payment"], "Food": ["meal", "restaurant"]},
         encoder=MULTILINGUAL_MODEL,
         language="de",
+        other=0,
     )
     assert (run.row_clusters == table["label"]).mean() > 0.9
 

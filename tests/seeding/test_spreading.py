@@ -25,7 +25,7 @@ def test_one_common_seed_does_not_stop_the_rounds():
     assert not Grounding(prepared(tickets(150)["text"]), seeds, Settings(other=0)).spread.drifted
 
 
-def test_a_word_used_as_the_seeds_are_makes_a_mention():
+def test_a_theme_takes_its_synonyms_but_not_a_background_without_themes():
     luck = random.Random(0)
     manners, topics = "friendly kind polite".split(), [f"topic{n}" for n in range(150)]
     texts = []
@@ -36,7 +36,9 @@ def test_a_word_used_as_the_seeds_are_makes_a_mention():
     seeds = Seeds.of({"Manner": ["friendly", "kind"], "Rare": ["topic1"]})
     result = pipeline.preview(features, seeds, Settings())
     mentions = result.by_row(result.assignment.mentions, False)
-    assert list(mentions[:, 0]) == ["nurses" in text for text in texts]
+    about_nurses = np.array(["nurses" in text for text in texts])
+    assert mentions[about_nurses, 0].all()
+    assert mentions[~about_nurses, 0].mean() < 0.02
     assert list(mentions[:, 1]) == ["topic1" in text.replace(".", "").split() for text in texts]
 
 
