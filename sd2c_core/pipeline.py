@@ -1,5 +1,6 @@
 """The stages, in order. The app, the command and the estimator all come through here."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -63,12 +64,14 @@ def train(
     _require_a_start(grounding)
 
     listener(Progress("Spreading the seeds"))
-    support, start = grounding.support, np.full(len(documents), NONE)
+    spread, start = grounding.spread, np.full(len(documents), NONE)
     if guided or encoded is None:
-        scorer, trained = train_guided(grounding, encoded, listener)
+        with ThreadPoolExecutor(1) as beside:  # the small network leaves a core free
+            beside.submit(getattr, grounding, "support")
+            scorer, trained = train_guided(grounding, encoded, listener)
         numbers, start[: len(features)] = (
             grounding.unseeded_numbers,
-            grounding.spread.unseeded_start,
+            spread.unseeded_start,
         )
     else:
         published = Published(grounding, encoded)
@@ -82,7 +85,7 @@ def train(
         numbers,
         features.vocabulary,
         grounding.seed_weights,
-        support,
+        grounding.support,
         scorer,
         encoded.encoder if encoded else None,
         gated=guided,

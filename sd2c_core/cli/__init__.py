@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 from pathlib import Path
 
@@ -43,6 +44,8 @@ for _command in (commands.fit, commands.label, commands.suggest, commands.evalua
 def main(arguments: list[str] | None = None) -> None:
     gc.set_threshold(200_000)  # the default spends most of a second scanning torch's modules
     atexit.register(gc.freeze)  # and another on the way out
+    # Idle BLAS threads spin by default, on the cores that our sparse products want.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "12")
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

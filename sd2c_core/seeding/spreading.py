@@ -13,7 +13,7 @@ SEED_PULL = 1.3
 RULED_OUT = -1e4
 _ROUNDS = (5, 5, 10)
 """Between them, strays are given back to the cluster of their seeds."""
-_HURRIED_ROUNDS = (4, 2)
+_HURRIED_ROUNDS = (3, 2)
 _STRAY_SPLITS = (3, 8)
 
 
