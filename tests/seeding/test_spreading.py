@@ -74,7 +74,13 @@ def test_the_preview_flags_misplaced_seeds_and_twin_clusters(features):
     _, b, c, _ = make_preview(features, seeds, Settings()).clusters[:4]
     assert b.seeds[-1].flags == ['mostly found in "A"']
     assert 'Hard to tell apart from "D".' in c.flags
-    assert any(flag.startswith("Mostly inferred") for flag in c.flags)
+
+
+def test_a_cluster_is_flagged_only_when_mostly_inferred(features):
+    seeds = Seeds.of({**SEEDS, "Food": ["pizza"]})
+    billing, _, _, food = make_preview(features, seeds, Settings(other=0)).clusters
+    assert food.flags[0].startswith("Mostly inferred")
+    assert not billing.flags
 
 
 def test_the_preview_goes_on_when_no_seed_occurs(features):
