@@ -88,8 +88,7 @@ def main() -> None:
     if "short" not in arguments.parts:
         return
     short = [
-        {**once(name, seeds, method="doc-c", **SHORT, **changes), "variant": variant}
-        for name in ("reuters", "agnews")
+        {**once("reuters", seeds, method="doc-c", **SHORT, **changes), "variant": variant}
         for variant, seeds, changes in [
             *((f"{number} simulated", str(number), {}) for number in (1, 2, 3, 5)),
             ("descriptive", "typed", {}),

@@ -44,7 +44,9 @@ with page("Explore") as place:
         )
         table_download(place, "Download the table", ".csv", kept("mentions", False))
     with st.container():
-        warnings(run.notes)
+        folded = len(run.notes) > 2
+        with st.expander(f"{len(run.notes)} warnings about this run") if folded else st.container():
+            warnings(run.notes)
         if (changes := seed_changes(run.seeds, place.seeds)) and not is_active(job):
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.info(literal(snippet("Not yet in this run: " + "; ".join(changes), 260)))

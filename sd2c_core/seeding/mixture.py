@@ -13,7 +13,7 @@ SECOND_VIEW_WEIGHT = 8.0
 NEIGHBOUR_WEIGHT = 0.5
 NEIGHBOUR_SHARE = 0.6
 SMOOTHING = 0.02
-CORRECTION_WEIGHT = 0.01
+CORRECTION_WEIGHT = 0.02
 """A corrected document weighs this share of an average cluster."""
 DRIFT = 0.75
 _MIN_HITS_TO_SEE_DRIFT = 30
