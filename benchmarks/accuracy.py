@@ -7,12 +7,12 @@ import harness
 from labelled import accuracy, load, seeds_of
 
 from sd2c_core import pipeline
-from sd2c_core.caching import ArrayCache
-from sd2c_core.encoding.choosing import encode_collection
-from sd2c_core.methods.guided import with_second_view
-from sd2c_core.progress import unheard
-from sd2c_core.seeding.grounding import Grounding
-from sd2c_core.settings import Settings
+from sd2c_core.base.caching import ArrayCache
+from sd2c_core.base.progress import unheard
+from sd2c_core.base.settings import Settings
+from sd2c_core.features.choosing import encode_collection
+from sd2c_core.network.guided import with_second_view
+from sd2c_core.sorting.grounding import Grounding
 
 
 def measure(data: Path, cache: ArrayCache, name: str, settings: Settings) -> dict[str, float]:

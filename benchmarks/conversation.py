@@ -9,10 +9,10 @@ import pandas as pd
 from labelled import load, right, seeds_of
 
 from sd2c_core import pipeline
-from sd2c_core.describing.examples import review_queue
-from sd2c_core.describing.suggesting import propose_number, suggest_clusters
-from sd2c_core.evaluating.scores import score
-from sd2c_core.settings import Settings
+from sd2c_core.analysis.examples import review_queue
+from sd2c_core.analysis.scores import score
+from sd2c_core.analysis.suggesting import propose_number, suggest_clusters
+from sd2c_core.base.settings import Settings
 
 CORRECTIONS = 100
 SETTINGS = Settings(other=0)

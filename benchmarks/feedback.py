@@ -10,16 +10,16 @@ import pandas as pd
 from labelled import accuracy, load, seeds_of
 
 from sd2c_core import pipeline
-from sd2c_core.caching import ArrayCache
-from sd2c_core.encoding.features import Features
-from sd2c_core.evaluating.scores import macro_f1
-from sd2c_core.evaluating.spot_check import keyword_clusters
+from sd2c_core.analysis.scores import macro_f1
+from sd2c_core.analysis.spot_check import keyword_clusters
+from sd2c_core.base.caching import ArrayCache
+from sd2c_core.base.settings import Settings
+from sd2c_core.features.features import Features
+from sd2c_core.models.run import Run
 from sd2c_core.reading.corpus import Corpus
 from sd2c_core.reading.demo import DEMO_SEEDS, demo_table
-from sd2c_core.run import Run
-from sd2c_core.seeding.seeds import Seeds
-from sd2c_core.seeding.seeds_file import parse_seeds
-from sd2c_core.settings import Settings
+from sd2c_core.seeds.clusters import Seeds
+from sd2c_core.seeds.syntax import parse_seeds
 
 Figures = dict[str, float]
 

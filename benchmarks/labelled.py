@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from sd2c_core import pipeline
-from sd2c_core.encoding.features import Features
+from sd2c_core.base.settings import TextSettings
+from sd2c_core.features.features import Features
+from sd2c_core.models.run import Labelling
 from sd2c_core.reading.corpus import Corpus, View
-from sd2c_core.run import Labelling
-from sd2c_core.seeding.seeds import Seeds
-from sd2c_core.seeding.seeds_file import parse_seeds
-from sd2c_core.settings import TextSettings
+from sd2c_core.seeds.clusters import Seeds
+from sd2c_core.seeds.syntax import parse_seeds
 
 
 @cache

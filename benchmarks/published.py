@@ -11,12 +11,12 @@ import Stemmer
 from labelled import load, seeds_of
 
 from sd2c_core import pipeline
-from sd2c_core.caching import ArrayCache
-from sd2c_core.evaluating.scores import score
-from sd2c_core.evaluating.simulated import simulated_seeds
-from sd2c_core.progress import Progress
-from sd2c_core.seeding.seeds import Seeds
-from sd2c_core.settings import METHODS, Settings
+from sd2c_core.analysis.scores import score
+from sd2c_core.analysis.simulated import simulated_seeds
+from sd2c_core.base.caching import ArrayCache
+from sd2c_core.base.progress import Progress
+from sd2c_core.base.settings import METHODS, Settings
+from sd2c_core.seeds.clusters import Seeds
 
 PAPER_SETS = ("reuters", "agnews", "dbpedia", "20news")
 ON_EVERY_SET = ("nn", "km", "doc-c", "guided")

@@ -41,9 +41,9 @@ def the_loop(data: Path, edits: int) -> dict[str, float]:
     from labelled import load, seeds_of
 
     from sd2c_core import pipeline
-    from sd2c_core.previewing import make_preview
-    from sd2c_core.seeding.seeds import Seeds
-    from sd2c_core.settings import Settings
+    from sd2c_core.analysis.previewing import make_preview
+    from sd2c_core.base.settings import Settings
+    from sd2c_core.seeds.clusters import Seeds
 
     features, seeds, settings = load(data, "20news")[1], seeds_of(data, "20news"), Settings()
     parent = pipeline.describe(pipeline.train(features, seeds, settings), features)

@@ -12,11 +12,11 @@ import numpy as np
 import torch
 from torch.utils.data import DataLoader, TensorDataset
 
-from sd2c_core.clustering import losses
-from sd2c_core.clustering.devices import choose_device, describe_device
-from sd2c_core.clustering.loop import Loop
-from sd2c_core.clustering.network import Autoencoder
-from sd2c_core.clustering.problem import Phase, Problem
+from sd2c_core.network import losses
+from sd2c_core.network.autoencoder import Autoencoder
+from sd2c_core.network.devices import choose_device, describe_device
+from sd2c_core.network.loop import Loop
+from sd2c_core.network.problem import Phase, Problem
 
 CLUSTERS, BATCH, WEIGHT = 10, 256, 1e-5
 

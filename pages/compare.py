@@ -9,13 +9,13 @@ from pages.shared.frame import page
 from pages.shared.place import Place, guarded
 from pages.shared.text import block, show, tag
 from pages.shared.widgets import chart, run_labels, table
-from sd2c_core.describing import comparing
-from sd2c_core.describing.examples import snippet
-from sd2c_core.errors import counted
+from sd2c_core.analysis import comparing
+from sd2c_core.analysis.examples import snippet
+from sd2c_core.base.errors import counted
+from sd2c_core.models.run import Run
 from sd2c_core.reporting.figures import flow_figure, grid_figure
-from sd2c_core.run import Run
-from sd2c_core.seeding.seeds_file import format_seeds
-from sd2c_core.storage.workspace import remove_folder
+from sd2c_core.seeds.syntax import format_seeds
+from sd2c_core.workspace.workspace import remove_folder
 
 READ_AT_ONCE = 30
 

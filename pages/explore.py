@@ -10,8 +10,8 @@ from pages.shared.place import guarded
 from pages.shared.sharing import table_download
 from pages.shared.text import literal, warnings
 from pages.shared.widgets import kept, run_labels, saved
-from sd2c_core.describing.comparing import seed_changes
-from sd2c_core.describing.examples import snippet
+from sd2c_core.analysis.comparing import seed_changes
+from sd2c_core.analysis.examples import snippet
 
 PANELS = {
     "Documents": panels.documents_panel,

@@ -7,8 +7,8 @@ from pages.shared.frame import page
 from pages.shared.map_panel import Focus, cluster_list
 from pages.shared.text import block, show, tag
 from pages.shared.widgets import chart, counting_mentions, image_format
-from sd2c_core.describing.shares import cluster_counts
-from sd2c_core.errors import counted
+from sd2c_core.analysis.groups import cluster_counts
+from sd2c_core.base.errors import counted
 from sd2c_core.reporting.figures import sizes_figure
 from sd2c_core.reporting.map_figure import map_figure
 

@@ -7,7 +7,7 @@ from pages.shared.frame import page
 from pages.shared.previewing import current_preview
 from pages.shared.seed_tools import new_cluster_form, toolbar
 from pages.shared.text import literal, show, span, tag
-from sd2c_core.errors import counted
+from sd2c_core.base.errors import counted
 
 with page("Seeds") as place:
     st.title("Seeds")

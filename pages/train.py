@@ -8,7 +8,7 @@ from pages.shared.place import guarded, stop_at
 from pages.shared.text import literal, quiet, warnings
 from pages.shared.training_options import advanced, speed_or_accuracy
 from pages.shared.widgets import chart
-from sd2c_core.errors import counted
+from sd2c_core.base.errors import counted
 from sd2c_core.reporting.figures import loss_figure
 
 with page("Train") as place:

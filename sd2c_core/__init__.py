@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from sd2c_core.errors import SD2CError
+from sd2c_core.base.errors import SD2CError
 
 if TYPE_CHECKING:
     from sd2c_core.estimator import SD2C
@@ -12,7 +12,7 @@ __version__ = "0.1.0"
 
 
 def __getattr__(name: str) -> Any:
-    # Lazy, so that `sd2c_core.clustering` imports on a machine with only torch and NumPy.
+    # Lazy, so that `sd2c_core.network` imports on a machine with only torch and NumPy.
     if name == "SD2C":
         from sd2c_core.estimator import SD2C
 

@@ -11,14 +11,14 @@ from sklearn.base import BaseEstimator, ClusterMixin, TransformerMixin
 from sklearn.exceptions import NotFittedError
 
 from sd2c_core import pipeline
-from sd2c_core.caching import ArrayCache
-from sd2c_core.errors import SD2CError
-from sd2c_core.linalg import Array
-from sd2c_core.model import Model
+from sd2c_core.base.arrays import Array
+from sd2c_core.base.caching import ArrayCache
+from sd2c_core.base.errors import SD2CError
+from sd2c_core.base.settings import Settings
+from sd2c_core.models.files import load_model, save_model
+from sd2c_core.models.model import Model
 from sd2c_core.reading.corpus import Corpus
-from sd2c_core.seeding.seeds import Seeds
-from sd2c_core.settings import Settings
-from sd2c_core.storage.models import load_model, save_model
+from sd2c_core.seeds.clusters import Seeds
 
 _ARGUMENTS = ("method", "encoder", "other", "language", "device", "random_state")
 

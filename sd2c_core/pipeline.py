@@ -5,28 +5,28 @@ from dataclasses import replace
 
 import numpy as np
 
-from sd2c_core.caching import ArrayCache
-from sd2c_core.describing.maps import place_documents
-from sd2c_core.describing.words import top_words
-from sd2c_core.encoding.choosing import encode_collection
-from sd2c_core.encoding.features import Features, build_features
-from sd2c_core.encoding.sentences import SentenceEncoder
-from sd2c_core.errors import SD2CError, counted
-from sd2c_core.linalg import Array
-from sd2c_core.methods.guided import train_guided, with_second_view
-from sd2c_core.methods.published import Published
-from sd2c_core.model import Model, cluster_names
-from sd2c_core.progress import Listener, Progress, unheard
+from sd2c_core.analysis.maps import place_documents
+from sd2c_core.analysis.words import top_words
+from sd2c_core.base.arrays import Array
+from sd2c_core.base.caching import ArrayCache
+from sd2c_core.base.errors import SD2CError, counted
+from sd2c_core.base.progress import Listener, Progress, unheard
+from sd2c_core.base.settings import Settings, TextSettings
+from sd2c_core.features.choosing import encode_collection
+from sd2c_core.features.features import Features, build_features
+from sd2c_core.features.sentences import SentenceEncoder
+from sd2c_core.models.model import Model, cluster_names
+from sd2c_core.models.run import Labelling, Run
+from sd2c_core.network.guided import train_guided, with_second_view
+from sd2c_core.network.published import Published
 from sd2c_core.reading.corpus import Corpus
-from sd2c_core.run import Labelling, Run
-from sd2c_core.seeding.deciding import Assignment, decide
-from sd2c_core.seeding.diagnosing import seed_notes
-from sd2c_core.seeding.grounding import FREE, OUTSIDE, Grounding, Inheritance, strictness_of
-from sd2c_core.seeding.matching import match_seeds
-from sd2c_core.seeding.seeds import Seeds
-from sd2c_core.seeding.unseeded import NONE
-from sd2c_core.settings import Settings, TextSettings
-from sd2c_core.tokenizing.documents import read_documents
+from sd2c_core.seeds.clusters import Seeds
+from sd2c_core.seeds.diagnosing import seed_notes
+from sd2c_core.seeds.matching import match_seeds
+from sd2c_core.sorting.deciding import Assignment, decide
+from sd2c_core.sorting.grounding import FREE, OUTSIDE, Grounding, Inheritance, strictness_of
+from sd2c_core.sorting.unseeded import NONE
+from sd2c_core.text.documents import read_documents
 
 _SLOW_TO_SPREAD = 1_000_000
 
@@ -45,7 +45,7 @@ def train(
 ) -> Run:
     documents, cache = features.documents, cache or ArrayCache()
     if settings.device not in ("auto", "cpu"):
-        from sd2c_core.clustering.devices import choose_device
+        from sd2c_core.network.devices import choose_device
 
         choose_device(settings.device)  # refuses an absent one before any long work
     grounding = _ground(features, seeds, settings, parent)

@@ -8,7 +8,7 @@ import torch
 from tickets import SEEDS
 
 from sd2c_core import SD2C
-from sd2c_core.seeding.seeds_file import parse_seeds
+from sd2c_core.seeds.syntax import parse_seeds
 
 FIT = "fit tickets.csv --seeds seeds.txt --output out.csv --set steps=80"
 

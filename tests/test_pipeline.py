@@ -7,11 +7,11 @@ import pytest
 from tickets import SEEDS, THEMES, fit, main_clusters, prepared, share_right, ticket, tickets
 
 from sd2c_core import SD2CError, pipeline
-from sd2c_core.describing.comparing import movement
+from sd2c_core.analysis.comparing import movement
+from sd2c_core.base.settings import Settings
 from sd2c_core.reading.corpus import Corpus
 from sd2c_core.reporting.table import our_columns
-from sd2c_core.seeding.seeds import NO_CLUSTER, Seeds
-from sd2c_core.settings import Settings
+from sd2c_core.seeds.clusters import NO_CLUSTER, Seeds
 
 
 def test_seeded_themes_are_found_and_the_rest_is_left_to_other(run, table):

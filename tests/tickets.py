@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from sd2c_core import pipeline
+from sd2c_core.base.settings import Settings
 from sd2c_core.reading.corpus import Corpus
-from sd2c_core.seeding.seeds import Seeds
-from sd2c_core.settings import Settings
+from sd2c_core.seeds.clusters import Seeds
 
 THEMES = {
     "Billing": "invoice refund charged payment receipt overcharged price fee subscription discount",

@@ -7,12 +7,12 @@ import streamlit as st
 from pages.shared.place import Place, guarded
 from pages.shared.text import Html, block, literal, show, span, tag
 from pages.shared.widgets import saved, size_line
-from sd2c_core.describing.suggesting import SEEDS_PER_CLUSTER, cluster_from, split_cluster
-from sd2c_core.previewing import ClusterPreview, Preview
+from sd2c_core.analysis.previewing import ClusterPreview, Preview
+from sd2c_core.analysis.suggesting import SEEDS_PER_CLUSTER, cluster_from, split_cluster
 from sd2c_core.reporting.colours import MUTED, colour_of
-from sd2c_core.seeding.diagnosing import SeedReport
-from sd2c_core.seeding.seeds import Cluster, Seeds
-from sd2c_core.seeding.seeds_file import format_words, parse_words
+from sd2c_core.seeds.clusters import Cluster, Seeds
+from sd2c_core.seeds.diagnosing import SeedReport
+from sd2c_core.seeds.syntax import format_words, parse_words
 
 SEED_HELP = (
     "Separate them with commas. "

@@ -10,12 +10,12 @@ from pages.shared.jobs import follow, is_active
 from pages.shared.place import Place, check_encoder, guarded
 from pages.shared.text import block, literal, quiet, show, warnings
 from pages.shared.widgets import chart, table
-from sd2c_core.errors import counted
-from sd2c_core.evaluating.spot_check import NONE_OF_THESE, next_to_label, readable, spot_check
-from sd2c_core.jobs import requests
+from sd2c_core.analysis.spot_check import NONE_OF_THESE, next_to_label, readable, spot_check
+from sd2c_core.base.errors import counted
+from sd2c_core.base.settings import METHODS
 from sd2c_core.reporting.figures import grid_figure
-from sd2c_core.settings import METHODS
-from sd2c_core.storage.runs import load_stability
+from sd2c_core.workspace.jobs import requests
+from sd2c_core.workspace.runs import load_stability
 
 _WORTH_AIMING_FOR = 100
 

@@ -5,14 +5,14 @@ import streamlit as st
 
 from pages.shared.place import Place, guarded
 from pages.shared.text import Html, block, dot, quiet, show, span, tag
-from sd2c_core.describing.examples import most_alike, snippet
-from sd2c_core.describing.reasons import reasons
-from sd2c_core.linalg import Array
+from sd2c_core.analysis.examples import most_alike, snippet
+from sd2c_core.analysis.reasons import reasons
+from sd2c_core.base.arrays import Array
+from sd2c_core.models.run import Run
 from sd2c_core.reading.corpus import as_text
 from sd2c_core.reporting.colours import colours_of
-from sd2c_core.run import Run
-from sd2c_core.seeding.deciding import BASES
-from sd2c_core.seeding.seeds import NO_CLUSTER
+from sd2c_core.seeds.clusters import NO_CLUSTER
+from sd2c_core.sorting.deciding import BASES
 
 PAGE = 8
 _LONGEST_MARKED = 200_000

@@ -10,16 +10,16 @@ from pages.shared.map_panel import Focus
 from pages.shared.place import Place, guarded
 from pages.shared.text import literal, quiet, show, span, tag
 from pages.shared.widgets import chart, keep, kept, saved, table
-from sd2c_core.describing import shares
-from sd2c_core.describing.examples import by_typicality, review_queue
-from sd2c_core.describing.suggesting import cluster_from, distinctive_words
-from sd2c_core.errors import counted
+from sd2c_core.analysis import groups as shares
+from sd2c_core.analysis.examples import by_typicality, review_queue
+from sd2c_core.analysis.suggesting import cluster_from, distinctive_words
+from sd2c_core.base.errors import counted
 from sd2c_core.reading.dates import read_dates
 from sd2c_core.reporting.exports import file_content
 from sd2c_core.reporting.figures import sizes_figure
 from sd2c_core.reporting.shares_figure import shares_figure
-from sd2c_core.seeding.deciding import INFERRED, SEED_WORD
-from sd2c_core.seeding.seeds import NO_CLUSTER
+from sd2c_core.seeds.clusters import NO_CLUSTER
+from sd2c_core.sorting.deciding import INFERRED, SEED_WORD
 
 _QUEUE = 20
 

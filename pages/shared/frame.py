@@ -10,9 +10,9 @@ import streamlit as st
 from pages.shared.place import Place, guarded
 from pages.shared.text import block, literal, show
 from pages.shared.widgets import saved
-from sd2c_core.errors import SD2CError
-from sd2c_core.jobs.warming import umap_is_compiled
-from sd2c_core.storage.workspace import Workspace, default_folder
+from sd2c_core.base.errors import SD2CError
+from sd2c_core.workspace.jobs.warming import umap_is_compiled
+from sd2c_core.workspace.workspace import Workspace, default_folder
 
 STEPS = {
     "Collection": ("app.py", "folder_open"),

@@ -6,9 +6,9 @@ import streamlit as st
 
 from pages.shared.text import literal
 from pages.shared.widgets import chart
-from sd2c_core.jobs.queue import CANCELLED, DONE, FAILED, RUNNING, WAITING, Job, Queue
-from sd2c_core.progress import duration
+from sd2c_core.base.progress import duration
 from sd2c_core.reporting.figures import loss_figure
+from sd2c_core.workspace.jobs.queue import CANCELLED, DONE, FAILED, RUNNING, WAITING, Job, Queue
 
 
 def is_active(job: Job | None) -> bool:

@@ -9,16 +9,16 @@ from pages.shared.jobs import follow
 from pages.shared.place import Place
 from pages.shared.text import Html, block, literal, show
 from pages.shared.widgets import chart, counting_mentions, image_format, size_line
-from sd2c_core.describing import shares
-from sd2c_core.describing.examples import search
-from sd2c_core.describing.maps import PROVISIONAL, inside_polygon
-from sd2c_core.jobs import requests
-from sd2c_core.jobs.warming import umap_is_compiled
-from sd2c_core.linalg import Array
+from sd2c_core.analysis import groups as shares
+from sd2c_core.analysis.examples import search
+from sd2c_core.analysis.maps import PROVISIONAL, inside_polygon
+from sd2c_core.base.arrays import Array
+from sd2c_core.models.run import MapOptions, Run
 from sd2c_core.reporting.colours import colours_of
 from sd2c_core.reporting.map_figure import MOST_DRAWN, Colouring, display_names, map_figure
-from sd2c_core.run import MapOptions, Run
-from sd2c_core.storage.runs import load_map
+from sd2c_core.workspace.jobs import requests
+from sd2c_core.workspace.jobs.warming import umap_is_compiled
+from sd2c_core.workspace.runs import load_map
 
 HEIGHT = 620
 

@@ -6,11 +6,11 @@ import streamlit as st
 
 from pages.shared.place import Place, serves_this_machine_only
 from pages.shared.text import literal
-from sd2c_core.errors import SD2CError
-from sd2c_core.jobs.requests import open_demo
+from sd2c_core.base.errors import SD2CError
 from sd2c_core.reading import files, grids
 from sd2c_core.reading.corpus import Corpus
-from sd2c_core.storage.projects import import_project
+from sd2c_core.workspace.jobs.requests import open_demo
+from sd2c_core.workspace.projects import import_project
 
 
 def open_a_collection(place: Place) -> None:

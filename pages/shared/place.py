@@ -7,17 +7,17 @@ from typing import Any, NoReturn
 
 import streamlit as st
 
-from sd2c_core.encoding.features import Features
-from sd2c_core.encoding.sentences import ENGLISH_MODEL, MULTILINGUAL_MODEL
-from sd2c_core.errors import SD2CError
-from sd2c_core.jobs import requests
-from sd2c_core.jobs.queue import Job, Queue
-from sd2c_core.run import Run
-from sd2c_core.seeding.seeds import Seeds
-from sd2c_core.serving import is_loopback
-from sd2c_core.settings import Settings
-from sd2c_core.storage.seed_sets import SeedSet
-from sd2c_core.storage.workspace import Collection, Workspace
+from sd2c_core.base.errors import SD2CError
+from sd2c_core.base.settings import Settings
+from sd2c_core.cli.serving import is_loopback
+from sd2c_core.features.features import Features
+from sd2c_core.features.sentences import ENGLISH_MODEL, MULTILINGUAL_MODEL
+from sd2c_core.models.run import Run
+from sd2c_core.seeds.clusters import Seeds
+from sd2c_core.workspace.jobs import requests
+from sd2c_core.workspace.jobs.queue import Job, Queue
+from sd2c_core.workspace.seed_sets import SeedSet
+from sd2c_core.workspace.workspace import Collection, Workspace
 
 NAMED_ENCODERS = ("auto", "lsa", "word2vec", "fasttext", ENGLISH_MODEL, MULTILINGUAL_MODEL)
 

@@ -6,8 +6,8 @@ from dataclasses import asdict
 import streamlit as st
 
 from pages.shared.place import Place
-from sd2c_core.describing.comparing import movement
-from sd2c_core.previewing import Preview, make_preview
+from sd2c_core.analysis.comparing import movement
+from sd2c_core.analysis.previewing import Preview, make_preview
 
 
 def current_preview(place: Place) -> tuple[Preview, int | None]:

@@ -10,16 +10,16 @@ import streamlit as st
 from pages.shared.place import Place, guarded
 from pages.shared.text import block, literal, quiet, show, tag
 from pages.shared.widgets import saved
-from sd2c_core.describing.examples import snippet
-from sd2c_core.describing.shares import values_of
-from sd2c_core.errors import SD2CError
+from sd2c_core.analysis.examples import snippet
+from sd2c_core.analysis.groups import values_of
+from sd2c_core.base.errors import SD2CError
 from sd2c_core.reading.corpus import as_text
-from sd2c_core.seeding.seeds_file import format_words, parse_words
-from sd2c_core.storage.workspace import Collection, remove_folder
-from sd2c_core.tokenizing.cleaning import cleaned_texts
-from sd2c_core.tokenizing.documents import NO_WORDS, NON_ANSWER, SKIPPED
-from sd2c_core.tokenizing.languages import LANGUAGES
-from sd2c_core.tokenizing.non_answers import repeated_answers
+from sd2c_core.seeds.syntax import format_words, parse_words
+from sd2c_core.text.cleaning import cleaned_texts
+from sd2c_core.text.documents import NO_WORDS, NON_ANSWER, SKIPPED
+from sd2c_core.text.languages import LANGUAGES
+from sd2c_core.text.non_answers import repeated_answers
+from sd2c_core.workspace.workspace import Collection, remove_folder
 
 _CLEANING = {
     "clean_html": "HTML",

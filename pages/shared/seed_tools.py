@@ -7,11 +7,11 @@ import streamlit as st
 from pages.shared.cards import SEED_HELP
 from pages.shared.place import Place, guarded
 from pages.shared.widgets import saved
-from sd2c_core.describing.suggesting import suggest_clusters
+from sd2c_core.analysis.suggesting import suggest_clusters
+from sd2c_core.base.settings import MAX_CLUSTERS
+from sd2c_core.reading.codebook import codebook_table, seeds_in
 from sd2c_core.reporting.exports import file_content
-from sd2c_core.seeding.codebook import codebook_table, seeds_in
-from sd2c_core.seeding.seeds_file import format_seeds, parse_words
-from sd2c_core.settings import MAX_CLUSTERS
+from sd2c_core.seeds.syntax import format_seeds, parse_words
 
 
 def toolbar(place: Place) -> None:

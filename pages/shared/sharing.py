@@ -12,15 +12,15 @@ from pages.shared.place import Place, check_encoder, guarded
 from pages.shared.seed_tools import codebook_downloads
 from pages.shared.text import quiet, warnings
 from pages.shared.widgets import chart, kept, table
-from sd2c_core.describing.comparing import shares_side_by_side
-from sd2c_core.jobs import requests
+from sd2c_core.analysis.comparing import shares_side_by_side
 from sd2c_core.reporting.excel import EXCEL_ROWS, excel_notes
 from sd2c_core.reporting.exports import file_content, summary_sheets
 from sd2c_core.reporting.figures import side_by_side_figure
 from sd2c_core.reporting.report import ReportOptions, html_report
 from sd2c_core.reporting.table import beside, our_columns
-from sd2c_core.storage.projects import export_project, pack_model, unpack_model
-from sd2c_core.storage.runs import load_stability
+from sd2c_core.workspace.jobs import requests
+from sd2c_core.workspace.projects import export_project, pack_model, unpack_model
+from sd2c_core.workspace.runs import load_stability
 
 _FORMATS = {"Excel": ".xlsx", "CSV": ".csv", "Parquet": ".parquet"}
 

@@ -6,14 +6,14 @@ import streamlit as st
 
 from pages.shared.place import NAMED_ENCODERS, Place, guarded, serves_this_machine_only
 from pages.shared.widgets import saved
-from sd2c_core.encoding.sentences import (
+from sd2c_core.base.progress import duration
+from sd2c_core.base.settings import DEVICES, PUBLISHED_METHODS, Settings
+from sd2c_core.features.sentences import (
     ENGLISH_MODEL,
     MULTILINGUAL_MODEL,
     sentence_encoders_installed,
 )
-from sd2c_core.methods.estimates import estimated_seconds
-from sd2c_core.progress import duration
-from sd2c_core.settings import DEVICES, PUBLISHED_METHODS, Settings
+from sd2c_core.network.estimates import estimated_seconds
 
 METHOD_NAMES = {
     "guided": "Guided SD2C (recommended)",

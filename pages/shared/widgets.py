@@ -12,7 +12,7 @@ from pages.shared.place import guarded
 from pages.shared.text import Html, block, dot, span, tag
 from sd2c_core.reporting.colours import translucent
 from sd2c_core.reporting.figures import chart_config
-from sd2c_core.storage.runs import RunSummary
+from sd2c_core.workspace.runs import RunSummary
 
 
 def saved(

@@ -13,19 +13,19 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from sd2c_core.base.arrays import Array
+from sd2c_core.base.caching import ArrayCache, key_of
+from sd2c_core.base.errors import SD2CError, quoted
+from sd2c_core.base.progress import Listener, Progress
 from sd2c_core.batch.sources import Source
-from sd2c_core.caching import ArrayCache, key_of
-from sd2c_core.errors import SD2CError, quoted
-from sd2c_core.linalg import Array
-from sd2c_core.model import Model
-from sd2c_core.progress import Listener, Progress
+from sd2c_core.models.model import Model
+from sd2c_core.models.run import Labelling
 from sd2c_core.reading.corpus import Corpus, View
 from sd2c_core.reporting.exports import check_output, summary_sheets, write_tables
 from sd2c_core.reporting.parquet import arrow_column
 from sd2c_core.reporting.table import beside, our_columns
-from sd2c_core.run import Labelling
-from sd2c_core.seeding.deciding import Assignment
-from sd2c_core.tokenizing.documents import SKIPPED, read_documents
+from sd2c_core.sorting.deciding import Assignment
+from sd2c_core.text.documents import SKIPPED, read_documents
 
 Chunk = tuple[int, pa.Array, Array]
 """Its number, its texts, and which rows are chosen."""

@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from sd2c_core.errors import SD2CError, explained, quoted
+from sd2c_core.base.errors import SD2CError, explained, quoted
 from sd2c_core.reading import files, grids, records
 from sd2c_core.reading.folders import DOCUMENT_SUFFIXES
 

@@ -9,9 +9,9 @@ from pathlib import Path
 import click
 
 from sd2c_core import __version__
+from sd2c_core.base.errors import SD2CError
 from sd2c_core.cli import commands
 from sd2c_core.cli.terminal import say
-from sd2c_core.errors import SD2CError
 
 
 @click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
@@ -31,8 +31,8 @@ def sd2c(
 ) -> None:
     """Seed-guided document clustering. Without a command, starts the app."""
     if context.invoked_subcommand is None:
-        from sd2c_core.serving import serve
-        from sd2c_core.storage.workspace import default_folder
+        from sd2c_core.cli.serving import serve
+        from sd2c_core.workspace.workspace import default_folder
 
         serve(host, port, workspace or default_folder(), not no_browser)
 

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from sd2c_core.base.errors import SD2CError, counted, quoted
+from sd2c_core.base.progress import duration
+from sd2c_core.base.settings import MAX_CLUSTERS, Settings
 from sd2c_core.cli.options import FILE, pairs, reading, settings_from, training, writing
 from sd2c_core.cli.terminal import Reporter, printable, say, warn
-from sd2c_core.errors import SD2CError, counted, quoted
-from sd2c_core.progress import duration
-from sd2c_core.settings import MAX_CLUSTERS, Settings
 
 if TYPE_CHECKING:
-    from sd2c_core.encoding.features import Features
+    from sd2c_core.features.features import Features
     from sd2c_core.reading.corpus import Corpus, View
 
 
@@ -48,12 +48,12 @@ def fit(
 ) -> None:
     """Sort a collection into the clusters that the seeds name."""
     from sd2c_core import pipeline
-    from sd2c_core.atomic import written_whole
-    from sd2c_core.caching import ArrayCache
+    from sd2c_core.base.atomic import written_whole
+    from sd2c_core.base.caching import ArrayCache
+    from sd2c_core.models.files import check_model_folder, save_model
+    from sd2c_core.reading.codebook import read_seeds
     from sd2c_core.reporting.exports import check_output, summary_sheets, write_tables
     from sd2c_core.reporting.table import beside, our_columns
-    from sd2c_core.seeding.codebook import read_seeds
-    from sd2c_core.storage.models import check_model_folder, save_model
 
     if len(options["method"]) > 1:
         raise SD2CError("fit takes one --method. To compare several, use sd2c evaluate.")
@@ -113,8 +113,8 @@ def label(
     from sd2c_core.batch.cluster import on_dask
     from sd2c_core.batch.labelling import Batch, in_this_process
     from sd2c_core.batch.sources import Source
-    from sd2c_core.storage.models import load_model
-    from sd2c_core.tokenizing.languages import language_code
+    from sd2c_core.models.files import load_model
+    from sd2c_core.text.languages import language_code
 
     if workers and scheduler:
         raise SD2CError("Give --workers or --scheduler, not both.")
@@ -148,8 +148,8 @@ def label(
 )
 def suggest(clusters: int | None, **options: Any) -> None:
     """Print a seeds file made from the collection alone."""
-    from sd2c_core.describing.suggesting import suggest_clusters
-    from sd2c_core.seeding.seeds_file import format_seeds
+    from sd2c_core.analysis.suggesting import suggest_clusters
+    from sd2c_core.seeds.syntax import format_seeds
 
     seeds = suggest_clusters(_prepared(options, settings_from(options))[1], clusters)
     if clusters and len(seeds) < clusters:
@@ -174,12 +174,12 @@ def evaluate(
     seeds: Path | None, simulate_seeds: int | None, label_column: str, runs: int, **options: Any
 ) -> None:
     """Score the clusters against a column of labels. Repeat --method to compare methods."""
-    from sd2c_core import experiments
-    from sd2c_core.caching import ArrayCache
-    from sd2c_core.evaluating.simulated import READS_LABELS, simulated_seeds
+    from sd2c_core.analysis import experiments
+    from sd2c_core.analysis.simulated import READS_LABELS, simulated_seeds
+    from sd2c_core.base.caching import ArrayCache
+    from sd2c_core.reading.codebook import read_seeds
     from sd2c_core.reading.corpus import as_text, column_named
-    from sd2c_core.seeding.codebook import read_seeds
-    from sd2c_core.seeding.seeds_file import format_seeds
+    from sd2c_core.seeds.syntax import format_seeds
 
     if (seeds is None) == (simulate_seeds is None):
         raise SD2CError("Give either --seeds or --simulate-seeds.")
@@ -221,7 +221,7 @@ def _prepared(
 ) -> tuple["Corpus", "Features"]:
     from sd2c_core import pipeline
     from sd2c_core.reading.files import read_corpus
-    from sd2c_core.tokenizing.languages import LANGUAGES, language_identifier
+    from sd2c_core.text.languages import LANGUAGES, language_identifier
 
     # These load while Arrow and SciPy, which leave the interpreter free, read and tokenize.
     if settings.text.language == "auto":
@@ -240,7 +240,7 @@ def _prepared(
 
 
 def _estimate(features: "Features", settings: Settings) -> None:
-    from sd2c_core.methods.estimates import estimated_seconds
+    from sd2c_core.network.estimates import estimated_seconds
 
     if (seconds := estimated_seconds(features, settings)) > 30:
         say(

@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from sd2c_core.errors import SD2CError
-from sd2c_core.settings import METHODS, Settings
+from sd2c_core.base.errors import SD2CError
+from sd2c_core.base.settings import METHODS, Settings
 
 FILE = click.Path(path_type=Path)
 Command = Callable[..., Any]

@@ -5,7 +5,7 @@ import time
 import unicodedata
 from collections.abc import Iterable
 
-from sd2c_core.progress import Progress, duration
+from sd2c_core.base.progress import Progress, duration
 
 
 def say(message: str) -> None:

@@ -11,8 +11,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sd2c_core.errors import SD2CError, quoted
-from sd2c_core.linalg import Array
+from sd2c_core.base.arrays import Array
+from sd2c_core.base.errors import SD2CError, quoted
 
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
 _TEXT_NAMES = re.compile(

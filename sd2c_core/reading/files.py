@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from sd2c_core.errors import SD2CError, explained
+from sd2c_core.base.errors import SD2CError, explained
 from sd2c_core.reading import folders, grids, limits, records
 from sd2c_core.reading.corpus import Corpus, View
 

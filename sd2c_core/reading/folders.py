@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 
 import pandas as pd
 
-from sd2c_core.errors import SD2CError, counted, explained, quoted
+from sd2c_core.base.errors import SD2CError, counted, explained, quoted
 from sd2c_core.reading import limits
 from sd2c_core.reading.grids import decode
 

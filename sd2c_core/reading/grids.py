@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from sd2c_core.errors import SD2CError, counted, explained, quoted
+from sd2c_core.base.errors import SD2CError, counted, explained, quoted
 from sd2c_core.reading import limits
 
 SEPARATED_SUFFIXES = (".csv", ".tsv", ".tab")

@@ -2,7 +2,7 @@
 
 import zipfile
 
-from sd2c_core.errors import SD2CError
+from sd2c_core.base.errors import SD2CError
 
 MAX_FILE_BYTES = 2 * 10**9
 MAX_UNPACKED_BYTES = 4 * 10**9

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from sd2c_core.errors import SD2CError, explained, quoted
+from sd2c_core.base.errors import SD2CError, explained, quoted
 from sd2c_core.reading import limits
 
 

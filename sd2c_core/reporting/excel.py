@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sd2c_core.errors import SD2CError, counted
+from sd2c_core.base.errors import SD2CError, counted
 from sd2c_core.reporting.cells import cell_text, rows_of
 
 EXCEL_CELL, EXCEL_ROWS, EXCEL_COLUMNS = 32_767, 1_048_576, 16_384

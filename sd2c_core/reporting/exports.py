@@ -12,14 +12,14 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from sd2c_core.atomic import written_whole
-from sd2c_core.describing.shares import cluster_counts
-from sd2c_core.errors import SD2CError
+from sd2c_core.analysis.groups import cluster_counts
+from sd2c_core.base.atomic import written_whole
+from sd2c_core.base.errors import SD2CError
+from sd2c_core.models.run import Labelling
+from sd2c_core.reading.codebook import codebook_table
 from sd2c_core.reporting.cells import cell_text, rows_of
 from sd2c_core.reporting.excel import EXCEL_ROWS, TOO_MANY_ROWS, write_excel
 from sd2c_core.reporting.parquet import write_parquet
-from sd2c_core.run import Labelling
-from sd2c_core.seeding.codebook import codebook_table
 
 OUTPUT_SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl", ".json")
 

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from sd2c_core.describing.comparing import Movement
+from sd2c_core.analysis.comparing import Movement
+from sd2c_core.models.run import Labelling
 from sd2c_core.reporting.colours import INK, MUTED, PALETTE, colours_of, translucent
-from sd2c_core.run import Labelling
 
 
 def plain(text: object) -> str:

@@ -7,11 +7,11 @@ import pandas as pd
 import plotly.graph_objects as go
 import pyarrow as pa
 
-from sd2c_core.describing.examples import snippet
-from sd2c_core.linalg import Array
+from sd2c_core.analysis.examples import snippet
+from sd2c_core.base.arrays import Array
+from sd2c_core.models.run import Run
 from sd2c_core.reporting.colours import INK, PALETTE, colours_of
 from sd2c_core.reporting.figures import plain, styled
-from sd2c_core.run import Run
 
 MOST_DRAWN = 25_000
 _DIMMED = "#E4E7EB"

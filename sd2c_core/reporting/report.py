@@ -15,19 +15,19 @@ import pandas as pd
 from plotly.offline import get_plotlyjs
 
 from sd2c_core import __version__
-from sd2c_core.describing import shares
-from sd2c_core.describing.examples import by_typicality, snippet
-from sd2c_core.encoding.features import Features
-from sd2c_core.evaluating.spot_check import readable, spot_check
+from sd2c_core.analysis import groups as shares
+from sd2c_core.analysis.examples import by_typicality, snippet
+from sd2c_core.analysis.spot_check import readable, spot_check
+from sd2c_core.features.features import Features
+from sd2c_core.models.run import Run
 from sd2c_core.reading.dates import read_dates
 from sd2c_core.reporting.colours import colours_of
 from sd2c_core.reporting.figures import chart_config, sizes_figure
 from sd2c_core.reporting.map_figure import MOST_DRAWN, map_figure
 from sd2c_core.reporting.shares_figure import shares_figure
-from sd2c_core.run import Run
-from sd2c_core.seeding.seeds_file import format_seeds, format_words
-from sd2c_core.tokenizing.documents import NON_ANSWER, SKIPPED
-from sd2c_core.tokenizing.languages import LANGUAGES
+from sd2c_core.seeds.syntax import format_seeds, format_words
+from sd2c_core.text.documents import NON_ANSWER, SKIPPED
+from sd2c_core.text.languages import LANGUAGES
 
 SEARCHED_CHARACTERS = 1000
 _OWN_FLAGS = ("method", "encoder", "other", "language", "device", "random_state")

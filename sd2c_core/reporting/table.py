@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from sd2c_core.linalg import Array
+from sd2c_core.base.arrays import Array
+from sd2c_core.models.run import Labelling
 from sd2c_core.reading.corpus import unused_column
-from sd2c_core.run import Labelling
-from sd2c_core.seeding.deciding import BASES
-from sd2c_core.tokenizing.documents import SKIPPED
+from sd2c_core.sorting.deciding import BASES
+from sd2c_core.text.documents import SKIPPED
 
 
 def our_columns(

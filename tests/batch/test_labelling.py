@@ -10,7 +10,7 @@ from distributed import Client
 from tickets import tickets
 
 from sd2c_core.batch import labelling, sources
-from sd2c_core.storage.models import save_model
+from sd2c_core.models.files import save_model
 
 WITHOUT_TORCH = "import sys; sys.modules['torch'] = None; from dask.cli import run_cli; run_cli()"
 

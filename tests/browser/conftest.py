@@ -4,9 +4,9 @@ import pytest
 from browser_driver import App, Server, launch
 from playwright.sync_api import sync_playwright
 
-from sd2c_core.jobs.warming import warm_umap
 from sd2c_core.reading.corpus import Corpus, View
-from sd2c_core.storage.workspace import Workspace, remove_folder
+from sd2c_core.workspace.jobs.warming import warm_umap
+from sd2c_core.workspace.workspace import Workspace, remove_folder
 
 
 @pytest.fixture(scope="session")

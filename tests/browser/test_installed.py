@@ -12,7 +12,7 @@ def test_a_built_wheel_fits_and_serves_every_page(browser, sd2c, tmp_path):
     install = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--no-build-isolation"]
     subprocess.run([*install, "--target", tmp_path / "site", CHECKOUT], check=True)
     environment = {**os.environ, "PYTHONPATH": str(tmp_path / "site")}
-    where = "from sd2c_core.serving import app_folder; print(app_folder())"
+    where = "from sd2c_core.cli.serving import app_folder; print(app_folder())"
     assert str(tmp_path / "site") in subprocess.check_output(
         [sys.executable, "-c", where], env=environment, text=True
     )

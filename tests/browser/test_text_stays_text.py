@@ -7,7 +7,7 @@ from tickets import SEEDS, fit, prepared
 
 from sd2c_core import pipeline
 from sd2c_core.reading.corpus import Corpus, View
-from sd2c_core.seeding.seeds import Seeds
+from sd2c_core.seeds.clusters import Seeds
 
 # Port 9 on this machine: were it fetched, the test's own route would catch and refuse it.
 MARKUP = "<img src=http://127.0.0.1:9/a onerror=window.ran=1>![](http://127.0.0.1:9/b)</script><script>window.ran=1</script>"

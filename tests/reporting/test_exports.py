@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from sd2c_core.reading.files import read_content
 from sd2c_core.reporting.exports import OUTPUT_SUFFIXES, file_content, write_tables
 from sd2c_core.reporting.table import beside
-from sd2c_core.storage.tables import load_table, save_table
+from sd2c_core.workspace.tables import load_table, save_table
 
 AWKWARD = [
     "",

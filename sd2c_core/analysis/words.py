@@ -1,0 +1,146 @@
+"""Distinctive words and phrases, shown as people write them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy import sparse
+
+from sd2c_core.base.arrays import Array, Sparse, count_pairs, divide_rows, one_hot, row_norms
+from sd2c_core.features.features import Features
+from sd2c_core.features.vocabulary import idf, tf_idf
+from sd2c_core.text.languages import NEGATIONS, filler_words
+from sd2c_core.text.splitting import is_spaceless
+from sd2c_core.text.tokens import terms_of
+
+MAX_PHRASES = 5000
+_PHRASE_TOKENS = 1_500_000
+_PHRASE_SHARE = 0.5
+"""A phrase stands in for a top word that it accounts for this much of."""
+
+
+@dataclass(frozen=True)
+class Wording:
+    """The columns that can be shown: the vocabulary's terms, then two-word phrases."""
+
+    shown: list[str]
+    weights: Sparse
+    """Documents by columns; zero in the columns of filler words and numbers."""
+    phrase_terms: Array
+    filler: frozenset[str]
+
+    def distinctive(self, members: Array, against: Array | None = None) -> Array:
+        """Groups by columns: how far the group's mean weight exceeds that of the others."""
+        pool = np.ones(len(members), np.float32) if against is None else against.astype(np.float32)
+        inside, sizes = (self.weights.T @ members).T, members.sum(axis=0)[:, None]
+        outside = (self.weights.T @ pool - inside) / np.maximum(pool.sum() - sizes, 1)
+        mean = inside / np.maximum(sizes, 1)
+        return np.maximum(mean - outside, 0) * mean / np.maximum(mean + outside, 1e-9)
+
+    def best(self, scores: Array, most: int) -> list[int]:
+        """The best columns, without a word and a phrase that say the same."""
+        terms = len(self.shown) - len(self.phrase_terms)
+        order = np.flatnonzero(scores > 0)
+        order = order[np.argsort(-scores[order], kind="stable")[: 8 * most]]
+        phrases = order[order >= terms]
+        chosen: list[int] = []
+        said: set[int] = set()
+        for column in order.tolist():
+            if column < terms:
+                within = (p for p in phrases if column in self.phrase_terms[p - terms])
+                column = next(
+                    (int(p) for p in within if scores[p] > _PHRASE_SHARE * scores[column]), column
+                )
+            parts = {column} if column < terms else set(self.phrase_terms[column - terms].tolist())
+            if not parts <= said and column not in chosen:
+                chosen.append(column)
+                said |= parts
+        return chosen[:most]
+
+    def words(self, scores: Array, most: int) -> list[str]:
+        return [self.shown[column] for column in self.best(scores, most)]
+
+
+def top_words(features: Features, cluster: Array, clusters: int, most: int = 10) -> list[list[str]]:
+    wording = wording_of(features)
+    scores = wording.distinctive(one_hot(cluster[: len(features)], clusters))
+    return [wording.words(row, most) for row in scores]
+
+
+def written_terms(features: Features) -> list[str]:
+    return wording_of(features).shown[: len(features.vocabulary)]
+
+
+def wording_of(features: Features) -> Wording:
+    if "wording" not in vars(features):  # kept with the features, as their cached properties are
+        vars(features)["wording"] = _build(features)
+    return vars(features)["wording"]
+
+
+def _build(features: Features) -> Wording:
+    tokens, terms = features.tokens, features.vocabulary.terms
+    lexicon, size = tokens.lexicon, len(terms)
+    column_of_form = tokens.columns_of_forms(terms)
+    shown = _commonest_spelling(
+        lexicon.forms, column_of_form, np.bincount(tokens.form, minlength=len(column_of_form)), size
+    )
+
+    def listed(words: frozenset[str]) -> Array:
+        return np.isin(np.array([word.lower() for word in shown], object), list(words))
+
+    filler = listed(filler_words(lexicon.language))
+    telling = ~filler & np.array([any(map(str.isalpha, w)) and len(w) > 1 for w in shown], bool)
+    negations = pa.array(terms_of(sorted(NEGATIONS), lexicon.language), terms.type)
+    opens_phrase = telling | (filler & pc.is_in(terms, negations).to_numpy(zero_copy_only=False))
+
+    column = np.where(tokens.quoted, -1, column_of_form[tokens.form])
+    left, right = column[:-1], column[1:]
+    at = np.flatnonzero(
+        np.r_[opens_phrase, False][left]
+        & np.r_[telling, False][right]
+        & (tokens.document[:-1] == tokens.document[1:])
+        & (left != right)
+    )
+    pair = left[at].astype(np.int64) * size + right[at]
+    pairs, first, times = np.unique(pair[:_PHRASE_TOKENS], return_index=True, return_counts=True)
+    kept = np.sort(np.argsort(-times, kind="stable")[: min((times >= 3).sum(), MAX_PHRASES)])
+    if lexicon.language != "zh":  # overlapping character pairs do not join into phrases
+        kept = (
+            kept[[not is_spaceless(shown[term]) for term in pairs[kept] // max(size, 1)]]
+            if len(kept)
+            else kept
+        )
+    pairs = pairs[kept]
+    place = np.searchsorted(pairs, pair)
+    found = np.r_[pairs, -1][place] == pair
+    phrase_counts = count_pairs(tokens.document[at[found]], place[found], (len(tokens), len(pairs)))
+    phrase_terms = np.c_[np.divmod(pairs, max(size, 1))]
+    for (a, b), example in zip(phrase_terms, at[first[kept]], strict=True):
+        written = lexicon.forms.take(tokens.form[example : example + 2]).to_pylist()
+        cased = [
+            shown[t] if shown[t].lower() == w.lower() else w.lower()
+            for t, w in zip((a, b), written, strict=True)
+        ]
+        shown.append(("" if is_spaceless(cased[0]) else " ").join(cased))
+
+    own = tokens.counts(terms, with_quoted=False) if tokens.quoted.any() else features.counts
+    counts = sparse.hstack([own, phrase_counts], format="csr")
+    documents_with = np.bincount(counts.indices, minlength=counts.shape[1])
+    weights = tf_idf(counts, idf(documents_with, len(tokens)) * np.r_[telling, np.ones(len(pairs))])
+    weights.eliminate_zeros()
+    # The floor keeps one-word answers from deciding what a cluster is about.
+    weights = divide_rows(weights, np.maximum(row_norms(weights), 10))
+    return Wording(shown, weights, phrase_terms, filler_words(lexicon.language))
+
+
+def _commonest_spelling(
+    forms: pa.Array, column_of_form: Array, times: Array, size: int
+) -> list[str]:
+    """Lower case gets a head start, so that only true names and codes keep their capitals."""
+    is_lower = pc.equal(forms, pc.utf8_lower(forms)).to_numpy(zero_copy_only=False)
+    known = np.flatnonzero(column_of_form >= 0)
+    ranked = known[np.argsort((times * (1 + 5 * is_lower))[known], kind="stable")]
+    best = np.zeros(size, int)
+    best[column_of_form[ranked]] = ranked
+    return forms.take(best).to_pylist()

@@ -1,0 +1,1 @@
+"""What every other part uses: errors, progress, settings, arrays and safe writing."""

@@ -1,0 +1,56 @@
+"""Arrays that are slow to compute, kept under a hash of what they were computed from."""
+
+import json
+import os
+import zipfile
+from collections.abc import Mapping
+from dataclasses import dataclass
+from hashlib import blake2b
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sd2c_core.base.arrays import Array
+from sd2c_core.base.atomic import written_whole
+
+CACHE_VERSION = 1
+"""Raise it when anything that is cached would now come out differently."""
+
+
+def key_of(kind: str, *inputs: Any) -> str:
+    def digest(array: Array) -> str:
+        return blake2b(np.ascontiguousarray(array).tobytes()).hexdigest()
+
+    described = json.dumps([CACHE_VERSION, *inputs], default=digest)
+    return f"{kind}-{blake2b(described.encode(), digest_size=16).hexdigest()}"
+
+
+@dataclass(frozen=True)
+class ArrayCache:
+    folder: Path | None = None
+    """Without a folder nothing is kept."""
+
+    @classmethod
+    def of_user(cls) -> "ArrayCache":
+        import platformdirs
+
+        return cls(Path(os.environ.get("SD2C_CACHE") or platformdirs.user_cache_dir("sd2c")))
+
+    def load(self, key: str) -> dict[str, Array] | None:
+        if self.folder is None:
+            return None
+        try:
+            with (self.folder / f"{key}.npz").open("rb") as file, np.load(file) as kept:
+                return dict(kept)
+        except (FileNotFoundError, zipfile.BadZipFile, EOFError, ValueError):
+            return None  # computing it again gives the same result
+
+    def save(self, key: str, arrays: Mapping[str, Any]) -> None:
+        if self.folder is not None:
+            with written_whole(self.folder / f"{key}.npz") as draft:
+                np.savez(draft, allow_pickle=False, **arrays)
+
+    def forget(self, key: str) -> None:
+        if self.folder is not None:
+            (self.folder / f"{key}.npz").unlink(missing_ok=True)

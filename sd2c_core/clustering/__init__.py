@@ -1,1 +1,0 @@
-"""The network and its training: arrays in, arrays out. Needs only torch, NumPy and SciPy."""

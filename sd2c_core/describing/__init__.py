@@ -1,1 +1,0 @@
-"""Top words, examples, reasons, the map, shares and comparisons."""

@@ -1,1 +1,0 @@
-"""Scores against labels, spot checks, simulated seeds. Nothing else reads labels."""

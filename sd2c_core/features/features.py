@@ -1,0 +1,123 @@
+"""What is computed once per collection, so that a seed edit is cheap."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from sd2c_core.base.arrays import (
+    Array,
+    RowBlocks,
+    Sparse,
+    divide_rows,
+    row_norms,
+    top_directions,
+    unit,
+    with_values,
+)
+from sd2c_core.base.errors import SD2CError
+from sd2c_core.features.contexts import context_vectors
+from sd2c_core.features.neighbours import neighbour_graph
+from sd2c_core.features.vocabulary import Vocabulary, learn_vocabulary
+from sd2c_core.text.documents import Documents
+from sd2c_core.text.tokens import Tokens
+
+LSA_SIZE = 100
+SHORT_ANSWERS = 40
+"""The median length, in words, of a collection that counts as short answers."""
+_ENOUGH_FOR_CONTEXTS = 20_000
+
+
+@dataclass(frozen=True)
+class Features:
+    """`documents` has every document; the matrices have the sample that is learned from."""
+
+    documents: Documents
+    vocabulary: Vocabulary
+    counts: Sparse
+    directions: Array
+    """The LSA basis: one row per term."""
+    strengths: Array
+    """The singular value of each direction."""
+    neighbours: Sparse
+
+    def __len__(self) -> int:
+        return self.counts.shape[0]
+
+    @cached_property
+    def tokens(self) -> Tokens:
+        return self.documents.tokens.between(0, len(self))
+
+    @cached_property
+    def weighed(self) -> tuple[Sparse, Array]:
+        return self.vocabulary.weigh(self.counts)
+
+    @property
+    def weights(self) -> Sparse:
+        return self.weighed[0]
+
+    @cached_property
+    def documents_with(self) -> Array:
+        return np.bincount(self.counts.indices, minlength=len(self.vocabulary))
+
+    @cached_property
+    def projected(self) -> Array:
+        return RowBlocks(self.weights) @ self.directions
+
+    @cached_property
+    def lsa(self) -> Array:
+        return unit(self.projected)
+
+    @cached_property
+    def whitened(self) -> Array:
+        """LSA with its strongest directions, which hold style more than topic, turned down."""
+        return unit(self.projected / np.sqrt(self.strengths))
+
+    @cached_property
+    def evidence(self) -> tuple[RowBlocks, RowBlocks]:
+        """Damped counts for naive Bayes, by document and by term."""
+        rarity = self.vocabulary.idf[self.counts.indices] ** 0.75
+        damped = with_values(self.counts, np.log1p(self.counts.data) * rarity)
+        damped = divide_rows(damped, row_norms(damped))
+        return RowBlocks(damped), RowBlocks(damped.T.tocsr())
+
+    @cached_property
+    def contexts(self) -> Array:
+        return context_vectors(self.tokens, self.vocabulary.terms)
+
+    @cached_property
+    def has_short_answers(self) -> bool:
+        return bool(np.median(self.tokens.lengths) <= SHORT_ANSWERS)
+
+    @property
+    def contexts_help(self) -> bool:
+        """Short texts share few words, so LSA learns little; contexts need enough text."""
+        return self.has_short_answers and self.tokens.lengths.sum() > _ENOUGH_FOR_CONTEXTS
+
+    def closeness_by_context(self, terms: Array) -> Array:
+        """Each document's cosine to each column of marked terms."""
+        vectors = self.contexts
+        documents = unit(self.weights[:, : len(vectors)] @ vectors)
+        groups, mean = unit(terms[: len(vectors)].T @ vectors), documents.mean(axis=0)
+        return unit(documents - mean) @ (unit(groups - mean) * groups.any(axis=1, keepdims=True)).T
+
+    def word_vectors(self, weights: Sparse) -> Array:
+        """LSA directions for columns outside the vocabulary, such as phrases and rare seeds."""
+        return unit((weights.T @ self.projected) / self.strengths**2)
+
+
+def build_features(documents: Documents) -> Features:
+    if not len(documents):
+        raise SD2CError(
+            "No row has any words to cluster: all are empty, non-answers or left out. "
+            "Check the text column and the choice of rows."
+        )
+    sample = documents.tokens.between(0, documents.settings.sample_size)
+    vocabulary, counts = learn_vocabulary(sample, documents.settings)
+    weights, _ = vocabulary.weigh(counts)
+    directions, strengths = top_directions(weights, LSA_SIZE)
+    # A tiny collection has fewer directions; later stages count on the width.
+    missing = (0, LSA_SIZE - len(strengths))
+    directions = np.pad(directions, ((0, 0), missing))
+    strengths = np.pad(strengths, missing, constant_values=1)
+    return Features(documents, vocabulary, counts, directions, strengths, neighbour_graph(weights))

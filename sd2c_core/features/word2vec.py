@@ -1,0 +1,66 @@
+"""Word vectors through gensim: trained on the collection, or read from the user's file."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sd2c_core.base.errors import SD2CError, explained
+from sd2c_core.base.progress import Listener, Progress
+from sd2c_core.base.settings import Settings
+from sd2c_core.features.encoders import WordVectors
+from sd2c_core.text.paper import paper_stop_words, paper_terms, paper_words
+
+_LONGEST_SENTENCE = 10_000  # gensim silently ignores the rest
+_COMMON_WORDS_KEPT = 50_000
+
+
+def train_word_vectors(texts: Sequence[str], settings: Settings, listener: Listener) -> WordVectors:
+    from gensim.models import FastText, Word2Vec
+    from gensim.models.callbacks import CallbackAny2Vec
+
+    sentences = [
+        terms[at : at + _LONGEST_SENTENCE]
+        for terms in paper_terms(texts, paper_stop_words())
+        for at in range(0, len(terms), _LONGEST_SENTENCE)
+    ]
+    if not sentences:
+        raise SD2CError("The paper's text preparation leaves no word. Use the encoder lsa.")
+    epochs = iter(range(settings.vector_epochs))
+
+    class Report(CallbackAny2Vec):
+        def on_epoch_begin(self, model: Any) -> None:
+            listener(Progress("Learning word vectors", next(epochs), settings.vector_epochs))
+
+    options = {
+        "sg": 1,
+        "min_count": 1,
+        "vector_size": settings.vector_size,
+        "window": settings.window,
+        "epochs": settings.vector_epochs,
+        "workers": 1,  # with more, no two runs agree
+        "callbacks": [Report()],
+    }
+    if settings.encoder_name == "fasttext":
+        trained = FastText(sentences, bucket=500_000, **options).wv
+    else:
+        trained = Word2Vec(sentences, **options).wv
+    return WordVectors(list(trained.index_to_key), np.array(trained.vectors), stemmed=True)
+
+
+def read_word_vectors(path: Path, texts: Sequence[str]) -> WordVectors:
+    """The file's first words and those of the collection: a model need not carry millions."""
+    from gensim.models import KeyedVectors
+
+    with explained(f'"{path.name}" is not in word2vec format (binary files must end in .bin)'):
+        loaded = KeyedVectors.load_word2vec_format(str(path), binary=".bin" in path.suffixes)
+    used = {word for text in texts for word in paper_words(text)}
+    rows: dict[str, int] = {}
+    for row, word in enumerate(loaded.index_to_key):
+        plain = paper_words(word)
+        if len(plain) == 1 and (row < _COMMON_WORDS_KEPT or plain[0] in used):
+            rows.setdefault(plain[0], row)
+    if used.isdisjoint(rows):
+        raise SD2CError(f'"{path.name}" has a vector for no word of the collection.')
+    return WordVectors(list(rows), loaded.vectors[list(rows.values())], stemmed=False)

@@ -1,0 +1,1 @@
+"""What training produces, its files, and the frozen rules of released formats."""

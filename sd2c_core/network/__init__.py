@@ -1,0 +1,1 @@
+"""The SD2C autoencoder, its losses and loop, and its guided and published set-ups."""

@@ -1,0 +1,61 @@
+"""Where to train, and in what precision."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import torch
+
+from sd2c_core.base.errors import SD2CError
+
+
+def choose_device(name: str) -> torch.device:
+    present = {
+        "cuda": torch.cuda.is_available(),
+        "mps": torch.backends.mps.is_available(),
+        "cpu": True,
+    }
+    if name == "auto":
+        name = next(kind for kind, found in present.items() if found)
+    if not present[name]:
+        raise SD2CError(
+            f'The device "{name}" is not available on this machine (torch {torch.__version__}). '
+            'Choose "auto" or "cpu".'
+        )
+    return torch.device(name)
+
+
+def describe_device(device: torch.device) -> str:
+    if device.type == "cuda":
+        return f"CUDA GPU ({torch.cuda.get_device_name(device)})"
+    return "Apple GPU (MPS)" if device.type == "mps" else "CPU"
+
+
+def uses_bfloat16(precision: str, device: torch.device) -> bool:
+    """`auto` takes it only where it was measured to pay: on a CPU with bfloat16 instructions."""
+    if precision != "auto":
+        return precision == "bfloat16"
+    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+
+
+@contextmanager
+def on_one_thread() -> Iterator[None]:
+    """For a small network. Threads gain it little, and wait on each other on a busy machine."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
+@contextmanager
+def memory_explained(device: torch.device) -> Iterator[None]:
+    try:
+        yield
+    except RuntimeError as error:  # CUDA has a subclass for it; MPS and the CPU have only words
+        if not any(sign in str(error).lower() for sign in ("out of memory", "allocate memory")):
+            raise
+        raise SD2CError(
+            f"The {describe_device(device)} ran out of memory. Lower the setting batch_size or "
+            "sample_size, close other programs, or choose another device."
+        ) from error

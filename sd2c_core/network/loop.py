@@ -1,0 +1,109 @@
+"""The one training loop. Within an epoch nothing leaves the device."""
+
+import torch
+from torch import Tensor
+
+from sd2c_core.base.arrays import Array
+from sd2c_core.network import losses
+from sd2c_core.network.adam import FusedAdam
+from sd2c_core.network.autoencoder import Autoencoder
+from sd2c_core.network.problem import GUIDANCE_SHARPNESS, Phase, Problem
+
+_WARM_UP = 0.15
+
+
+class Loop:
+    def __init__(self, network: Autoencoder, problem: Problem, device: torch.device) -> None:
+        def placed(array: Array | None) -> Tensor | None:
+            return None if array is None else torch.tensor(array, device=device)
+
+        self.network, self.problem, self.device = network.to(device), problem, device
+        self.targets = torch.tensor(problem.targets, device=device)
+        self.masked_of = torch.tensor(problem.masked_of, dtype=torch.long, device=device)
+        self.dense, self.guide = placed(problem.dense), placed(problem.guide)
+        self.bag_words, self.bag_weights = placed(problem.bag_words), placed(problem.bag_weights)
+        self.stressed = placed(problem.stressed)
+        first_seed = problem.documents + len(problem.masked_of)
+        self.seed_rows = torch.arange(first_seed, first_seed + problem.seeded, device=device)
+        self.random = torch.Generator(device)
+        self.optimizer = FusedAdam([p for p in network.parameters() if p is not network.words])
+        self.word_optimizer = FusedAdam([] if network.words is None else [network.words])
+
+    def codes(self, rows: Tensor, word_dropout: float = 0.0) -> Tensor:
+        parts = []
+        if self.bag_words is not None and self.bag_weights is not None:
+            weights = self.bag_weights[rows]
+            if word_dropout:
+                luck = torch.rand(weights.shape, generator=self.random, device=self.device)
+                kept = (luck >= word_dropout) | (rows >= self.problem.documents)[:, None]
+                # A short text that would lose every word keeps them all.
+                thinned = weights * kept
+                weights = torch.where(thinned.any(dim=1, keepdim=True), thinned, weights)
+            parts.append(self.network.mean_of_words(self.bag_words[rows], weights))
+        if self.dense is not None:
+            parts.append(self.dense[rows])
+        return self.network.encode(torch.cat(parts, dim=1))
+
+    def terms(self, phase: Phase, batch: Tensor, masks: Tensor) -> dict[str, Tensor]:
+        """Each unweighted term of the loss. One pass encodes all the rows that they need."""
+        seeds = self.seed_rows if phase.rep else self.seed_rows[:0]
+        groups = [batch, self.masked_of[masks], masks + self.problem.documents, seeds]
+        codes = self.codes(torch.cat(groups), phase.word_dropout)
+        documents, bearing, masked, seed_codes = codes.split([len(group) for group in groups])
+        rebuilt = losses.cosine_distance if phase.cosine_reconstruction else losses.squared_error
+        terms = {"reconstruction": rebuilt(self.network.decode(documents), self.targets[batch])}
+        if phase.clustering or phase.guidance:
+            similarity = losses.similarities(documents, self.network.centres)
+            terms["clustering"] = losses.deep_kmeans(similarity, phase.alpha)
+            if phase.guidance and self.guide is not None:
+                terms["guidance"] = losses.guidance(
+                    similarity, self.guide[batch], GUIDANCE_SHARPNESS
+                )
+        if len(masks):
+            terms["doc"] = losses.cosine_distance(bearing, masked)
+        if len(seeds):
+            terms["rep"] = losses.cosine_distance(self.network.centres[: len(seeds)], seed_codes)
+        return terms
+
+    def epoch(self, phase: Phase, number: int, seed: int) -> dict[str, float]:
+        """Its randomness depends on `seed` alone, so a resumed run repeats an unbroken one."""
+        self.random.manual_seed(seed)
+        steps, none = phase.steps_per_epoch, self.seed_rows[:0]
+        batches = self._shuffled(self.problem.documents, steps, phase.batch_size)
+        if self.stressed is not None and len(self.stressed):
+            extra = self._shuffled(len(self.stressed), steps, max(1, phase.batch_size // 16))
+            batches = torch.cat([batches, self.stressed[extra]], dim=1)
+        with_doc = phase.doc and len(self.masked_of)
+        masks = (
+            self._shuffled(len(self.masked_of), steps, phase.doc_batch_size) if with_doc else None
+        )
+
+        # Afresh, so that an edit to the seeds does not change which words are dropped.
+        self.random.manual_seed(seed + 2**40)
+        history = []
+        for step in range(steps):
+            terms = self.terms(phase, batches[step], none if masks is None else masks[step])
+            weighted = [getattr(phase, name, 1.0) * term for name, term in terms.items()]
+            torch.stack(weighted).sum().backward()
+            pace = _pace(phase, number * steps + step)
+            self.optimizer.step(pace * phase.learning_rate)
+            self.word_optimizer.step(pace * phase.word_learning_rate)
+            history.append(torch.stack(list(terms.values())).detach())
+        return dict(zip(terms, torch.stack(history).mean(dim=0).tolist(), strict=True))
+
+    def state(self) -> list[Tensor]:
+        return [*self.network.parameters(), *self.optimizer.state(), *self.word_optimizer.state()]
+
+    def _shuffled(self, population: int, steps: int, size: int) -> Tensor:
+        """Batches of one size, which pass through everyone before anyone comes again."""
+        size = min(size, population)
+        passes = -(-steps * size // population)
+        luck = torch.rand(passes, population, generator=self.random, device=self.device)
+        return luck.argsort(dim=1).flatten()[: steps * size].view(steps, size)
+
+
+def _pace(phase: Phase, step: int) -> float:
+    if not phase.one_cycle:
+        return 1.0
+    done = (step + 0.5) / (phase.epochs * phase.steps_per_epoch)
+    return min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))

@@ -1,0 +1,111 @@
+"""Seeds as a spreadsheet, with one row or one column per cluster."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+
+from sd2c_core.base.errors import SD2CError
+from sd2c_core.base.settings import Settings
+from sd2c_core.reading.files import read_bytes, read_grid
+from sd2c_core.reading.grids import GRID_SUFFIXES, decode, header_row, is_blank
+from sd2c_core.seeds.clusters import Cluster, Seeds
+from sd2c_core.seeds.syntax import format_words, parse_seeds, parse_words
+
+_NAME_HEADERS = {
+    "cluster",
+    "clusters",
+    "name",
+    "cluster name",
+    "theme",
+    "code",
+    "topic",
+    "category",
+    "label",
+}
+_SEED_HEADER = r"(?:seeds?|(?:seed |key ?)?words?|terms?)(?: ?\d+)?$"
+_NOTE_HEADERS = {"note", "notes", "description", "definition", "meaning"}
+
+
+def read_seeds(path: Path) -> Seeds:
+    return seeds_in(read_bytes(path), path.name)
+
+
+def seeds_in(content: bytes, file_name: str) -> Seeds:
+    """A seeds file or a codebook."""
+    if Path(file_name).suffix.lower() not in GRID_SUFFIXES:
+        return parse_seeds(decode(content, file_name), file_name)
+    grid = [
+        ["" if is_blank(cell) else _typed(cell) for cell in row]
+        for row in read_grid(content, file_name, "Codebook")
+    ]
+    grid = [row for row in grid[header_row(grid) :] if any(row)] if any(map(any, grid)) else []
+    if not grid:
+        raise SD2CError(f'There is no cluster in "{file_name}".')
+    cells = pd.DataFrame(grid).fillna("")
+    cells = cells.loc[:, (cells != "").any()]
+    top = cells.iloc[0].str.lower()
+    if top.str.match(_SEED_HEADER).any() and top.isin(_NAME_HEADERS).any():
+        names = top.isin(_NAME_HEADERS).idxmax()
+        cells = cells[[names, *cells.columns.drop(names)]]
+    rows = (cells if _layout(cells, file_name) == "rows" else cells.T).to_numpy().tolist()
+    has_header = rows[0][0].lower() in _NAME_HEADERS
+    headers = [cell.lower() for cell in rows.pop(0)] if has_header else [""] * len(rows[0])
+
+    # Where the header says which columns hold the seeds, the others are the user's own business.
+    seed_headers = {head for head in headers if re.match(_SEED_HEADER, head)} or set(headers)
+    seed_headers = (seed_headers | {""}) - {*_NOTE_HEADERS, "strictness"}
+
+    clusters: dict[str, Cluster] = {}
+    name = ""
+    for row in rows:
+        name = row[0] or name  # a name written once above several rows
+        named = list(zip(headers[1:], row[1:], strict=True))
+        words = ",".join(cell for head, cell in named if head in seed_headers)
+        note = " ".join(cell for head, cell in named if head in _NOTE_HEADERS).strip()
+        typed = dict(named).get("strictness", "").replace(",", ".")
+        strictness = Settings().changed({"strictness": typed}).strictness if typed else None
+        so_far = clusters.get(name, Cluster(name))
+        clusters[name] = Cluster(
+            name, so_far.words + parse_words(words), so_far.note or note, strictness
+        )
+    if not any(cluster.wanted for cluster in clusters.values()):
+        raise SD2CError(f'"{file_name}" has no seed words beside its cluster names.')
+    return Seeds(tuple(clusters.values()))
+
+
+def codebook_table(seeds: Seeds, layout: str = "rows") -> pd.DataFrame:
+    rows = [(c.name, format_words(c.words), c.note, c.strictness) for c in seeds.clusters]
+    table = pd.DataFrame(
+        rows, columns=["cluster", "seed words", "note", "strictness"], dtype=object
+    )
+    return table if layout == "rows" else table.set_index("cluster").T.reset_index(names="cluster")
+
+
+def _typed(cell: object) -> str:
+    # The apostrophe is what keeps "-pizza" from being a formula in a CSV.
+    text = str(cell).strip()
+    return text[1:] if text[:2] in ("'-", "'=", "'+", "'@") else text
+
+
+def _layout(cells: pd.DataFrame, file_name: str) -> str:
+    first_row, first_column = (line.str.lower() for line in (cells.iloc[0], cells.iloc[:, 0]))
+    if first_row.iloc[0] in _NAME_HEADERS:
+        return "columns" if first_column.str.match(_SEED_HEADER).any() else "rows"
+    # Otherwise, whichever way gives every cluster a name and a seed, or has the capital letters.
+    as_rows, as_columns = (
+        bool((side.iloc[:, :2] != "").all(axis=None)) and side.shape[1] > 1
+        for side in (cells, cells.T)
+    )
+    if as_rows != as_columns:
+        return "rows" if as_rows else "columns"
+    if first_row.iloc[1:].str.contains("[,;]").any():
+        return "rows"
+    down, across = (line.str[:1].str.isupper().all() for line in (cells.iloc[:, 0], cells.iloc[0]))
+    if down != across:
+        return "rows" if down else "columns"
+    raise SD2CError(
+        f'"{file_name}" could hold one cluster a row or one a column. For rows, add a header row '
+        'that starts with "cluster". '
+        'For columns, add a first column of "cluster" above "seed words".'
+    )

@@ -1,1 +1,0 @@
-"""Seeds and corrections: parse, match, spread, judge, diagnose, suggest."""

@@ -1,0 +1,1 @@
+"""What the user said: clusters, seed words, corrections and locks; and where seeds occur."""

@@ -1,0 +1,1 @@
+"""Each document's one cluster: seed spreading, unseeded clusters, support and the decision."""

@@ -1,1 +1,0 @@
-"""Workspaces, models and runs on disk: JSON, Parquet and .npy, never pickle."""

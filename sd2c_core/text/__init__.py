@@ -1,0 +1,1 @@
+"""Text to terms: cleaning, non-answers, languages and tokens."""

@@ -1,0 +1,72 @@
+"""From a table's rows to its distinct documents, in an order that only their content decides."""
+
+from dataclasses import dataclass, replace
+from hashlib import blake2b
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from sd2c_core.base.arrays import Array
+from sd2c_core.base.settings import TextSettings
+from sd2c_core.text.cleaning import cleaned_texts
+from sd2c_core.text.languages import detect_language, language_code
+from sd2c_core.text.non_answers import is_non_answer
+from sd2c_core.text.tokens import Tokens, tokenize
+
+NO_WORDS, NON_ANSWER, SKIPPED = -1, -2, -3
+
+
+@dataclass(frozen=True)
+class Documents:
+    ids: Array
+    """A hash of each text, ascending: so any leading stretch is a fair sample."""
+    texts: pa.Array
+    tokens: Tokens
+    of_row: Array
+    """Each row's document, or why it has none."""
+    settings: TextSettings
+    """With the language settled."""
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def own_words(self, first: int = 0, end: int | None = None) -> list[str]:
+        return cleaned_texts(self.texts[first:end].to_pylist(), self.settings)
+
+
+def document_ids(texts: pa.Array) -> Array:
+    digests = (
+        blake2b(text, digest_size=8).digest() for text in texts.cast(pa.large_binary()).to_pylist()
+    )
+    return np.frombuffer(b"".join(digests), ">u8").astype(np.uint64)
+
+
+def read_documents(
+    texts: pa.Array, settings: TextSettings, chosen: Array | None = None
+) -> Documents:
+    texts = pc.utf8_trim_whitespace(pc.replace_substring(texts, "\r\n", "\n"))
+    of_row = np.where(is_non_answer(texts, settings.non_answers), NON_ANSWER, NO_WORDS).astype(
+        np.int32
+    )
+    if chosen is not None:
+        of_row[~chosen] = SKIPPED
+    rows = np.flatnonzero(of_row == NO_WORDS)
+    ids, first, copy_of = np.unique(
+        document_ids(texts)[rows], return_index=True, return_inverse=True
+    )
+    distinct = texts.take(rows[first])
+
+    if settings.language == "auto":
+        language = detect_language(cleaned_texts(distinct[:300].to_pylist(), settings))
+    else:
+        language = language_code(settings.language)
+    settings = replace(settings, language=language)
+
+    tokens = tokenize(distinct, settings)
+    has_words = tokens.lengths > 0
+    of_row[rows] = np.where(has_words, np.cumsum(has_words) - 1, NO_WORDS)[copy_of]
+    if not has_words.all():
+        kept = np.flatnonzero(has_words)
+        ids, distinct, tokens = ids[kept], distinct.take(kept), tokens.take(kept)
+    return Documents(ids, distinct, tokens, of_row, settings)

@@ -1,1 +1,0 @@
-"""Text to terms: cleaning, non-answers, languages."""

@@ -1,0 +1,87 @@
+"""The background process. It takes jobs one at a time, and leaves when it has long been idle."""
+
+import os
+import sys
+import time
+import traceback
+from contextlib import suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from sd2c_core.analysis.maps import compile_umap
+from sd2c_core.base.errors import SD2CError
+from sd2c_core.base.progress import Progress
+from sd2c_core.models.stored import write_json
+from sd2c_core.workspace.jobs.queue import CANCELLED, DONE, FAILED, RUNNING, Job, Queue
+from sd2c_core.workspace.jobs.tasks import TASKS
+from sd2c_core.workspace.jobs.warming import umap_is_compiled, warm_umap
+from sd2c_core.workspace.workspace import Workspace
+
+IDLE_SECONDS = 900
+
+
+class Cancelled(Exception):
+    pass
+
+
+def carry_out(job: Job, queue: Queue) -> None:
+    losses: list[dict[str, float]] = []
+
+    def listener(progress: Progress) -> None:
+        if job.is_cancelled:
+            raise Cancelled
+        if progress.losses:
+            losses[:] = [*losses * (progress.done > 1), dict(progress.losses)]
+        job.report(state=RUNNING, **{**vars(progress), "losses": losses})
+
+    with FileLock(job.lock):
+        try:
+            listener(Progress("Reading the documents"))
+            request = job.request
+            result = TASKS[request["kind"]](
+                job, queue.workspace.collection(request["collection"]), listener
+            )
+            job.report(state=DONE, result=result)
+        except Cancelled:
+            job.report(state=CANCELLED)
+        except SD2CError as error:
+            job.report(state=FAILED, reason=str(error))
+        except Exception as error:
+            traceback.print_exc()
+            cause = (
+                "The machine ran out of memory"
+                if isinstance(error, MemoryError)
+                else f"{type(error).__name__}: {error}"
+            )
+            job.report(state=FAILED, reason=f"{cause}. The details are in {queue.log}.")
+        (job.folder / "attachment").unlink(missing_ok=True)
+
+
+def work(queue: Queue) -> None:
+    from sd2c_core.network.devices import choose_device, describe_device
+
+    about = {"pid": os.getpid(), "device": describe_device(choose_device("auto"))}
+    write_json(queue.workspace.folder / "worker.json", "worker", about)
+    busy_at, seen, umap_loaded = time.monotonic(), None, False
+    while time.monotonic() - busy_at < IDLE_SECONDS and queue.workspace.folder.exists():
+        if (jobs := queue.jobs()) != seen:
+            seen = jobs
+            for job in queue.waiting():
+                carry_out(job, queue)
+                busy_at = time.monotonic()
+        elif not umap_loaded and umap_is_compiled():
+            compile_umap()  # loads it while nobody waits
+            umap_loaded = True
+        else:
+            time.sleep(0.1)
+
+
+if __name__ == "__main__":
+    task, folder = sys.argv[1:]
+    if task == "compile":
+        warm_umap()
+    else:
+        own_queue = Queue(Workspace(Path(folder)))
+        with suppress(Timeout), FileLock(own_queue.worker_lock, timeout=1):
+            work(own_queue)

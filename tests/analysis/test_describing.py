@@ -1,0 +1,122 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from tickets import SEEDS, THEMES, fit, prepared, tickets
+
+from sd2c_core.analysis import comparing
+from sd2c_core.analysis import groups as shares
+from sd2c_core.analysis.examples import most_alike, review_queue, search
+from sd2c_core.analysis.maps import inside_polygon, place_documents
+from sd2c_core.analysis.reasons import reasons
+from sd2c_core.analysis.suggesting import propose_number, split_cluster
+from sd2c_core.analysis.words import top_words
+
+
+def test_top_words_are_distinctive_and_written_as_people_write_them(run):
+    for name, words in zip(SEEDS, run.top_words, strict=False):
+        assert {word for phrase in words[:5] for word in phrase.split()} <= set(
+            THEMES[name].split()
+        )
+
+
+def test_top_words_include_phrases_and_keep_the_case_of_names():
+    features = prepared(
+        [f"NASA lost my credit card {n}" for n in range(9)]
+        + [f"the economy grew {n}" for n in range(9)]
+    )
+    group = np.array(["NASA" not in text for text in features.documents.texts.to_pylist()], int)
+    words = " | ".join(top_words(features, group, 2)[0])
+    assert "credit card" in words and "NASA" in words
+
+
+def test_a_number_of_clusters_is_proposed_and_a_cluster_can_be_split(features, table):
+    assert propose_number(features) == 4
+    two_themes = np.unique(features.documents.of_row[table["label"].isin(["Billing", "Food"])])
+    homes = [
+        {theme for theme, words in THEMES.items() for seed in part.words if seed in words}
+        for part in split_cluster(features, two_themes, 2).clusters
+    ]
+    assert sorted(map(sorted, homes)) == [["Billing"], ["Food"]]
+
+
+def test_reasons_mark_the_seeds_and_the_deciding_words_in_the_whole_text(run, features, table):
+    row = table.index[table["text"].str.contains("invoice")][0]
+    why = reasons(run, features, run.of_row[row])
+    assert "".join(text for text, _ in why.pieces) == table["text"][row]
+    assert ("invoice", "seed") in why.pieces
+    assert why.deciding and why.deciding[0] in THEMES["Billing"]
+    assert set(run.assignment.cluster[most_alike(run, features, run.of_row[row])]) == {0}
+
+
+def test_search_covers_every_document(features, table):
+    for query, plain in (("Invoices", "invoice"), ("over*", "overcharged"), ("oorste", "doorstep")):
+        assert list(search(features.documents, query)[features.documents.of_row]) == list(
+            table["text"].str.contains(plain)
+        )
+
+
+def test_the_review_queue_holds_close_calls_that_are_still_open(run, features):
+    queue = review_queue(features, run, run.seeds, 5)
+    assert run.assignment.margin[queue].max() < np.median(run.assignment.margin)
+    later = review_queue(features, run, run.seeds.corrected(run.document_ids[queue], "Login"), 5)
+    assert len(later) == 5 and not set(later) & set(queue)
+
+
+def test_the_wilson_interval():
+    low, high = shares.wilson(np.array([8, 0]), np.array([10, 10]))
+    assert [*low, *high] == pytest.approx([0.4902, 0, 0.9433, 0.2775], abs=1e-4)
+
+
+def test_shares_count_rows_and_leave_out_the_empty(table):
+    rows = pd.concat([table, table[:1], table[:1].assign(text="n/a")], ignore_index=True)
+    run = fit(rows["text"])
+    found = shares.shares_by(run, shares.segments(rows["region"]))
+    wanted = pd.crosstab(rows["region"], run.row_clusters)
+    assert list(found["documents"]) == list(wanted[list(SEEDS)].to_numpy().ravel())
+    assert found.groupby("group")["of"].first().sum() == len(table) + 1
+    counts = shares.cluster_counts(run).iloc[0]
+    assert (
+        counts["with a seed word"]
+        == (rows["text"].str.contains("invoice|refund") & (run.row_clusters == "Billing")).sum()
+    )
+    assert counts["with a seed word"] + counts["inferred"] == counts["documents"]
+
+
+def test_periods():
+    dates = pd.to_datetime(pd.Series(["1946-05-05", "2020-01-09"]))
+    assert shares.natural_period(dates) == "decade"
+    assert list(shares.periods(dates, "decade").dt.year) == [1940, 2020]
+
+
+def test_a_rename_moves_nothing_and_a_removal_moves_its_documents(run, table):
+    child = fit(table["text"], run.seeds.edited("Billing", name="Money").removed("Login"), run)
+    assert comparing.movement(run, child).rows_moved == pytest.approx(run.sizes[2], abs=3)
+    assert comparing.seed_changes(run.seeds, child.seeds) == [
+        '"Money": renamed from "Billing"',
+        'Removed "Login"',
+    ]
+    assert comparing.cross_table(run, child).loc["Billing", "Money"] >= run.sizes[0] - 2
+
+
+def test_a_new_map_is_turned_to_match_its_parent(run):
+    turned = replace(run, coordinates=run.coordinates @ np.array([[0, -1], [-1, 0]]))
+    np.testing.assert_allclose(
+        place_documents(run, turned, quick=True)[0], turned.coordinates, atol=1e-3
+    )
+
+
+def test_the_umap_keeps_clusters_together_also_beyond_the_fitted_sample(monkeypatch):
+    monkeypatch.setattr("sd2c_core.analysis.maps.FITTED", 150)
+    run = fit(tickets()["text"])
+    places, kind = place_documents(run)
+    nearest = np.argsort(np.linalg.norm(places[:, None] - places, axis=2), axis=1)[:, 1]
+    seeded = np.minimum(run.assignment.cluster, 3)
+    assert kind == "UMAP"
+    assert (seeded[nearest] == seeded).mean() > 0.95
+
+
+def test_a_lasso_may_be_concave():
+    points = np.array([[1, 1], [2, 3], [9, 9], [3.5, 3]])
+    assert list(inside_polygon(points, [0, 4, 4, 2, 0], [0, 0, 4, 2, 4])) == [0, 3]

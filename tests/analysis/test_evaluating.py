@@ -1,0 +1,63 @@
+import numpy as np
+import pytest
+from scipy.stats import ttest_ind
+
+from sd2c_core.analysis import experiments
+from sd2c_core.analysis.scores import score, summarise
+from sd2c_core.analysis.simulated import simulated_seeds
+from sd2c_core.analysis.spot_check import NONE_OF_THESE, next_to_label, spot_check
+from sd2c_core.base.caching import ArrayCache
+
+
+def test_scores_worked_out_by_hand():
+    assert score(list("aabb"), list("bbaa")) == {
+        "by name": 0,
+        "ACC": 100,
+        "ARI": 100,
+        "NMI": 100,
+        "macro-F1": 0,
+    }
+    found = score([*"aaab", ""], [*"AABB", "A"])
+    assert (found["by name"], found["ACC"], found["ARI"]) == (75, 75, 0)
+    assert found["macro-F1"] == pytest.approx(100 * (4 / 5 + 2 / 3) / 2)
+
+
+def test_the_t_test_is_unpaired():
+    one, other = [80, 81, 82], [70, 73, 71]
+    table = summarise(
+        {
+            name: [{"ACC": value, "ARI": value} for value in values]
+            for name, values in (("a", one), ("b", other))
+        }
+    )
+    assert table.loc["a", "ACC"] == "81.0 ± 1.0"
+    assert (
+        table.loc["b", "ACC against a"] == f"p = {ttest_ind(one, other).pvalue:.3f} (significant)"
+    )
+
+
+def test_simulated_seeds_are_frequent_in_their_class_alone():
+    texts = ["goals goals news match", "goals news", "shares news shares", "shares news bank"]
+    assert [
+        c.words for c in simulated_seeds(texts, ["sport", "sport", "money", "money"], 1).clusters
+    ] == [("shares",), ("goals",)]
+
+
+def test_a_spot_check_scores_us_and_keywords_on_one_sample(run, features, table):
+    label = dict(zip(run.of_row, table["label"], strict=True))
+    answers, bearing = {}, 0
+    for _ in range(40):
+        document = next_to_label(run, answers)
+        name = label[document]
+        answers[int(run.document_ids[document])] = (
+            run.seeds[name].key if name != "Food" else NONE_OF_THESE
+        )
+        bearing += name == "Food" or run.assignment.has_seed[document].any()
+    ours, keywords = spot_check(features.documents, run, answers).iloc[:2].to_dict("records")
+    assert (ours["checked"], keywords["checked"], keywords["right"]) == (40, 40, bearing)
+    assert ours["right"] >= 38 > bearing
+    assert ours["low"] < ours["right"] / 40 <= ours["high"] + 1e-9
+
+
+def test_clear_clusters_are_stable(run, features):
+    assert np.min(experiments.stability(features, run, ArrayCache())) > 0.9

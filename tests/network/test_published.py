@@ -1,0 +1,125 @@
+import numpy as np
+import pytest
+from tickets import SEEDS, THEMES, fit, tickets
+
+from sd2c_core import SD2C, SD2CError, pipeline
+from sd2c_core.base.arrays import Sparse
+from sd2c_core.base.settings import METHODS, Settings
+from sd2c_core.models.files import load_model, save_model
+from sd2c_core.network.masks import hard_mask, smooth_mask
+from sd2c_core.network.published import phases
+from sd2c_core.reading.corpus import Corpus
+from sd2c_core.text.paper import paper_stop_words, paper_terms
+
+COUNTS = Sparse(np.array([[2, 1, 1], [0, 0, 3]], np.float32))
+VECTORS = np.array([[1, 0], [0, 1], [3, 4]], np.float32)
+SHORT = {
+    "pretrain_epochs": 15,
+    "epochs": 5,
+    "hidden": "64,64",
+    "batch_size": 32,
+    "vector_epochs": 300,
+    "vector_size": 20,
+}
+TABLE = tickets(40, tuple(SEEDS))
+
+
+def test_the_hard_mask_is_the_mean_of_the_seed_occurrences():
+    documents, masked = hard_mask(COUNTS, VECTORS, np.array([True, True, False]))
+    assert list(documents) == [0]
+    np.testing.assert_allclose(masked, [[2 / 3, 1 / 3]], rtol=1e-6)
+
+
+def test_the_smooth_mask_weighs_words_by_their_cosine_to_the_seeds():
+    documents, masked = smooth_mask(COUNTS, VECTORS, VECTORS[:1])  # cosines 1, 0 and 0.6
+    assert list(documents) == [0, 1]
+    np.testing.assert_allclose(masked, [[3.8 / 2.6, 2.4 / 2.6], [3, 4]], rtol=1e-6)
+
+
+def test_the_papers_text_preparation():
+    assert paper_terms(["The Cafés were running a system, x 42"], paper_stop_words()) == [
+        ["cafe", "run", "42"]
+    ]
+
+
+@pytest.mark.parametrize(
+    ("method", "cosine", "doc_in_pretraining", "doc", "rep"),
+    [
+        ("doc-c", True, 1e-5, 1e-5, 0),
+        ("doc-e", False, 1e-5, 1e-5, 0),
+        ("rep-c", True, 0, 0, 1e-5),
+        ("rep-e", False, 0, 0, 1e-5),
+        ("doc-rep", True, 0, 5e-6, 5e-6),
+        ("dkm-e", False, 0, 0, 0),
+    ],
+)
+def test_each_variant_has_the_papers_settings(method, cosine, doc_in_pretraining, doc, rep):
+    pretraining, tuning = phases(Settings(method=method), 1000)
+    assert (pretraining.epochs, pretraining.doc, pretraining.rep, pretraining.clustering) == (
+        50,
+        doc_in_pretraining,
+        0,
+        0,
+    )
+    assert (tuning.epochs, tuning.steps_per_epoch, tuning.clustering, tuning.alpha) == (
+        200,
+        4,
+        1e-5,
+        1000,
+    )
+    assert (tuning.cosine_reconstruction, tuning.doc, tuning.rep) == (cosine, doc, rep)
+
+
+def check(tmp_path, **settings):
+    run = fit(TABLE["text"], **{**SHORT, **settings})
+    assert (run.row_clusters == TABLE["label"]).mean() > 0.8
+    save_model(run.model, tmp_path / "model")
+    again, _ = pipeline.apply_model(load_model(tmp_path / "model"), Corpus.of_texts(TABLE["text"]))
+    assert list(again.row_clusters) == list(run.row_clusters)
+    return run
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_every_method_sorts_and_its_model_repeats_it(method, tmp_path):
+    run = check(tmp_path, method=method, encoder="word2vec")
+    assert run.embeddings.shape[1] == (20 if method in ("nn", "km") else 50)
+
+
+@pytest.mark.parametrize("encoder", ["lsa", "fasttext", "own.vec"])
+@pytest.mark.parametrize(
+    "settings", [{"method": "guided"}, {"method": "doc-c"}, {"method": "doc-e", "mask": "smooth"}]
+)
+def test_any_method_takes_any_encoder(encoder, settings, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    lines = [
+        f"{word} {' '.join(map(str, np.eye(4)[at]))}"
+        for at, words in enumerate(THEMES.values())
+        for word in words.split()
+    ]
+    (tmp_path / "own.vec").write_text("\n".join([f"{len(lines)} 4", *lines]))
+    check(tmp_path, encoder=encoder, **settings)
+
+
+def test_a_seed_that_the_paper_drops_is_named():
+    texts = [f"{text} bill" for text in TABLE["text"]]
+    run = fit(texts, {**SEEDS, "Billing": ["invoice", "bill"]}, method="nn")
+    assert any('no vector for "bill"' in note for note in run.notes)
+
+
+def test_a_published_method_can_have_unseeded_clusters(table):
+    run = fit(table["text"], method="nn", encoder="lsa", other=1)
+    assert (run.row_clusters[table["label"] == "Food"] == "Other 1").mean() > 0.9
+
+
+def test_a_file_that_holds_no_vectors_is_refused(tmp_path):
+    (tmp_path / "own.vec").write_text("hello there")
+    with pytest.raises(SD2CError, match="not in word2vec format"):
+        fit(TABLE["text"], encoder=str(tmp_path / "own.vec"))
+
+
+def test_word_vectors_are_trained_once_per_collection(monkeypatch):
+    first = SD2C(SEEDS, method="nn").fit_transform(TABLE["text"])
+    monkeypatch.delattr("sd2c_core.features.choosing.train_word_vectors")
+    np.testing.assert_array_equal(
+        SD2C({"A": ["fee"], "B": ["van"]}, method="nn").fit_transform(TABLE["text"]), first
+    )

@@ -1,0 +1,65 @@
+"""With real models, which are downloaded once. Set HF_HUB_OFFLINE=1 to skip these tests."""
+
+import os
+
+import pytest
+from tickets import SEEDS, THEMES, fit, tickets
+
+from sd2c_core import SD2C, SD2CError
+from sd2c_core.features.sentences import ENGLISH_MODEL, MULTILINGUAL_MODEL, SentenceEncoder
+from sd2c_core.seeds.clusters import Cluster, Seeds
+
+pytestmark = pytest.mark.skipif(os.environ.get("HF_HUB_OFFLINE") == "1", reason="needs a download")
+TABLE = tickets(30)
+
+
+@pytest.mark.parametrize("other", ["auto", 0])
+@pytest.mark.parametrize(
+    "food",
+    [Cluster("Food", ("restaurant meal",)), Cluster("Food", note="what people ate at dinner")],
+)
+def test_an_absent_seed_or_a_description_works_by_its_meaning(food, other):
+    run = fit(
+        TABLE["text"], Seeds((*Seeds.of(SEEDS).clusters, food)), encoder=ENGLISH_MODEL, other=other
+    )
+    assert (run.row_clusters == TABLE["label"]).mean() > 0.9
+
+
+def test_an_absent_theme_is_not_invented_from_its_meaning():
+    run = fit(TABLE["text"], {**SEEDS, "Space": ["astronaut", "galaxy"]}, encoder=ENGLISH_MODEL)
+    assert run.sizes[3] == 0
+
+
+def test_a_multilingual_model_takes_english_seeds(monkeypatch):
+    monkeypatch.setitem(
+        THEMES, "Billing", "Rechnung Erstattung Zahlung Gebühr Preis Quittung Rabatt Betrag"
+    )
+    monkeypatch.setitem(THEMES, "Food", "Suppe Brot Käse lecker Kellner Nachtisch Gemüse Wurst")
+    table = tickets(30, ("Billing", "Food"))
+    run = fit(
+        table["text"],
+        {"Billing": ["invoice", "payment"], "Food": ["meal", "restaurant"]},
+        encoder=MULTILINGUAL_MODEL,
+        language="de",
+        other=0,
+    )
+    assert (run.row_clusters == table["label"]).mean() > 0.9
+
+
+def test_vectors_are_cached_and_a_saved_model_repeats_the_run(tmp_path, monkeypatch):
+    estimator = SD2C(SEEDS, encoder=ENGLISH_MODEL, settings={"steps": 80}).fit(TABLE["text"])
+    estimator.save(tmp_path / "model")
+    assert list(SD2C.load(tmp_path / "model").predict(TABLE["text"])) == list(estimator.labels_)
+    encode, asked = SentenceEncoder.encode, []
+    monkeypatch.setattr(
+        SentenceEncoder,
+        "encode",
+        lambda self, texts: asked.append(len(texts)) or encode(self, texts),
+    )
+    SD2C(SEEDS, encoder=ENGLISH_MODEL, method="nn").fit(TABLE["text"])
+    assert max(asked) < 10
+
+
+def test_a_folder_that_is_no_model_is_refused(tmp_path):
+    with pytest.raises(SD2CError, match="could not be loaded"):
+        fit(TABLE["text"], encoder=str(tmp_path))

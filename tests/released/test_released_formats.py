@@ -1,0 +1,73 @@
+"""Files that a release stored. Every later release must open them and give the same answers.
+
+Never change them; for a new format version, add a folder.
+"""
+
+import json
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from sd2c_core import SD2C, pipeline
+from sd2c_core.reading.codebook import read_seeds
+from sd2c_core.workspace.jobs.queue import Queue
+from sd2c_core.workspace.projects import import_project
+from sd2c_core.workspace.workspace import Workspace
+
+released = pytest.mark.parametrize(
+    "folder", sorted(Path(__file__).parent.glob("format-*")), ids=lambda path: path.name
+)
+
+
+def answers(folder):
+    return json.loads((folder / "answers.json").read_text())
+
+
+def check_collection(collection, wanted):
+    seed_set = collection.seed_sets()[0]
+    assert collection.table["text"].tolist() == wanted["texts"]
+    assert (len(seed_set.history), len(seed_set.answers), len(seed_set.seeds.corrections)) == (
+        2,
+        1,
+        1,
+    )
+    run = collection.run(collection.runs()[0].id)
+    assert list(run.row_clusters) == wanted["run"]
+    assert pipeline.preview(
+        collection.features(), seed_set.seeds, collection.settings_for(seed_set), run
+    ).sizes[0]
+
+
+@released
+@pytest.mark.parametrize("model", ["guided", "rep-c", "nn"])
+def test_a_model(folder, model, tmp_path):
+    zipfile.ZipFile(folder / f"model-{model}.zip").extractall(tmp_path)
+    assert list(SD2C.load(tmp_path).predict(answers(folder)["texts"])) == answers(folder)[model]
+
+
+@released
+def test_a_workspace(folder, tmp_path):
+    zipfile.ZipFile(folder / "workspace.zip").extractall(tmp_path)
+    workspace = Workspace.open(tmp_path)
+    check_collection(workspace.collections()[0], answers(folder))
+    assert [job.status()["state"] for job in Queue(workspace).jobs()] == ["done"]
+
+
+@released
+def test_a_project(folder, tmp_path):
+    content = (folder / "project.zip").read_bytes()
+    check_collection(
+        import_project(Workspace.open(tmp_path), content, "project.zip"), answers(folder)
+    )
+
+
+@released
+@pytest.mark.parametrize("name", ["seeds.txt", "codebook.csv", "codebook.xlsx"])
+def test_seeds(folder, name):
+    billing = read_seeds(folder / name)["Billing"]
+    assert (billing.words, billing.note, billing.strictness) == (
+        ("invoice", "refund", "over*", "-pizza"),
+        "About money",
+        0.7,
+    )

@@ -1,0 +1,98 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sd2c_core import SD2CError
+from sd2c_core.reading.codebook import codebook_table, seeds_in
+from sd2c_core.reporting.colours import colour_of
+from sd2c_core.reporting.exports import file_content
+from sd2c_core.seeds.clusters import Cluster, Seeds
+from sd2c_core.seeds.syntax import format_seeds, parse_seeds
+
+
+def words_of(seeds):
+    return {cluster.name: list(cluster.words) for cluster in seeds.clusters}
+
+
+def test_the_format():
+    typed = '# comment\n\nQ1: Billing: fee, "no, thanks", wild*, -pizza,\nTime:10:30; noon\n'
+    assert words_of(parse_seeds(typed)) == {
+        "Q1: Billing": ["fee", "no, thanks", "wild*", "-pizza"],
+        "Time": ["10:30", "noon"],
+    }
+
+
+@pytest.mark.parametrize(
+    ("typed", "said"),
+    [
+        ("", "no cluster"),
+        ("A: x\nfee", "Line 2.*no colon"),
+        (": x", "no name"),
+        ("A:", "no seed word"),
+        ("A: -x", "no seed word"),
+        ('A: "x, y', "quotation mark"),
+        ("A: x\na: y", "Two clusters are named"),
+    ],
+)
+def test_malformed_seeds_name_their_cause(typed, said):
+    with pytest.raises(SD2CError, match=said):
+        parse_seeds(typed)
+
+
+typed_text = st.text('ab ,:;#"*é', min_size=1, max_size=7).filter(str.strip)
+
+
+@given(typed_text, st.lists(typed_text, min_size=1, max_size=3), typed_text)
+def test_any_seeds_survive_the_file(name, words, note):
+    seeds = Seeds((Cluster(name, (*words, "-" + words[0].strip()), " ".join(note.split()), 0.7),))
+    assert parse_seeds(format_seeds(seeds)) == seeds
+
+
+@pytest.mark.parametrize("name", ["book.csv", "book.xlsx"])
+@pytest.mark.parametrize("layout", ["rows", "columns"])
+def test_a_codebook_comes_back_whole(name, layout):
+    seeds = Seeds(
+        (
+            Cluster("Billing", ("-pizza", "no, thanks", "fee"), "About money", 0.7),
+            Cluster("Café", ("=tea",)),
+        )
+    )
+    assert seeds_in(file_content(codebook_table(seeds, layout), name), name) == seeds
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "Theme;Keywords\nA;fee, bill\nB;van\n",
+        "A,fee,bill\nB,van,\n",
+        "Owner,Seeds,Code\nme,fee;bill,A\nyou,van,B\n",
+        "A,B\nfee,van\nbill,\n",
+        "Our codebook\n\ncluster,word\nA,fee\n,bill\nB,van\n",
+    ],
+)
+def test_codebooks_as_people_lay_them_out(typed):
+    assert words_of(seeds_in(typed.encode(), "book.csv")) == {"A": ["fee", "bill"], "B": ["van"]}
+
+
+def test_a_codebook_that_could_go_either_way_is_refused():
+    with pytest.raises(SD2CError, match="one cluster a row or one a column"):
+        seeds_in(b"a,b\nfee,van\n", "book.csv")
+
+
+def test_edits_carry_colours_and_corrections_along():
+    seeds = Seeds.of({"A": ["x"], "B": ["y"]}).corrected([7], "B")
+    assert seeds.edited("B", name="C").corrections == {7: "C"}
+    assert seeds.edited("B", name="C")["C"].key == 1
+    assert (seeds.merged("B", "A").corrections, words_of(seeds.merged("B", "A"))) == (
+        {7: "A"},
+        {"A": ["x", "y"]},
+    )
+    assert seeds.removed("B").added("D")["D"].key == 2
+
+
+def test_a_new_cluster_gets_a_colour_that_is_not_in_use():
+    seeds = Seeds.of({"A": ["x"]})
+    for _ in range(45):
+        seeds = seeds.added("B")
+        assert colour_of(seeds["A"]) != colour_of(seeds["B"])
+        seeds = seeds.removed("B")

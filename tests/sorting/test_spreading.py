@@ -1,0 +1,89 @@
+import random
+
+import numpy as np
+from tickets import SEEDS, prepared, tickets
+
+from sd2c_core import pipeline
+from sd2c_core.analysis.previewing import make_preview
+from sd2c_core.base.settings import Settings
+from sd2c_core.seeds.clusters import Seeds
+from sd2c_core.sorting.grounding import Grounding
+from sd2c_core.sorting.unseeded import _still_needed
+
+
+def test_a_cluster_that_would_become_a_bin_keeps_its_leftovers_apart():
+    before = np.repeat([0, 1, 2, 3, 4], [100, 100, 100, 300, 30])
+    assert list(_still_needed(before, np.repeat([0, 1, 2, 0, 1], [100, 100, 100, 300, 30]), 3)) == [
+        0,
+        3,
+    ]
+    assert list(_still_needed(before, np.r_[before[:300], np.arange(330) % 3], 3)) == []
+
+
+def test_one_common_seed_does_not_stop_the_rounds():
+    seeds = Seeds.of({**SEEDS, "Food": ["pizza", "today", "really"]})
+    assert not Grounding(prepared(tickets(150)["text"]), seeds, Settings(other=0)).spread.drifted
+
+
+def test_a_theme_takes_its_synonyms_but_not_a_background_without_themes():
+    luck = random.Random(0)
+    manners, topics = "friendly kind polite".split(), [f"topic{n}" for n in range(150)]
+    texts = []
+    for number in range(4000):
+        said = f"the nurses were {' and '.join(luck.sample(manners, luck.choice([1, 1, 2])))}"
+        texts.append(" ".join(luck.sample(topics, 8)) + f". {said}" * (number % 5 == 0))
+    features = prepared(texts, language="en")
+    seeds = Seeds.of({"Manner": ["friendly", "kind"], "Rare": ["topic1"]})
+    result = pipeline.preview(features, seeds, Settings())
+    mentions = result.by_row(result.assignment.mentions, False)
+    about_nurses = np.array(["nurses" in text for text in texts])
+    assert mentions[about_nurses, 0].all()
+    assert mentions[~about_nurses, 0].mean() < 0.02
+    assert list(mentions[:, 1]) == ["topic1" in text.replace(".", "").split() for text in texts]
+
+
+def test_the_preview_diagnoses_each_seed(features):
+    seeds = Seeds.of(
+        {
+            "Billing": ["invoice", "refnud", "charg*", "the", "fee"],
+            "Delivery": ["parcel", "courier", "van", "fee"],
+            "Pizza": [],
+        }
+    )
+    billing, delivery, pizza = make_preview(features, seeds, Settings()).clusters[:3]
+    reports = {report.word: report for report in billing.seeds}
+    assert (reports["refnud"].documents, reports["refnud"].near) == (0, ["refund"])
+    assert reports["charg*"].forms == ["charged"]
+    assert reports["the"].flags[0] == "too common: in 100% of all documents"
+    assert reports["fee"].flags == ['shared with "Delivery"']
+    assert "pizza" in pizza.suggestions
+    assert set(delivery.suggestions) <= set(
+        "late tracking package doorstep shipped warehouse depot".split()
+    )
+
+
+def test_the_preview_flags_misplaced_seeds_and_twin_clusters(features):
+    seeds = Seeds.of(
+        {
+            "A": ["invoice", "refund", "fee"],
+            "B": ["parcel", "courier", "van", "late", "price"],
+            "C": ["login"],
+            "D": ["login"],
+        }
+    )
+    _, b, c, _ = make_preview(features, seeds, Settings()).clusters[:4]
+    assert b.seeds[-1].flags == ['mostly found in "A"']
+    assert 'Hard to tell apart from "D".' in c.flags
+
+
+def test_a_cluster_is_flagged_only_when_mostly_inferred(features):
+    seeds = Seeds.of({**SEEDS, "Food": ["pizza"]})
+    billing, _, _, food = make_preview(features, seeds, Settings(other=0)).clusters
+    assert food.flags[0].startswith("Mostly inferred")
+    assert not billing.flags
+
+
+def test_the_preview_goes_on_when_no_seed_occurs(features):
+    preview = make_preview(features, Seeds.of({"Billing": ["refnud"]}), Settings())
+    assert "No seed word occurs" in preview.problem
+    assert preview.clusters[0].seeds[0].near == ["refund"]

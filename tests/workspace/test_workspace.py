@@ -1,0 +1,156 @@
+import errno
+import io
+import itertools
+import json
+import os
+import subprocess
+import sys
+import zipfile
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from sd2c_core import SD2CError, pipeline
+from sd2c_core.reading.corpus import Corpus, View
+from sd2c_core.workspace import workspace as workspaces
+from sd2c_core.workspace.projects import export_project, import_project
+from sd2c_core.workspace.workspace import Workspace
+
+# Forks once for each step of a save, and kills that child just before the step.
+KILLED_AT_EVERY_STEP = """
+import itertools, os, signal, sys
+from pathlib import Path
+from sd2c_core.workspace.workspace import Workspace
+
+workspace = Workspace.open(Path(sys.argv[1]))
+collection = workspace.collections()[0]
+run = collection.run(collection.runs()[0].id)
+for fatal in itertools.count():
+    if not (child := os.fork()):
+        steps = itertools.count()
+        def hook(event, arguments):
+            writes = event == "open" and "w" in str(arguments[1])
+            writes |= event in ("os.rename", "os.mkdir")
+            if writes and next(steps) == fatal:
+                os.kill(os.getpid(), signal.SIGKILL)
+        sys.addaudithook(hook)
+        collection.add_run(run)
+        edit = lambda now: now.edited(now.seeds.added(str(fatal)))
+        collection.change_seed_set(run.seed_set, edit)
+        collection.update(name="Renamed")
+        workspace.remember(collection=collection.id)
+        os._exit(0)
+    if not os.waitpid(child, 0)[1]:
+        print(fatal)
+        break
+"""
+
+
+@pytest.fixture
+def collection(tmp_path, table, run):
+    made = Workspace.open(tmp_path / "work").add_collection("Tickets", Corpus.of(table), run.seeds)
+    made.add_run(replace(run, view=View(("text",)), seed_set=made.seed_sets()[0].id))
+    return made
+
+
+def check_whole(folder, run):
+    for collection in Workspace.open(folder).collections():
+        assert collection.name and len(collection.table) == len(run.of_row)
+        assert collection.seed_sets()[0].seeds.names[:3] == run.seeds.names
+    runs = [
+        collection.run(summary.id)
+        for collection in Workspace.open(folder).collections()
+        for summary in collection.runs()
+    ]
+    assert runs and all(list(stored.row_clusters) == list(run.row_clusters) for stored in runs)
+
+
+def test_cached_features_equal_fresh_ones(collection, run):
+    fresh = pipeline.preview(collection.features(), run.seeds, run.settings)
+    workspaces._recent_features.clear()
+    assert len(list(collection.folder.glob("cache/features-*"))) == 1
+    cached = pipeline.preview(collection.features(), run.seeds, run.settings)
+    np.testing.assert_array_equal(cached.assignment.margin, fresh.assignment.margin)
+
+
+def test_undo_and_redo_survive_a_restart(collection):
+    id_ = collection.seed_sets()[0].id
+    collection.change_seed_set(id_, lambda now: now.edited(now.seeds.removed("Login")).stepped(-1))
+    assert len(collection.seed_set(id_).seeds) == 3
+    assert len(collection.seed_set(id_).stepped(1).seeds) == 2
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_kill_at_any_point_of_a_save_leaves_the_workspace_whole(collection, tmp_path, run):
+    steps = subprocess.check_output(
+        [sys.executable, "-W", "ignore", "-c", KILLED_AT_EVERY_STEP, tmp_path / "work"]
+    )
+    assert int(steps) > 30
+    check_whole(tmp_path / "work", run)
+
+
+def test_a_full_disk_is_named_and_leaves_the_workspace_whole(
+    collection, tmp_path, run, table, monkeypatch
+):
+    stored = collection.run(collection.runs()[0].id)
+    for fatal in itertools.count():
+        writes = itertools.count()
+
+        def sync(_, writes=writes, fatal=fatal):
+            if next(writes) >= fatal:
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+        monkeypatch.setattr(os, "fsync", sync)
+        try:
+            collection.update(name="Renamed")
+            collection.add_run(stored)
+            Workspace.open(tmp_path / "work").add_collection("Second", Corpus.of(table), run.seeds)
+            break
+        except SD2CError as error:
+            assert "No space left" in str(error)
+    assert fatal > 30
+    assert not list((tmp_path / "work").rglob(".draft*"))
+    check_whole(tmp_path / "work", run)
+
+
+def test_a_project_is_handed_over_whole(collection, tmp_path, run):
+    imported = import_project(
+        Workspace.open(tmp_path / "theirs"), export_project(collection), "p.zip"
+    )
+    assert imported.table.equals(collection.table)
+    check_whole(tmp_path / "theirs", run)
+
+
+def pickled_array():
+    content = io.BytesIO()
+    np.save(content, np.array([print], object), allow_pickle=True)
+    return content.getvalue()
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "../../escape.json",
+        "/escape.json",
+        "runs/x/../../../escape.npy",
+        "escape.py",
+        "runs/{run}/run.escape.npy",
+    ],
+)
+def test_importing_runs_no_code_and_writes_nothing_outside(collection, tmp_path, name):
+    project = io.BytesIO(export_project(collection))
+    with zipfile.ZipFile(project, "a") as archive:
+        archive.writestr(name.format(run=collection.runs()[0].id), pickled_array())
+    workspace = Workspace.open(tmp_path / "theirs")
+    with pytest.raises(SD2CError, match="did not put there|allow_pickle"):
+        import_project(workspace, project.getvalue(), "p.zip")
+    assert not workspace.collections() and not list(tmp_path.rglob("*escape*"))
+
+
+def test_a_newer_format_asks_for_an_upgrade(tmp_path):
+    (tmp_path / "workspace.json").write_text(
+        json.dumps({"format": "workspace", "format_version": 99})
+    )
+    with pytest.raises(SD2CError, match="version 99.*Upgrade"):
+        Workspace.open(tmp_path)
