@@ -2,9 +2,9 @@
 
 import streamlit as st
 
+from pages.panels.collection.opening import open_a_collection
+from pages.panels.collection.reading import how_to_read
 from pages.shared.frame import page
-from pages.shared.opening import open_a_collection
-from pages.shared.reading import how_to_read
 
 with page("Collection") as place:
     if place.collection_or_none is None:

@@ -2,22 +2,28 @@
 
 import streamlit as st
 
-from pages.shared import checking
+from pages.panels.check import ways
 from pages.shared.frame import page
+from pages.shared.run_bar import run_bar
 
 WAYS = {
-    "Spot check": checking.blind_spot_check,
-    "Stability": checking.stability,
-    "Against labels": checking.against_labels,
+    "Spot check": ways.blind_spot_check,
+    "Stability": ways.stability,
+    "Against labels": ways.against_labels,
 }
 
 with page("Check") as place:
-    st.title("How right is this?")
+    if place.run_id:
+        run_bar(place, "How right is this?", counts=False)
+    else:
+        st.title("How right is this?")
     way = st.segmented_control(
         "Way to check",
         list(WAYS),
         default="Spot check",
         required=True,
+        key="way",
         label_visibility="collapsed",
     )
+    st.caption("These checks are of main clusters, over all rows.")
     WAYS[way](place)

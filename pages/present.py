@@ -2,23 +2,23 @@
 
 import streamlit as st
 
-from pages.shared.explore_panels import shares_panel
 from pages.shared.frame import page
-from pages.shared.map_panel import Focus, cluster_list
-from pages.shared.text import block, show, tag
-from pages.shared.widgets import chart, counting_mentions, image_format
-from sd2c_core.analysis.groups import cluster_counts
-from sd2c_core.base.errors import counted
+from pages.shared.jobs import follow_map
+from pages.shared.run_bar import scope_line
+from pages.shared.shares import shares_panel
+from pages.shared.text import block, quiet, show, span, tag
+from pages.shared.widgets import chart, cluster_list, count_switch, image_format
+from sd2c_core.models.run import MapOptions
 from sd2c_core.reporting.figures import sizes_figure
 from sd2c_core.reporting.map_figure import map_figure
 
 with page("Present", with_steps=False) as place:
-    run = place.run
+    result = place.result
     with st.container(horizontal=True, vertical_alignment="center"):
-        show(
-            tag("h1", place.collection.name),
-            block("quiet", counted(int(run.sizes.sum()), "document")),
+        behind = (
+            "Edits have been made since this run." if place.study.changes_since(result.run) else ""
         )
+        show(tag("h1", place.collection.name), scope_line(result), span("flag", behind))
         slide = st.segmented_control(
             "Slide",
             ["Map", "Sizes", "Clusters", "Shares"],
@@ -27,21 +27,19 @@ with page("Present", with_steps=False) as place:
             label_visibility="collapsed",
         )
         with st.popover("View", type="tertiary"):
-            mentions = counting_mentions()
+            count_switch(place.study)
             image_format()
         st.page_link("pages/share.py", label="Leave", icon=":material/close:")
 
     if slide == "Map":
-        figure = map_figure(run, place.run_features.documents.texts, height=740)
+        follow_map(place, MapOptions())
+        texts = result.features.documents.texts
+        figure = map_figure(result.run, texts, lit=result.found(), height=700)
         chart(figure.update_annotations(font_size=16), "map")
+        quiet("Each dot is a document, in the colour of its main cluster.")
     elif slide == "Sizes":
-        chart(
-            sizes_figure(run, cluster_counts(run, mentions)).update_layout(
-                font_size=17, height=740
-            ),
-            "sizes",
-        )
+        chart(sizes_figure(result.tally).update_layout(font_size=17, height=720), "sizes")
     elif slide == "Clusters":
-        show(block("wall", *cluster_list(run, mentions)))
+        show(block("wall", *cluster_list(result)))
     else:
-        shares_panel(place, Focus(run.of_row[:0], "", mentions))
+        shares_panel(result)

@@ -2,26 +2,26 @@
 
 import streamlit as st
 
-from pages.shared import sharing
+from pages.panels.share import downloads
+from pages.panels.share.applying import next_months_file
 from pages.shared.frame import page
-from pages.shared.widgets import counting_mentions
+from pages.shared.jobs import follow_map
+from pages.shared.run_bar import run_bar
+from sd2c_core.models.run import MapOptions
+
+PARTS = (downloads.the_table, downloads.the_report), (downloads.handing_over, downloads.the_seeds)
 
 with page("Share") as place:
-    st.title("Share")
-    if place.run_or_none is None:
+    if place.run_id:
+        run_bar(place, "Share")
+        follow_map(place, MapOptions())
+        for pair in PARTS:
+            for column, part in zip(st.columns(2, border=True), pair, strict=True):
+                with column:
+                    part(place.result)
+    else:
+        st.title("Share")
         st.info("This seed set has no result yet. Train it, or apply a saved model below.")
         st.page_link("pages/train.py", label="Train", icon=":material/arrow_forward:")
-    else:
-        mentions = counting_mentions()
-        for column, part in zip(
-            st.columns(2, border=True), (sharing.the_table, sharing.the_report), strict=True
-        ):
-            with column:
-                part(place, mentions)
-        for column, file in zip(
-            st.columns(2, border=True), (sharing.handing_over, sharing.the_seeds), strict=True
-        ):
-            with column:
-                file(place)
     with st.container(border=True):
-        sharing.next_months_file(place)
+        next_months_file(place)

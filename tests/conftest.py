@@ -38,9 +38,9 @@ def features(table):
 def run(table, features):
     from tickets import fit
 
-    from sd2c_core import pipeline
+    from sd2c_core.analysis.describing import describe
 
-    return pipeline.describe(fit(table["text"]), features, quick_map=True)
+    return describe(fit(table["text"]), features, quick_map=True)
 
 
 @pytest.fixture
@@ -61,3 +61,11 @@ def sd2c(tmp_path, monkeypatch, capsys, table):
         return SimpleNamespace(code=stopped.value.code, out=said.out, err=said.err)
 
     return call
+
+
+@pytest.fixture
+def study(tmp_path, table):
+    """The tickets in a workspace, with their seeds and no run."""
+    from tickets import study_of
+
+    return study_of(tmp_path / "workspace", table)

@@ -4,10 +4,24 @@ import random
 
 import numpy as np
 import pytest
-from tickets import SEEDS, THEMES, fit, main_clusters, prepared, share_right, ticket, tickets
+from tickets import (
+    BILLING,
+    LOGIN,
+    SEEDS,
+    THEMES,
+    fit,
+    main_clusters,
+    prepared,
+    share_right,
+    sizes,
+    ticket,
+    tickets,
+)
 
 from sd2c_core import SD2CError, pipeline
 from sd2c_core.analysis.comparing import movement
+from sd2c_core.analysis.describing import describe
+from sd2c_core.analysis.tally import Tally
 from sd2c_core.base.settings import Settings
 from sd2c_core.reading.corpus import Corpus
 from sd2c_core.reporting.table import our_columns
@@ -24,7 +38,7 @@ def test_seeded_themes_are_found_and_the_rest_is_left_to_other(run, table):
 
 def test_the_preview_foretells_the_run(run, features):
     preview = pipeline.preview(features, run.seeds, run.settings)
-    assert movement(preview, run).rows_moved <= 3
+    assert movement(preview, Tally.of(run)).rows_moved <= 3
 
 
 def test_a_misspelled_seed_is_named_with_near_words_and_the_run_goes_on(table):
@@ -36,7 +50,7 @@ def test_a_misspelled_seed_is_named_with_near_words_and_the_run_goes_on(table):
 @pytest.mark.parametrize("other", ["auto", 0])
 def test_a_cluster_without_known_seeds_stays_listed_with_no_documents(table, other):
     run = fit(table["text"], {"Zoo": ["zebra", "yak"], **SEEDS}, other=other)
-    assert (run.names[0], run.sizes[0]) == ("Zoo", 0)
+    assert (run.names[0], sizes(run)[0]) == ("Zoo", 0)
     assert any('"Zoo" has 0 documents' in note and '"zebra", "yak"' in note for note in run.notes)
     assert "Zoo" not in set(our_columns(run)["runner_up"])
 
@@ -54,7 +68,7 @@ def test_a_seed_that_occurs_once_is_known(table):
 
 def test_a_cluster_that_ends_up_empty_gets_a_hint(table):
     run = fit(table["text"], {**SEEDS, "Never": ["fee", "-the"]})
-    assert run.sizes[3] == 0
+    assert sizes(run)[3] == 0
     assert any(note.startswith('"Never" has 0 documents') for note in run.notes)
 
 
@@ -71,7 +85,7 @@ def test_an_excluded_word_keeps_a_document_out(table, other):
 def test_a_shared_seed_warns_and_favours_neither(table):
     run = fit(table["text"], {"A": ["invoice"], "B": ["invoice"], "Delivery": ["parcel"]})
     assert any('"invoice" is shared by "A", "B"' in note for note in run.notes)
-    assert min(run.sizes[:2]) > 0.25 * run.sizes[:2].sum() > 0
+    assert min(sizes(run)[:2]) > 0.25 * sizes(run)[:2].sum() > 0
 
 
 def test_a_long_seed_list_does_not_swallow_the_collection():
@@ -82,7 +96,7 @@ def test_a_long_seed_list_does_not_swallow_the_collection():
         {"Billing": long_list, "Delivery": ["parcel"], "Login": ["password"]},
         other=0,
     )
-    assert run.sizes[0] <= 1.1 * 60
+    assert sizes(run)[0] <= 1.1 * 60
 
 
 def test_the_order_of_clusters_and_of_rows_changes_nothing(run, table):
@@ -137,8 +151,8 @@ def test_duplicates_weigh_once_and_count_each(run, table):
     texts = [*table["text"], *[table["text"][0]] * 300, *["no comment"] * 300]
     again = fit(texts)
     np.testing.assert_array_equal(again.embeddings, run.embeddings)
-    assert again.sizes[0] == run.sizes[0] + 300
-    assert again.sizes.sum() == len(table) + 300
+    assert sizes(again)[0] == sizes(run)[0] + 300
+    assert sizes(again).sum() == len(table) + 300
 
 
 @pytest.mark.parametrize("size", [1, 2, 5])
@@ -154,7 +168,7 @@ def test_a_tiny_collection_follows_its_seed_words(size, other):
     run = fit(texts, other=other)
     assert list(run.row_clusters) == ["Billing", "Delivery", "Login", "Billing", "Delivery"][:size]
     assert any("too little to learn" in note for note in run.notes)
-    assert np.isfinite(pipeline.describe(run, prepared(texts, language="en")).coordinates).all()
+    assert np.isfinite(describe(run, prepared(texts, language="en")).coordinates).all()
 
 
 def test_very_long_documents_are_used_whole(table):
@@ -178,9 +192,7 @@ def test_a_large_collection_is_learned_from_a_sample_and_sorted_whole():
 
 def test_strictness_runs_from_anything_related_to_only_my_words(table):
     def inferred(strictness):
-        run = fit(
-            [*table["text"], "qwxz"], Seeds.of(SEEDS).edited("Billing", strictness=strictness)
-        )
+        run = fit([*table["text"], "qwxz"], Seeds.of(SEEDS).edited(BILLING, strictness=strictness))
         basis = our_columns(run).query("basis == 'inferred'")["cluster"]
         return (basis == "Billing").sum(), (basis == "Login").sum()
 
@@ -208,8 +220,8 @@ def test_a_rare_theme_is_not_inflated():
     table = tickets(400)
     texts = [*table["text"], *(f"{text} parking" for text in tickets(2, seed=5)["text"][:5])]
     run = fit(texts, {**SEEDS, "Parking": ["parking"]})
-    assert 1 <= run.sizes[3] <= 5
-    assert run.copies @ run.assignment.mentions[:, 3] == 5
+    assert 1 <= sizes(run)[3] <= 5
+    assert sizes(run, mentions=True)[3] == 5
 
 
 def test_auto_adds_no_unseeded_cluster_where_the_seeds_cover_everything():
@@ -218,21 +230,21 @@ def test_auto_adds_no_unseeded_cluster_where_the_seeds_cover_everything():
 
 
 def test_an_edit_leaves_the_other_clusters_alone(run, table):
-    child = fit(table["text"], run.seeds.edited("Login", words=("password",)), run)
+    child = fit(table["text"], run.seeds.edited(LOGIN, words=("password",)), run)
     elsewhere = (run.row_clusters != "Login") & (child.row_clusters != "Login")
     assert (run.row_clusters != child.row_clusters)[elsewhere].mean() <= 0.02
 
 
 @pytest.mark.parametrize("replaced", [False, True])
 def test_a_removed_clusters_documents_go_to_other(run, table, replaced):
-    seeds = run.seeds.edited("Login", words=("pizza",)) if replaced else run.seeds.removed("Login")
+    seeds = run.seeds.edited(LOGIN, words=("pizza",)) if replaced else run.seeds.removed(LOGIN)
     child = fit(table["text"], seeds, run)
     assert (main_clusters(child)[table["label"] == "Login"] == "Other").mean() > 0.95
 
 
 def test_a_locked_cluster_keeps_exactly_its_documents(run, table):
-    seeds = run.seeds.edited("Billing", locked=True).added("Refunds", ["refund", "fee", "price"])
-    child = fit(table["text"], seeds.edited("Billing", words=("invoice", "pizza")), run)
+    seeds = run.seeds.edited(BILLING, locked=True).added("Refunds", ["refund", "fee", "price"])
+    child = fit(table["text"], seeds.edited(BILLING, words=("invoice", "pizza")), run)
     assert list(child.row_clusters == "Billing") == list(run.row_clusters == "Billing")
 
 
@@ -242,7 +254,7 @@ def test_corrections_stay_are_marked_and_teach(table):
     to = min(SEEDS, key=lambda name: (first.row_clusters[food] == name).sum())
     child = fit(
         table["text"],
-        first.seeds.corrected(first.document_ids[first.of_row[food[:8]]], to),
+        first.seeds.corrected(first.document_ids[first.of_row[food[:8]]], first.seeds[to].key),
         first,
         other=0,
     )

@@ -1,50 +1,94 @@
 """A background job on the page: live while it runs, and its reason if it failed."""
 
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
 
+from pages.shared.inputs import button
+from pages.shared.place import Place
 from pages.shared.text import literal
 from pages.shared.widgets import chart
+from sd2c_core.base.errors import counted
 from sd2c_core.base.progress import duration
+from sd2c_core.models.run import MapOptions
 from sd2c_core.reporting.figures import loss_figure
-from sd2c_core.workspace.jobs.queue import CANCELLED, DONE, FAILED, RUNNING, WAITING, Job, Queue
+from sd2c_core.workspace.jobs.queue import CANCELLED, DONE, FAILED, WAITING, Job, Queue
+from sd2c_core.workspace.jobs.warming import umap_is_compiled
 
 
-def is_active(job: Job | None) -> bool:
-    return job is not None and job.status()["state"] in (WAITING, RUNNING)
+def is_active(job: Job[Any] | None) -> bool:
+    return job is not None and job.status().is_active
 
 
 def follow(
-    queue: Queue, job: Job | None, what: str, with_losses: bool = False
+    queue: Queue,
+    job: Job[Any] | None,
+    what: str,
+    cancel: Callable[[], None] | None = None,
+    with_losses: bool = False,
 ) -> dict[str, Any] | None:
     """The job's result, once it has one."""
-    status = job.status() if job else {"state": None}
     with st.container():
-        if job and status["state"] in (WAITING, RUNNING):
-            _live(queue, job, with_losses)
-        elif status["state"] == FAILED:
-            st.error(literal(f"{what} failed. {status['reason']}"))
-        elif status["state"] == CANCELLED:
+        if job is None:
+            return None
+        status = job.status()
+        if status.is_active:
+            _live(queue, job, cancel or job.cancel, with_losses)
+        elif status.state == FAILED:
+            st.error(literal(f"{what} failed. {status.reason}"))
+        elif status.state == CANCELLED:
             st.info(f"{what} was cancelled.")
-    return status["result"] if status["state"] == DONE else None
+    return status.result if status.state == DONE else None
+
+
+def follow_training(place: Place, with_losses: bool = False) -> dict[str, Any] | None:
+    jobs = place.work.trainings()
+    job, waiting = next(iter(jobs), None), jobs[1:]
+    with st.container(gap="xsmall"):
+        result = follow(place.queue, job, "Training", place.work.cancel_training, with_losses)
+        if waiting:
+            st.caption(
+                f"Waiting behind it, with your later edits: {counted(len(waiting), 'training')}. "
+                "Cancel stops them all."
+            )
+    return result
+
+
+def follow_map(place: Place, options: MapOptions) -> None:
+    """Has the map drawn, unless it is there."""
+    run, work = place.result.run, place.work
+    with st.container(gap="xsmall"):
+        if place.result.coordinates(options) is not None:
+            return
+        job = work.map_drawing(run, options) or work.draw_map(run, options)
+        if job.status().state == DONE:
+            st.rerun()
+        if is_active(job) and options == MapOptions():
+            wait = "" if umap_is_compiled() else " in about a minute; that wait happens only once"
+            st.info(f"The map is still a rough one (PCA). The UMAP takes its place{wait}.")
+        follow(place.queue, job, "Drawing the map")
+        if not is_active(job):
+            button("Draw it again", lambda: work.draw_map(run, options), key=f"draw-{job.id}")
 
 
 @st.fragment(run_every=0.7)
-def _live(queue: Queue, job: Job, with_losses: bool) -> None:
+def _live(queue: Queue, job: Job[Any], cancel: Callable[[], None], with_losses: bool) -> None:
     status = job.status()
-    if status["state"] not in (WAITING, RUNNING):
+    if not status.is_active:
         st.rerun()
-    if status["state"] == WAITING:
+    if status.state == WAITING:
         queue.wake(job)
-    done, total, left = status.get("done", 0), status.get("total", 0), status.get("seconds_left")
-    said = status.get("stage", "Waiting for the worker") + f": {done:,} of {total:,}" * bool(total)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        finishing = status.get("losses") and not total
-        st.progress(
-            0.9 * done / total if total else 0.95 if finishing else 0.0,
-            literal(said + (f", about {duration(left)} left" if left else "")),
+    said, share = status.stage or "Waiting for the worker", 0.95 if status.losses else 0.0
+    if status.total:
+        said, share = (
+            f"{said}: {status.done:,} of {status.total:,}",
+            0.9 * status.done / status.total,
         )
-        st.button("Cancel", key=f"cancel-{job.folder.name}", on_click=job.cancel)
-    if with_losses and status.get("losses"):
-        chart(loss_figure(status["losses"]), "live-losses")
+    if status.seconds_left:
+        said += f", about {duration(status.seconds_left)} left"
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.progress(share, literal(said))
+        st.button("Cancel", key=f"cancel-{job.id}", on_click=cancel)
+    if with_losses and status.losses:
+        chart(loss_figure(status.losses), "live-losses")

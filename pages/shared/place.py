@@ -1,50 +1,25 @@
 """Where the user is: the workspace, collection, seed set and run. The truth stays on disk."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NoReturn
+from typing import NoReturn
 
 import streamlit as st
 
-from sd2c_core.base.errors import SD2CError
-from sd2c_core.base.settings import Settings
-from sd2c_core.cli.serving import is_loopback
-from sd2c_core.features.features import Features
-from sd2c_core.features.sentences import ENGLISH_MODEL, MULTILINGUAL_MODEL
-from sd2c_core.models.run import Run
-from sd2c_core.seeds.clusters import Seeds
-from sd2c_core.workspace.jobs import requests
-from sd2c_core.workspace.jobs.queue import Job, Queue
-from sd2c_core.workspace.seed_sets import SeedSet
-from sd2c_core.workspace.workspace import Collection, Workspace
-
-NAMED_ENCODERS = ("auto", "lsa", "word2vec", "fasttext", ENGLISH_MODEL, MULTILINGUAL_MODEL)
+from pages.shared.tab import Tab
+from sd2c_core.analysis.tally import RowFilter
+from sd2c_core.base.hosts import is_loopback
+from sd2c_core.workspace.collection import Collection
+from sd2c_core.workspace.jobs.queue import Queue
+from sd2c_core.workspace.result import Result
+from sd2c_core.workspace.study import Study, studies_of
+from sd2c_core.workspace.work import Work
+from sd2c_core.workspace.workspace import Workspace
 
 
 def serves_this_machine_only() -> bool:
     hosts = [st.get_option("server.address"), *st.get_option("server.allowedHosts")]
     return all(map(is_loopback, hosts))
-
-
-def check_encoder(settings: Settings) -> None:
-    if settings.encoder not in NAMED_ENCODERS and not serves_this_machine_only():
-        raise SD2CError(
-            "This app is open to other machines, so it loads no "
-            "encoder from a path or by a free name."
-        )
-
-
-def guarded(action: Callable[..., object]) -> Callable[..., None]:
-    """For widget callbacks, which run before the page: their errors are shown at its top."""
-
-    def run(*arguments: Any, **named: Any) -> None:
-        try:
-            action(*arguments, **named)
-        except SD2CError as error:
-            st.session_state["error"] = str(error)
-
-    return run
 
 
 def stop_at(message: str, target: str, label: str) -> NoReturn:
@@ -56,26 +31,23 @@ def stop_at(message: str, target: str, label: str) -> NoReturn:
 @dataclass
 class Place:
     workspace: Workspace
+    tab: Tab
 
     @property
     def queue(self) -> Queue:
         return Queue(self.workspace)
 
-    def chosen(self, what: str) -> str:
-        """Each tab has its own place, and a new one starts where the last left off."""
-        if f"place-{what}" not in st.session_state:
-            st.session_state[f"place-{what}"] = self.workspace.last_used().get(what, "")
-        return st.session_state[f"place-{what}"]
-
     def go(self, **where: str) -> None:
-        st.session_state.update({f"place-{what}": id_ for what, id_ in where.items()})
+        self.tab.kept.update(where.items())
         self.workspace.remember(**where)
 
     @cached_property
     def collection_or_none(self) -> Collection | None:
-        collections, wanted = self.workspace.collections(), self.chosen("collection")
-        return next(
-            (c for c in collections if c.id == wanted), collections[-1] if collections else None
+        collections = {one.id: one for one in self.workspace.collections()}
+        return (
+            collections[self._chosen("collection", list(collections)[::-1])]
+            if collections
+            else None
         )
 
     @property
@@ -85,61 +57,49 @@ class Place:
         )
 
     @cached_property
-    def seed_set(self) -> SeedSet:
-        seed_sets = self.collection.seed_sets()
-        return next((one for one in seed_sets if one.id == self.chosen("seed_set")), seed_sets[0])
-
-    @property
-    def seeds(self) -> Seeds:
-        return self.seed_set.seeds
-
-    @property
-    def settings(self) -> Settings:
-        return self.collection.settings_for(self.seed_set)
+    def study(self) -> Study:
+        studies = {one.id: one for one in studies_of(self.collection)}
+        return studies[self._chosen("seed_set", list(studies))]
 
     @cached_property
-    def features(self) -> Features:
+    def work(self) -> Work:
+        return Work(self.queue, self.study, serves_this_machine_only())
+
+    def read_documents(self) -> None:
+        """They are cached, but the first time takes a while."""
         with st.spinner("Reading the documents…"):
-            return self.collection.features()
+            self.collection.features()
 
     @cached_property
-    def run_or_none(self) -> Run | None:
-        """The newest, unless the user picked another since that was made."""
-        ids = [summary.id for summary in self.collection.runs(self.seed_set.id)]
-        picked, newest_then = st.session_state.get("picked-run", ("", ""))
-        return (
-            self.collection.run(picked if picked in ids and newest_then == ids[-1] else ids[-1])
-            if ids
-            else None
-        )
-
-    @property
-    def run(self) -> Run:
-        return self.run_or_none or stop_at("There is no result yet.", "pages/train.py", "Train")
-
-    @cached_property
-    def run_features(self) -> Features:
-        with st.spinner("Reading the documents…"):
-            return self.collection.features_of(self.run)
+    def run_id(self) -> str:
+        """The newest, unless the user picked another since that was made. Empty without a run."""
+        history = self.study.history
+        picked, runs_then = self.tab.kept.get(("run", self.study.id), ("", 0))
+        still_picked = picked in history.ids and runs_then == len(history.records)
+        return picked if still_picked else history.newest
 
     def pick_run(self, id_: str) -> None:
-        st.session_state["picked-run"] = id_, self.collection.runs(self.seed_set.id)[-1].id
+        self.tab.kept["run", self.study.id] = id_, len(self.study.history.records)
 
     @property
-    def training(self) -> Job | None:
-        return self.queue.latest(
-            kind="train", seed_set=self.seed_set.id, collection=self.collection.id
-        )
+    def row_filter(self) -> RowFilter:
+        """Columns filter every run of the collection; a margin means something in one run only."""
+        where = self.tab.kept.get(("where", self.collection.id), {})
+        chosen = {column: tuple(values) for column, values in where.items() if values}
+        return RowFilter(chosen, self.tab.kept.get(("margin", self.run_id)))
 
-    def train(self) -> None:
-        check_encoder(self.settings)
-        requests.training(self.queue, self.collection, self.collection.seed_set(self.seed_set.id))
+    def clear_filter(self) -> None:
+        self.tab.kept.pop(("where", self.collection.id), None)
+        self.tab.kept.pop(("margin", self.run_id), None)
 
-    def change(self, change: Callable[[SeedSet], SeedSet]) -> None:
-        self.collection.change_seed_set(self.seed_set.id, change)
+    @cached_property
+    def result(self) -> Result:
+        if not self.run_id:
+            stop_at("There is no result yet.", "pages/train.py", "Train")
+        return Result.of(self.study, self.run_id, self.row_filter)
 
-    def edit(self, edit: Callable[[Seeds], Seeds]) -> None:
-        self.change(lambda seed_set: seed_set.edited(edit(seed_set.seeds)))
-
-    def set(self, **changes: Any) -> None:
-        self.change(lambda seed_set: replace(seed_set, settings=seed_set.settings.changed(changes)))
+    def _chosen(self, what: str, ids: list[str]) -> str:
+        """Each tab has its own place, and a new one starts where the last left off."""
+        wanted = self.tab.kept.get(what) or self.workspace.last_used().get(what)
+        self.tab.kept[what] = wanted if wanted in ids else ids[0]
+        return self.tab.kept[what]

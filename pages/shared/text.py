@@ -44,6 +44,11 @@ def quiet(*content: object) -> None:
     show(block("quiet", *content))
 
 
+def error_beside(message: str) -> None:
+    if message:
+        show(block("error", message, role="alert"))
+
+
 def warnings(notes: Iterable[str]) -> None:
     if listed := [literal(note) for note in notes]:
         st.warning("  \n".join(listed))

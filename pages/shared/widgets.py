@@ -1,83 +1,47 @@
-"""Small widgets that several pages use."""
+"""Charts, tables and counts, as several pages show them."""
 
-from collections.abc import Callable, Mapping
-from datetime import datetime
 from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from pages.shared.place import guarded
+from pages.shared.inputs import kept, saved
+from pages.shared.tab import this_tab
 from pages.shared.text import Html, block, dot, span, tag
-from sd2c_core.reporting.colours import translucent
+from sd2c_core.analysis.tally import Count
+from sd2c_core.reporting.colours import colours_of, translucent
 from sd2c_core.reporting.figures import chart_config
-from sd2c_core.workspace.runs import RunSummary
+from sd2c_core.reporting.table import words_of
+from sd2c_core.workspace.result import Result
+from sd2c_core.workspace.study import Study
 
 
-def saved(
-    widget: Callable[..., Any],
-    label: str,
-    value: Any,
-    save: Callable[[Any], object],
-    *,
-    scope: object = "",
-    options: Mapping[Any, str] | None = None,
-    **more: Any,
-) -> None:
-    """Shows a stored value and stores the user's. The key follows the value, so undo shows too."""
-    key = f"saved-{hash((label, str(scope), str(value)))}"
-    if options is None:
-        more["value"] = value
-    elif isinstance(value, list):
-        more |= {"options": list(options), "default": value, "format_func": options.get}
-    else:
-        more |= {
-            "options": list(options),
-            "index": list(options).index(value),
-            "format_func": options.get,
-        }
-    widget(label, key=key, on_change=guarded(lambda: save(st.session_state[key])), **more)
-
-
-def kept(name: str, default: Any) -> Any:
-    """A way of looking that lasts across pages; a widget's own state does not."""
-    return st.session_state.setdefault(f"kept-{name}", default)
-
-
-def keep(name: str) -> Callable[[Any], None]:
-    return lambda value: st.session_state.update({f"kept-{name}": value})
-
-
-def counting_mentions() -> bool:
+def count_switch(study: Study, **more: Any) -> None:
     saved(
         st.radio,
         "Count",
-        kept("mentions", False),
-        keep("mentions"),
+        study.seed_set.counts_mentions,
+        study.count_mentions,
+        scope=study.id,
         horizontal=True,
         width="content",
         options={False: "Main cluster", True: "Mentions"},
-        help="A document has one main cluster, but can mention any number of them.",
+        help="A document has one main cluster, but can mention any number of them. "
+        "This applies to every page, export and report.",
+        **more,
     )
-    return kept("mentions", False)
 
 
 def chart(figure: go.Figure, key: str, **more: Any) -> Any:
-    return st.plotly_chart(
-        figure, key=key, theme=None, config=chart_config(kept("image", "png")), **more
-    )
+    config = chart_config(this_tab().kept.get("image", "png"))
+    return st.plotly_chart(figure, key=key, theme=None, config=config, **more)
 
 
 def image_format() -> None:
-    saved(
-        st.radio,
-        "A chart's camera button saves it as",
-        kept("image", "png"),
-        keep("image"),
-        options={"png": "PNG", "svg": "SVG"},
-        horizontal=True,
-    )
+    formats = {"png": "PNG", "svg": "SVG"}
+    label = "A chart's camera button saves it as"
+    kept(st.radio, label, "image", "png", options=formats, horizontal=True)
 
 
 def table(frame: pd.DataFrame, percent: tuple[str, ...] = ()) -> None:
@@ -86,28 +50,42 @@ def table(frame: pd.DataFrame, percent: tuple[str, ...] = ()) -> None:
     st.dataframe(shown, hide_index=True, column_config=formats, placeholder="")
 
 
-def run_labels(runs: list[RunSummary]) -> dict[str, str]:
-    """Newest first."""
-    labels = {
-        run.id: f"Run {number}, {datetime.fromisoformat(run.created):%d %b %H:%M}"
-        for number, run in enumerate(runs, 1)
-    }
-    return dict(reversed(labels.items()))
+def side_by_side_table(frame: pd.DataFrame) -> None:
+    """For `comparing.side_by_side`, whole or in part."""
+    shares = tuple(name for name in frame.columns if name.startswith("share"))
+    if "change" in frame:
+        points = [
+            f"{100 * change:+.1f} points" if pd.notna(change) else "" for change in frame["change"]
+        ]
+        frame = frame.assign(change=points)
+    table(frame, percent=shares)
 
 
-def size_line(name: str, colour: str, row: Mapping[Any, Any], largest: int) -> Html:
-    """A cluster's count, with a bar that is solid for seed words and pale for the inferred."""
-    seeded = not pd.isna(row["with a seed word"])
-    solid = row["with a seed word"] if seeded else row["documents"]
-    parts = ((solid, colour), (row["documents"] - solid, translucent(colour, 0.4)))
+def size_line(count: Count, colour: str, largest: int) -> Html:
+    """A cluster's count, with a bar that is pale for the inferred."""
+    parts = ((count.documents - count.inferred, colour), (count.inferred, translucent(colour, 0.4)))
     bar = (
         tag("span", style=f"width:{100 * size / max(largest, 1):.1f}%;background:{fill}")
         for size, fill in parts
     )
-    count = tag("span", tag("b", f"{row['documents']:,}"), span("quiet", f" {row['share']:.1%}"))
-    split = (
-        block("quiet", f"{solid:,} with a seed word, {row['inferred']:,} inferred")
-        if seeded
-        else ""
+    size = tag("span", tag("b", f"{count.documents:,}"), span("quiet", f" {count.share:.1%}"))
+    return tag(
+        "div",
+        block("row", tag("b", dot(colour), count.name), size),
+        block("bar", *bar),
+        block("quiet", count.by_basis if count.seeded else ""),
     )
-    return tag("div", block("row", tag("b", dot(colour), name), count), block("bar", *bar), split)
+
+
+def cluster_list(result: Result, words: int = 6) -> list[Html]:
+    tally, colours, listed = result.tally, colours_of(result.run), []
+    for count in sorted(tally.counts, key=lambda count: (not count.seeded, -count.documents)):
+        remark = "Mostly inferred: read a sample." if count.mostly_inferred else ""
+        if not count.documents and not tally.row_filter:
+            remark = "No documents: try other seed words."
+        said = ", ".join(words_of(count, tally, result.run.top_words)[:words])
+        if tally.mentions and not count.seeded:
+            said = "Mentions none of your clusters"
+        line = size_line(count, colours[count.position], tally.sizes.max())
+        listed.append(block("cluster", line, block("words", said), block("flag", remark)))
+    return listed

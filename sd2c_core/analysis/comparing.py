@@ -5,16 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from sd2c_core.analysis.tally import Tally
 from sd2c_core.base.arrays import Array
-from sd2c_core.base.errors import counted, quoted
-from sd2c_core.base.settings import Settings
-from sd2c_core.models.run import Labelling
-from sd2c_core.seeds.clusters import Seeds
+from sd2c_core.seeds.clusters import NO_CLUSTER
+from sd2c_core.sorting.labelling import Labelling, find_ids
 
 
 @dataclass(frozen=True)
 class Movement:
-    """Over the documents that both results have."""
+    """Between main clusters, over the counted documents that both results have."""
 
     documents: Array
     """As numbered in the later result."""
@@ -29,85 +28,59 @@ class Movement:
         return int(self.copies[self.moved].sum())
 
     def flows(self) -> pd.DataFrame:
-        table = pd.DataFrame(
-            {name: getattr(self, name) for name in ("before", "after", "moved", "copies")}
-        )
-        return table.groupby(["before", "after", "moved"], as_index=False).agg(
-            documents=("copies", "sum")
-        )
+        """Rows by the positions that they moved from and to, most first."""
+        table = pd.DataFrame({"before": self.before, "after": self.after, "documents": self.copies})
+        flows = table[self.moved].groupby(["before", "after"], as_index=False).sum()
+        return flows.sort_values("documents", ascending=False, kind="stable")
 
 
-def movement(earlier: Labelling, later: Labelling) -> Movement:
-    at = earlier.positions_of(later.document_ids)
-    documents = np.flatnonzero(at >= 0)
-    before, after = earlier.assignment.cluster[at[documents]], later.assignment.cluster[documents]
+def movement(earlier: Labelling, later: Tally) -> Movement:
+    found, at = find_ids(later.result.document_ids, earlier.document_ids)
+    documents = np.flatnonzero(found & (later.copies > 0))
+    before = earlier.assignment.cluster[at[documents]]
+    after = later.result.assignment.cluster[documents]
+    moved = _keys(earlier)[before] != _keys(later.result)[after]
+    return Movement(documents, before, after, later.copies[documents], moved)
 
-    def keys(result: Labelling) -> Array:
-        return np.array(
-            [c.key for c in result.seeds.clusters] + [-1] * (len(result.names) - len(result.seeds))
-        )
 
-    return Movement(
-        documents,
-        before,
-        after,
-        later.copies[documents],
-        keys(earlier)[before] != keys(later)[after],
+def rows_changed(earlier: Labelling, later: Tally) -> int:
+    """The rows that count in other clusters than they did, in the later one's way of counting."""
+    found, at = find_ids(later.result.document_ids, earlier.document_ids)
+    was, now = Tally.of(earlier, later.mentions).members[at], later.members
+    keys = np.setdiff1d(np.r_[_keys(earlier), _keys(later.result)], [NO_CLUSTER])
+    before, after = (
+        members.astype(np.float32) @ (_keys(result)[:, None] == keys)
+        for members, result in ((was, earlier), (now, later.result))
     )
+    return int(later.copies[found & (before != after).any(axis=1)].sum())
 
 
-def seed_changes(earlier: Seeds, later: Seeds) -> list[str]:
-    old, changes = {cluster.key: cluster for cluster in earlier.clusters}, []
-    for new in later.clusters:
-        if (was := old.pop(new.key, None)) is None:
-            changes.append(f'New cluster "{new.name}": {", ".join(new.words) or "no seed words"}')
-            continue
-        added, removed = (
-            [w for w in a.words if w not in b.words] for a, b in ((new, was), (was, new))
-        )
-        edits = [f'renamed from "{was.name}"'] * (was.name != new.name)
-        edits += [f"added {quoted(added)}"] * bool(added) + [f"removed {quoted(removed)}"] * bool(
-            removed
-        )
-        edits += ["strictness changed"] * (was.strictness != new.strictness)
-        edits += ["note changed"] * (was.note != new.note)
-        edits += ["locked" if new.locked else "unlocked"] * (was.locked != new.locked)
-        changes += [f'"{new.name}": {"; ".join(edits)}'] * bool(edits)
-    changes += [f'Removed "{cluster.name}"' for cluster in old.values()]
-
-    def corrections(seeds: Seeds) -> set[tuple[int, int]]:
-        return {(id_, seeds[to].key if to else -1) for id_, to in seeds.corrections.items()}
-
-    corrected = len({id_ for id_, _ in corrections(earlier) ^ corrections(later)})
-    return changes + [f"{counted(corrected, 'correction')} changed"] * bool(corrected)
+def cross_table(first: Tally, second: Tally) -> pd.DataFrame:
+    """Rows by their clusters in two results on one collection, where both count them."""
+    rows = first.counted_rows & second.counted_rows
+    down, across = (
+        tally.coarse_members[tally.result.of_row[rows]].astype(float) for tally in (first, second)
+    )
+    return pd.DataFrame((down.T @ across).astype(int), first.coarse_names, second.coarse_names)
 
 
-def setting_changes(earlier: Settings, later: Settings) -> list[str]:
-    old = earlier.flat()
-    return [
-        f"Setting {name}: {old[name]} → {new}"
-        for name, new in later.flat().items()
-        if old[name] != new
-    ]
+def side_by_side(earlier: Tally, later: Tally) -> pd.DataFrame:
+    """Each cluster's count in two results; the last line is Other. Blank where one lacks it."""
+    names: dict[int, str] = {}
+    columns = {}
+    for title, tally in (("before", earlier), ("now", later)):
+        keys = [*(cluster.key for cluster in tally.result.seeds.clusters), NO_CLUSTER]
+        names |= dict(zip(keys, tally.coarse_names, strict=True))
+        sizes = pd.Series(tally.rows_in(tally.coarse_members), keys)
+        columns[f"documents {title}"] = sizes.astype("Int64")
+        columns[f"share {title}"] = sizes / max(tally.total, 1)
+    order = sorted(names, key=lambda key: key == NO_CLUSTER)
+    table = pd.DataFrame({"cluster": pd.Series(names), **columns}).loc[order]
+    return table.assign(change=table["share now"] - table["share before"]).reset_index(drop=True)
 
 
-def cross_table(first: Labelling, second: Labelling) -> pd.DataFrame:
-    """Rows counted by their clusters in two results on one collection."""
-
-    def named(result: Labelling) -> pd.Categorical:
-        seeded = len(result.seeds)
-        codes = result.by_row(np.minimum(result.assignment.cluster, seeded), -1)
-        return pd.Categorical.from_codes(codes, pd.Index([*result.seeds.names, result.names[-1]]))
-
-    table = pd.crosstab(named(first), named(second))
-    return pd.DataFrame(table.to_numpy(), list(table.index), list(table.columns))
-
-
-def shares_side_by_side(earlier: Labelling, later: Labelling) -> pd.DataFrame:
-    """For one model on two collections; the last row is what fits no cluster."""
-    seeded = len(earlier.seeds)
-    table = pd.DataFrame({"cluster": [*earlier.seeds.names, "Fits no cluster"]})
-    for title, result in (("before", earlier), ("now", later)):
-        sizes = np.r_[result.sizes[:seeded], result.sizes[seeded:].sum()]
-        table[f"documents {title}"], table[f"share {title}"] = sizes, sizes / max(sizes.sum(), 1)
-    return table.assign(change=table["share now"] - table["share before"])
+def _keys(result: Labelling) -> Array:
+    """(clusters,) NO_CLUSTER for the unseeded ones."""
+    keys = np.full(len(result.names), NO_CLUSTER)
+    keys[: len(result.seeds)] = [cluster.key for cluster in result.seeds.clusters]
+    return keys

@@ -44,7 +44,8 @@ def evaluate(
     first, notes = None, []
     for method in scores:
         for number in range(runs):
-            varied = replace(settings, method=method, random_state=settings.random_state + number)
+            varied = settings.changed({"method": method})
+            varied = replace(varied, random_state=settings.random_state + number)
             told = _within(listener, f"{method}, run {number + 1} of {runs}")
             run = pipeline.train(features, seeds, varied, cache=cache, listener=told)
             scores[method].append(score(known, run.row_clusters))

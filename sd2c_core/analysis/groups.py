@@ -1,82 +1,35 @@
-"""Counts as they will be reported: of rows, by cluster or by mention, with intervals."""
+"""A column of the table as groups of rows: its values, ranges of its numbers, or periods."""
 
-from collections.abc import Mapping
-from typing import Any
+from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
-from sd2c_core.base.arrays import Array
-from sd2c_core.models.run import Labelling
 from sd2c_core.reading.corpus import as_text
-from sd2c_core.reading.dates import looks_like_dates
+from sd2c_core.reading.dates import looks_like_dates, read_dates
 
 MAX_SEGMENTS = 15
 PERIODS = ("day", "week", "month", "quarter", "year", "decade")
 _DAYS = (1, 7, 30.4, 91.3, 365.25, 3652.5)
-_Z = 1.96
 
 
-def wilson(count: Array, total: Array) -> tuple[Array, Array]:
-    """The 95% interval of a share; it stays sensible near 0, near 1 and for small totals."""
-    middle = (count + _Z**2 / 2) / (total + _Z**2)
-    spread = (
-        _Z * np.sqrt(count * (total - count) / np.maximum(total, 1) + _Z**2 / 4) / (total + _Z**2)
-    )
-    return np.maximum(middle - spread, 0), np.minimum(middle + spread, 1)
+@dataclass(frozen=True)
+class Periods:
+    starts: pd.Series
+    """Each row's period by its first day; missing for a row without a date."""
+    period: str
+    ambiguous: bool
+    """Some dates, such as 01/02/2024, could be day-first or month-first."""
 
 
-def membership(result: Labelling, mentions: bool) -> Array:
-    """Documents by clusters. Only the user's clusters can be mentioned."""
-    if mentions:
-        return result.assignment.mentions
-    return result.assignment.cluster[:, None] == np.arange(len(result.names))
-
-
-def cluster_counts(result: Labelling, mentions: bool = False) -> pd.DataFrame:
-    """Indexed by the cluster's number. Unseeded clusters are listed only if they have documents."""
-    members, copies, seeded = membership(result, mentions), result.copies, len(result.seeds)
-    counts = np.array([copies[column].sum() for column in members.T], int)
-    with_seed = [
-        copies[column].sum() for column in (members[:, :seeded] & result.assignment.has_seed).T
-    ]
-    table = pd.DataFrame({"cluster": result.names[: len(counts)], "documents": counts})
-    table["share"] = counts / max(copies.sum(), 1)
-    table["with a seed word"] = pd.Series(with_seed, dtype="Int64")
-    table["inferred"] = table["documents"] - table["with a seed word"]
-    return table[(table.index < seeded) | (counts > 0)]
-
-
-def is_mostly_inferred(count: Mapping[Any, Any]) -> bool:
-    """For a row of `cluster_counts`."""
-    return not pd.isna(count["inferred"]) and count["inferred"] > count["with a seed word"]
-
-
-def shares_by(result: Labelling, groups: pd.Series, mentions: bool = False) -> pd.DataFrame:
-    """One row per group and seeded cluster. Empty and skipped rows are in no total."""
-    counted = (result.of_row >= 0) & groups.notna().to_numpy()
-    members = membership(result, mentions)[result.of_row[counted], : len(result.seeds)]
-    grouped = pd.DataFrame(members).groupby(groups[counted].to_numpy())
-    counts, totals = grouped.sum(), grouped.size().to_numpy()
-    number = np.tile(np.arange(len(result.seeds)), len(counts))
-    count, total = counts.to_numpy(int).ravel(), np.repeat(totals, len(result.seeds))
-    low, high = wilson(count, total)
-    return pd.DataFrame(
-        {
-            "group": counts.index.repeat(len(result.seeds)),
-            "cluster": np.array(result.names, object)[number],
-            "documents": count,
-            "of": total,
-            "share": count / np.maximum(total, 1),
-            "low": low,
-            "high": high,
-        }
-    )
+def by_period(column: pd.Series, day_first: bool | None, period: str | None = None) -> Periods:
+    dates = read_dates(column, day_first)
+    period = period or natural_period(dates.values)
+    return Periods(periods(dates.values, period), period, dates.ambiguous > 0)
 
 
 def segments(column: pd.Series) -> pd.Series:
     """A column as a few groups: many numbers become ranges, and rare values are pooled."""
-    texts = pd.Series(as_text(column), dtype=str).str.strip()
+    texts = _one_spelling(column)
     numbers = pd.to_numeric(texts, errors="coerce")
     if numbers.nunique() > MAX_SEGMENTS and numbers.notna().sum() == (texts != "").sum():
         spans = numbers.groupby(pd.qcut(numbers, 6, labels=False, duplicates="drop"))
@@ -95,7 +48,15 @@ def segments(column: pd.Series) -> pd.Series:
 
 def values_of(column: pd.Series, most: int = 1000) -> dict[str, int]:
     """The commonest values as text, with their numbers of rows."""
-    return pd.Series(as_text(column), dtype=str).str.strip().value_counts().head(most).to_dict()
+    return _one_spelling(column).value_counts().head(most).to_dict()
+
+
+def _one_spelling(column: pd.Series) -> pd.Series:
+    """Filters ignore letter case, so groups must too. The commonest spelling stands for all."""
+    texts = pd.Series(as_text(column), dtype=str).str.strip()
+    spellings = texts.value_counts().index
+    commonest = pd.Series(spellings, spellings.str.lower())
+    return texts.str.lower().map(commonest[~commonest.index.duplicated()])
 
 
 def natural_period(dates: pd.Series) -> str:

@@ -6,6 +6,7 @@ import numpy as np
 
 from sd2c_core.base.arrays import Array, unit
 from sd2c_core.models.run import MapOptions, Run
+from sd2c_core.sorting.labelling import find_ids
 
 FITTED = 8000
 """UMAP lays out this many documents; the others are placed among their neighbours."""
@@ -114,5 +115,5 @@ def _principal(points: Array, dimensions: int) -> Array:
 def _earlier_positions(run: Run, parent: Run | None, dimensions: int) -> Array | None:
     if parent is None or parent.coordinates is None or dimensions != 2:
         return None
-    at = parent.positions_of(run.document_ids)
-    return np.where(at[:, None] >= 0, parent.coordinates[at], np.nan)
+    found, at = find_ids(run.document_ids, parent.document_ids)
+    return np.where(found[:, None], parent.coordinates[at], np.nan)

@@ -1,132 +1,112 @@
 """All that the Seeds page shows after an edit."""
 
 from dataclasses import dataclass
-from typing import Any
-
-import numpy as np
-import pandas as pd
 
 from sd2c_core import pipeline
 from sd2c_core.analysis.examples import fair_sample, snippet
-from sd2c_core.analysis.groups import cluster_counts, is_mostly_inferred
+from sd2c_core.analysis.seed_reports import SeedReport, hard_to_tell_apart, seed_reports
 from sd2c_core.analysis.suggesting import words_to_add
+from sd2c_core.analysis.tally import Count, Tally
 from sd2c_core.analysis.words import top_words
-from sd2c_core.base.arrays import Array
-from sd2c_core.base.errors import SD2CError
+from sd2c_core.base.errors import SD2CError, only
 from sd2c_core.base.settings import Settings
 from sd2c_core.features.features import Features
-from sd2c_core.models.run import Labelling, Run
-from sd2c_core.seeds import diagnosing
+from sd2c_core.models.run import Run
 from sd2c_core.seeds.clusters import Seeds
-from sd2c_core.sorting.deciding import INFERRED, SEED_WORD, UNSEEDED, Assignment
+from sd2c_core.sorting.labelling import INFERRED, SEED_WORD
 
 SAMPLES = 4
 
 
 @dataclass(frozen=True)
-class ClusterPreview:
-    number: int
-    count: dict[Any, Any]
+class Gathered:
+    """What a cluster would hold."""
+
+    count: Count
     top_words: list[str]
     samples: dict[str, list[str]]
     """Drawn at random, not the best: they must show the mistakes too."""
-    seeds: list[diagnosing.SeedReport]
-    suggestions: list[str]
     flags: list[str]
 
 
 @dataclass(frozen=True)
 class Preview:
-    result: Labelling
-    clusters: list[ClusterPreview]
+    reports: dict[str, list[SeedReport]]
+    suggestions: dict[str, list[str]]
+    """Both by the cluster's name."""
+    tally: Tally | None
+    """None when no seed occurs, and for a published method, which has no quick form."""
+    gathered: list[Gathered]
+    """The user's clusters, then the others. Empty without a tally."""
     summary: str
     problem: str
 
-    @property
-    def largest(self) -> int:
-        return int(self.result.sizes.max())
-
-    def members(self, cluster: int) -> Array:
-        return np.flatnonzero(self.result.assignment.cluster == cluster)
-
 
 def make_preview(
-    features: Features, seeds: Seeds, settings: Settings, parent: Run | None = None
+    features: Features,
+    seeds: Seeds,
+    settings: Settings,
+    parent: Run | None = None,
+    mentions: bool = False,
 ) -> Preview:
-    problem = ""
-    try:
-        result = pipeline.preview(features, seeds, settings, parent)
-    except SD2CError as error:
-        result, problem = _nothing_sorted(features, seeds), str(error)
-    assignment, texts = result.assignment, features.documents.texts
-    counts, words = (
-        cluster_counts(result),
-        top_words(features, assignment.cluster, len(result.names), 8),
-    )
-    reports = diagnosing.seed_reports(features.documents.tokens, seeds, assignment)
-    suggestions, flags = words_to_add(features, seeds, result, 5), _flags(result, counts)
+    result, problem = None, ""
+    if settings.is_guided:
+        try:
+            result = pipeline.preview(features, seeds, settings, parent)
+        except SD2CError as error:
+            problem = str(error)
+    reports = seed_reports(features.documents, seeds, result)
+    suggestions = words_to_add(features, seeds, result, 5)
+    if result is None:
+        return Preview(reports, suggestions, None, [], "", problem)
 
-    clusters = []
-    for number, count in zip(counts.index, counts.to_dict("records"), strict=True):
-        name, members = result.names[number], assignment.cluster == number
-        kinds = (
-            {"Seed word": SEED_WORD, "Inferred": INFERRED}
-            if number < len(seeds)
-            else {"": UNSEEDED}
+    tally, assignment = Tally.of(result, mentions), result.assignment
+    words = top_words(features, assignment.cluster, len(result.names), 8)
+    close_pairs = hard_to_tell_apart(assignment)
+    gathered = [
+        Gathered(
+            count,
+            words[count.position] if count.seeded or not mentions else [],
+            _samples(features, tally, count),
+            _flags(count, result.names, close_pairs),
         )
-        drawn = {
-            title: fair_sample(members & (assignment.basis == basis), SAMPLES)
-            for title, basis in kinds.items()
-        }
-        samples = {
-            title: [snippet(text, 170) for text in texts.take(at).to_pylist()]
-            for title, at in drawn.items()
-        }
-        clusters.append(
-            ClusterPreview(
-                number,
-                count,
-                words[number],
-                samples,
-                reports.get(name, []),
-                suggestions.get(name, []),
-                flags.get(number, []),
-            )
-        )
-
-    sorted_share = result.sizes[: len(seeds)].sum() / max(result.sizes.sum(), 1)
-    summary = (
-        f"{sorted_share:.0%} of the documents are in your clusters. "
-        "This is a quick preview; training gives the final counts."
-    )
-    if len(features) < len(features.documents):
-        summary += f" It is made on a sample of {len(features):,} texts."
-    return Preview(result, clusters[: len(seeds)] if problem else clusters, summary, problem)
+        for count in tally.counts
+    ]
+    return Preview(reports, suggestions, tally, gathered, _summary(features, tally), "")
 
 
-def _flags(result: Labelling, counts: pd.DataFrame) -> dict[int, list[str]]:
-    flags: dict[int, list[str]] = {number: [] for number in range(len(result.seeds))}
-    for number, count in zip(flags, counts.to_dict("records"), strict=False):
-        if not count["documents"]:
-            flags[number].append("No documents yet. Add a word that the texts use.")
-        if is_mostly_inferred(count):
-            flags[number].append(
-                "Mostly inferred. If the samples are wrong, be stricter under Options."
-            )
-    for pair in diagnosing.hard_to_tell_apart(result.assignment):
-        for own, other in (pair, pair[::-1]):
-            flags[own].append(f'Hard to tell apart from "{result.names[other]}".')
-    return flags
+def _samples(features: Features, tally: Tally, count: Count) -> dict[str, list[str]]:
+    titles, at = {"Seed word": SEED_WORD, "Inferred": INFERRED}, count.position
+    if count.seeded:
+        kinds = {title: tally.by_basis[basis][:, at] for title, basis in titles.items()}
+    else:
+        kinds = {"": tally.members[:, at]}
+    texts = features.documents.texts
+    return {
+        title: [snippet(text, 170) for text in texts.take(fair_sample(kind, SAMPLES)).to_pylist()]
+        for title, kind in kinds.items()
+    }
 
 
-def _nothing_sorted(features: Features, seeds: Seeds) -> Labelling:
-    size, documents = len(features), features.documents
-    zeros, nowhere = np.zeros(size, int), np.zeros((size, len(seeds)), bool)
-    assignment = Assignment(zeros + len(seeds), zeros - 1, zeros + np.nan, zeros, nowhere, nowhere)
-    return Labelling(
-        seeds,
-        [*seeds.names, ""],
-        assignment,
-        documents.of_row[documents.of_row < size],
-        documents.ids[:size],
+def _flags(count: Count, names: list[str], close_pairs: list[tuple[int, int]]) -> list[str]:
+    rivals = [a if b == count.position else b for a, b in close_pairs if count.position in (a, b)]
+    return [
+        *only(not count.documents, "No documents yet. Add a word that the texts use."),
+        *only(
+            count.mostly_inferred,
+            "Mostly inferred. If the samples are wrong, be stricter under Options.",
+        ),
+        *(f'Hard to tell apart from "{names[rival]}".' for rival in rivals),
+    ]
+
+
+def _summary(features: Features, tally: Tally) -> str:
+    in_none = tally.rows_in(tally.coarse_members[:, -1:])[0]
+    sampled = len(features) < len(features.documents)
+    return " ".join(
+        [
+            f"{1 - in_none / max(tally.total, 1):.0%} of all the documents are in your clusters, "
+            f"counted by {tally.way}. This is a quick preview; training gives the final counts.",
+            *only(sampled, f"It is made on a sample of {len(features):,} texts."),
+        ]
     )

@@ -7,6 +7,7 @@ import regex
 
 from sd2c_core.analysis.words import wording_of
 from sd2c_core.base.arrays import one_hot
+from sd2c_core.base.settings import TextSettings
 from sd2c_core.features.features import Features
 from sd2c_core.models.run import Run
 from sd2c_core.seeds.diagnosing import matched_forms
@@ -56,14 +57,20 @@ def reasons(run: Run, features: Features, document: int) -> Reasons:
     )
 
     text = features.documents.texts[document].as_py()
-    return Reasons(seeds, deciding, _marked(text, {"seed": seeds, "deciding": deciding}))
+    return Reasons(
+        seeds,
+        deciding,
+        _marked(text, {"seed": seeds, "deciding": deciding}, features.documents.settings),
+    )
 
 
-def _marked(text: str, marks: dict[str, list[str]]) -> list[tuple[str, str]]:
+def _marked(
+    text: str, marks: dict[str, list[str]], settings: TextSettings
+) -> list[tuple[str, str]]:
     def pattern(form: str) -> str:
         body = r"\W{0,3}".join(map(regex.escape, form.split()))
         body = body if form.isupper() else f"(?i:{body})"
-        return body if is_spaceless(form) else rf"(?<!\w){body}(?!\w)"
+        return body if is_spaceless(form, settings) else rf"(?<!\w){body}(?!\w)"
 
     groups = [
         f"(?P<{kind}>{'|'.join(map(pattern, sorted(forms, key=len, reverse=True)))})"

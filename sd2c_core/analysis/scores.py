@@ -63,7 +63,7 @@ def summarise(runs: dict[str, list[dict[str, float]]]) -> pd.DataFrame:
         for name in ("ACC", "ARI") if len(tables) > 1 and min(len(table), len(first)) > 1 else ():
             samples = [(t[name].mean(), max(t[name].std(), 1e-9), len(t)) for t in (table, first)]
             p = ttest_ind_from_stats(*samples[0], *samples[1]).pvalue
-            verdict = f"p = {p:.3f}" + " (significant)" * bool(p < SIGNIFICANCE)
+            verdict = f"p = {p:.3f} (significant)" if p < SIGNIFICANCE else f"p = {p:.3f}"
             row[f"{name} against {first_name}"] = "" if method == first_name else verdict
         rows[method] = row
     return pd.DataFrame.from_dict(rows, orient="index").fillna("").rename_axis("method")

@@ -5,13 +5,13 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from sd2c_core.analysis.groups import wilson
+from sd2c_core.analysis.tally import wilson
 from sd2c_core.base.arrays import Array
-from sd2c_core.models.run import Labelling
+from sd2c_core.seeds.clusters import NO_CLUSTER
 from sd2c_core.seeds.matching import match_seeds
+from sd2c_core.sorting.labelling import Labelling
 from sd2c_core.text.documents import Documents
 
-NONE_OF_THESE = -1
 OVERALL = "All documents"
 
 
@@ -26,29 +26,26 @@ def next_to_label(result: Labelling, answers: Mapping[int, int]) -> int | None:
 
 
 def keyword_clusters(documents: Documents, result: Labelling, sample: Array) -> Array:
-    """The cluster with the most seed occurrences, or NONE_OF_THESE."""
+    """The cluster with the most seed occurrences, or NO_CLUSTER."""
     matches = match_seeds(documents.tokens.take(sample), result.seeds)
     hits = matches.per_cluster * ~matches.excluded
-    return np.where(hits.any(axis=1), hits.argmax(axis=1), NONE_OF_THESE)
+    return np.where(hits.any(axis=1), hits.argmax(axis=1), NO_CLUSTER)
 
 
 def spot_check(documents: Documents, result: Labelling, answers: Mapping[int, int]) -> pd.DataFrame:
     """Per cluster: of the sampled documents put there, how many the user put there too."""
     sample, seeded = _sample(result, answers), len(result.seeds)
-    number = {
-        NONE_OF_THESE: NONE_OF_THESE,
-        **{c.key: at for at, c in enumerate(result.seeds.clusters)},
-    }
+    number = {NO_CLUSTER: NO_CLUSTER, **result.seeds.position_of}
     truth = np.array([number[answers[int(id_)]] for id_ in result.document_ids[sample]], int)
     ours = result.assignment.cluster[sample]
     found = {
-        "SD2C": np.where(ours < seeded, ours, NONE_OF_THESE),
+        "SD2C": np.where(ours < seeded, ours, NO_CLUSTER),
         "Keywords": keyword_clusters(documents, result, sample),
     }
     groups = [
         (OVERALL, None),
         *zip(result.seeds.names, range(seeded), strict=True),
-        ("In no cluster", NONE_OF_THESE),
+        ("In no cluster", NO_CLUSTER),
     ]
     rows = []
     for name, cluster in groups:
@@ -80,7 +77,7 @@ def readable(check: pd.DataFrame) -> pd.DataFrame:
 
 def _sample(result: Labelling, answers: Mapping[int, int]) -> Array:
     """The answered start of the order. An answer that names a removed cluster is asked again."""
-    keys = {NONE_OF_THESE, *(cluster.key for cluster in result.seeds.clusters)}
+    keys = {NO_CLUSTER, *result.seeds.position_of}
     answered = np.fromiter((id_ for id_, key in answers.items() if key in keys), np.uint64)
     order = sample_order(result)
     done = np.isin(result.document_ids[order], answered)

@@ -1,16 +1,22 @@
 """Seed words proposed from the collection alone, never from labels."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from sd2c_core import pipeline
 from sd2c_core.analysis.words import Wording, wording_of
 from sd2c_core.base.arrays import Array, kmeans, one_hot, softmax, unit
 from sd2c_core.base.errors import SD2CError
+from sd2c_core.base.settings import Settings
 from sd2c_core.features.features import Features
-from sd2c_core.models.run import Labelling
+from sd2c_core.models.run import Run
 from sd2c_core.seeds.clusters import Cluster, Seeds
 from sd2c_core.seeds.matching import match_seeds
-from sd2c_core.sorting.mixture import Mixture
+from sd2c_core.sorting.labelling import Labelling
+from sd2c_core.sorting.mixture import Mixture, Supervision
 from sd2c_core.sorting.support import word_likeness
+from sd2c_core.sorting.tuning import TUNING
 
 SEEDS_PER_CLUSTER = 5
 RESTARTS = 5
@@ -39,6 +45,15 @@ def propose_number(features: Features) -> int:
     return sizes[int(np.argmax(quality >= quality.max() - 0.05 * abs(quality.max())))]
 
 
+def members_of(
+    features: Features, seeds: Seeds, settings: Settings, parent: Run | None, position: int
+) -> Array:
+    """The documents that the preview gives a cluster."""
+    guided = replace(settings, method="guided")
+    result = pipeline.preview(features, seeds, guided, parent)
+    return np.flatnonzero(result.assignment.cluster == position)
+
+
 def split_cluster(features: Features, members: Array, parts: int) -> Seeds:
     rows = members[members < len(features)]
     if len(rows) < 2 * parts:
@@ -63,9 +78,8 @@ def cluster_from(features: Features, documents: Array, seeds: Seeds, name: str =
         raise SD2CError(
             "These documents share no word that sets them apart. Select more, or others."
         )
-    return seeds.added(
-        seeds.unused_name(name.strip() or name_from(words)), words[:SEEDS_PER_CLUSTER]
-    )
+    name = name.strip() or seeds.unused_name(name_from(words))
+    return seeds.added(name, words[:SEEDS_PER_CLUSTER])
 
 
 def words_to_add(
@@ -118,15 +132,8 @@ def _groups(features: Features, number: int, seed: int) -> Array:
     """k-means for a start, then the rounds that seeds would get."""
     view = _smoothed(features)
     centres = kmeans(view, number, seed, rounds=15)[1]
-    size = len(features)
-    mixture = Mixture(
-        features,
-        np.zeros((size, len(centres)), np.float32),
-        np.full(size, -1),
-        np.zeros(0, int),
-        None,
-    )
-    mixture.start(softmax(10 * view @ centres.T), np.arange(len(centres)))
+    start, unsupervised = softmax(10 * view @ centres.T), Supervision.none(len(view), len(centres))
+    mixture = Mixture(features, unsupervised, start, np.arange(len(centres)), None, TUNING.em)
     mixture.run(12)
     return mixture.cluster
 

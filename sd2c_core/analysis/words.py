@@ -10,7 +10,7 @@ from scipy import sparse
 from sd2c_core.base.arrays import Array, Sparse, count_pairs, divide_rows, one_hot, row_norms
 from sd2c_core.features.features import Features
 from sd2c_core.features.vocabulary import idf, tf_idf
-from sd2c_core.text.languages import NEGATIONS, filler_words
+from sd2c_core.text.languages import filler_words, negations
 from sd2c_core.text.splitting import is_spaceless
 from sd2c_core.text.tokens import terms_of
 
@@ -68,10 +68,6 @@ def top_words(features: Features, cluster: Array, clusters: int, most: int = 10)
     return [wording.words(row, most) for row in scores]
 
 
-def written_terms(features: Features) -> list[str]:
-    return wording_of(features).shown[: len(features.vocabulary)]
-
-
 def wording_of(features: Features) -> Wording:
     if "wording" not in vars(features):  # kept with the features, as their cached properties are
         vars(features)["wording"] = _build(features)
@@ -81,18 +77,17 @@ def wording_of(features: Features) -> Wording:
 def _build(features: Features) -> Wording:
     tokens, terms = features.tokens, features.vocabulary.terms
     lexicon, size = tokens.lexicon, len(terms)
+    settings = lexicon.settings
     column_of_form = tokens.columns_of_forms(terms)
-    shown = _commonest_spelling(
-        lexicon.forms, column_of_form, np.bincount(tokens.form, minlength=len(column_of_form)), size
-    )
+    shown = list(features.spellings)
 
     def listed(words: frozenset[str]) -> Array:
         return np.isin(np.array([word.lower() for word in shown], object), list(words))
 
-    filler = listed(filler_words(lexicon.language))
+    filler = listed(filler_words(settings))
     telling = ~filler & np.array([any(map(str.isalpha, w)) and len(w) > 1 for w in shown], bool)
-    negations = pa.array(terms_of(sorted(NEGATIONS), lexicon.language), terms.type)
-    opens_phrase = telling | (filler & pc.is_in(terms, negations).to_numpy(zero_copy_only=False))
+    negating = pa.array(terms_of(sorted(negations(settings)), settings.language), terms.type)
+    opens_phrase = telling | (filler & pc.is_in(terms, negating).to_numpy(zero_copy_only=False))
 
     column = np.where(tokens.quoted, -1, column_of_form[tokens.form])
     left, right = column[:-1], column[1:]
@@ -105,9 +100,9 @@ def _build(features: Features) -> Wording:
     pair = left[at].astype(np.int64) * size + right[at]
     pairs, first, times = np.unique(pair[:_PHRASE_TOKENS], return_index=True, return_counts=True)
     kept = np.sort(np.argsort(-times, kind="stable")[: min((times >= 3).sum(), MAX_PHRASES)])
-    if lexicon.language != "zh":  # overlapping character pairs do not join into phrases
+    if settings.language != "zh":  # overlapping character pairs do not join into phrases
         kept = (
-            kept[[not is_spaceless(shown[term]) for term in pairs[kept] // max(size, 1)]]
+            kept[[not is_spaceless(shown[term], settings) for term in pairs[kept] // max(size, 1)]]
             if len(kept)
             else kept
         )
@@ -122,7 +117,7 @@ def _build(features: Features) -> Wording:
             shown[t] if shown[t].lower() == w.lower() else w.lower()
             for t, w in zip((a, b), written, strict=True)
         ]
-        shown.append(("" if is_spaceless(cased[0]) else " ").join(cased))
+        shown.append(("" if is_spaceless(cased[0], settings) else " ").join(cased))
 
     own = tokens.counts(terms, with_quoted=False) if tokens.quoted.any() else features.counts
     counts = sparse.hstack([own, phrase_counts], format="csr")
@@ -131,16 +126,4 @@ def _build(features: Features) -> Wording:
     weights.eliminate_zeros()
     # The floor keeps one-word answers from deciding what a cluster is about.
     weights = divide_rows(weights, np.maximum(row_norms(weights), 10))
-    return Wording(shown, weights, phrase_terms, filler_words(lexicon.language))
-
-
-def _commonest_spelling(
-    forms: pa.Array, column_of_form: Array, times: Array, size: int
-) -> list[str]:
-    """Lower case gets a head start, so that only true names and codes keep their capitals."""
-    is_lower = pc.equal(forms, pc.utf8_lower(forms)).to_numpy(zero_copy_only=False)
-    known = np.flatnonzero(column_of_form >= 0)
-    ranked = known[np.argsort((times * (1 + 5 * is_lower))[known], kind="stable")]
-    best = np.zeros(size, int)
-    best[column_of_form[ranked]] = ranked
-    return forms.take(best).to_pylist()
+    return Wording(shown, weights, phrase_terms, filler_words(settings))

@@ -26,6 +26,11 @@ def softmax(scores: Array) -> Array:
     return shares(np.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), -40)))
 
 
+def any_of(marks: Array, axis: int = 1) -> Array:
+    """`any` along an axis, typed as the array that it is."""
+    return np.asarray(marks.any(axis=axis))
+
+
 def one_hot(labels: Array, width: int) -> Array:
     """A row of zeros for a label outside 0..width-1."""
     return (labels[:, None] == np.arange(width)).astype(np.float32)

@@ -8,6 +8,10 @@ class SD2CError(Exception):
     """Something that the user can put right. The message names the cause and the cure."""
 
 
+class Gone(SD2CError):
+    """What an action names has been removed since the user saw it."""
+
+
 def quoted(names: Iterable[object], most: int = 12) -> str:
     shown = [f'"{name}"' for name in names]
     more = f" and {len(shown) - most:,} more" if len(shown) > most else ""
@@ -16,6 +20,11 @@ def quoted(names: Iterable[object], most: int = 12) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}" + ("" if number == 1 else "s")
+
+
+def only(condition: object, *texts: str) -> list[str]:
+    """The texts if the condition holds: for lists of notes."""
+    return list(texts) if condition else []
 
 
 @contextmanager

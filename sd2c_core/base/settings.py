@@ -1,17 +1,25 @@
-"""Every knob, with its default."""
+"""Every setting that a user can change, with its default and its range."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
-from typing import Any
+from typing import Annotated, Any, Literal, get_args, get_type_hints
+
+from annotated_types import Interval
 
 from sd2c_core.base.errors import SD2CError, quoted
+from sd2c_core.base.parsing import parser_of
 
-PUBLISHED_METHODS = ("doc-c", "doc-e", "rep-c", "rep-e", "doc-rep")
-BASELINES = ("nn", "km", "ae-km", "dkm-c", "dkm-e")
-METHODS = ("guided", *PUBLISHED_METHODS, *BASELINES)
-DEVICES = ("auto", "cpu", "cuda", "mps")
+Published = Literal["doc-c", "doc-e", "rep-c", "rep-e", "doc-rep"]
+Method = Literal["guided", Published, "nn", "km", "ae-km", "dkm-c", "dkm-e"]
+Device = Literal["auto", "cpu", "cuda", "mps"]
+PUBLISHED_METHODS, METHODS, DEVICES = get_args(Published), get_args(Method), get_args(Device)
 MAX_CLUSTERS = 500
-CODE_SIZE = 50
+
+# Stored settings are checked against these ranges too, so a range may widen but never narrow.
+Share = Annotated[float, Interval(ge=0, le=1)]
+Count = Annotated[int, Interval(ge=1, le=10_000_000)]
+Epochs = Annotated[int, Interval(ge=0, le=100_000)]
+LossWeight = Annotated[float, Interval(ge=0, le=1_000_000)]
 
 # "Nothing" and "no" are left out: after "What could be better?" they are real answers.
 NON_ANSWERS = (
@@ -41,122 +49,113 @@ class TextSettings:
     clean_signatures: bool = True
     stop_words: tuple[str, ...] = ()
     non_answers: tuple[str, ...] = NON_ANSWERS
-    sample_size: int = 50_000
+    sample_size: Annotated[int, Interval(ge=100, le=10_000_000)] = 50_000
+    rules: str = "format-1"
+    """The name of the text rules. Not the user's to set: a model keeps those it was made with."""
 
 
 @dataclass(frozen=True)
 class Settings:
-    method: str = "guided"
+    method: Method = "guided"
     encoder: str = "auto"
-    other: int | str = "auto"
-    device: str = "auto"
-    random_state: int = 0
+    other: Annotated[int, Interval(ge=0, le=MAX_CLUSTERS)] | Literal["auto"] = "auto"
+    device: Device = "auto"
+    random_state: Annotated[int, Interval(ge=0, le=2**32 - 1)] = 0
     text: TextSettings = field(default_factory=TextSettings)
 
-    strictness: float = 0.5
-    steps: int = 200
-    batch_size: int = 256
-    precision: str = "auto"
+    strictness: Share = 0.5
+    steps: Count = 200
+    batch_size: Count = 256
+    precision: Literal["auto", "float32", "bfloat16"] = "auto"
 
     # The published methods only, with the paper's values.
-    pretrain_epochs: int = 50
-    epochs: int = 200
-    learning_rate: float = 1e-3
-    lambda_clustering: float = 1e-5
-    lambda_constraint: float = 1e-5
-    alpha: float = 1000.0
-    mask: str = "hard"
-    doc_share: float = 0.5
-    hidden: tuple[int, ...] = (500, 500, 2000)
+    pretrain_epochs: Epochs = 50
+    epochs: Epochs = 200
+    learning_rate: Annotated[float, Interval(ge=1e-9, le=1)] = 1e-3
+    lambda_clustering: LossWeight = 1e-5
+    lambda_constraint: LossWeight = 1e-5
+    alpha: Annotated[float, Interval(ge=1, le=10_000_000)] = 1000.0
+    mask: Literal["hard", "smooth"] = "hard"
+    doc_share: Share = 0.5
+    hidden: tuple[Annotated[int, Interval(ge=1, le=20_000)], ...] = (500, 500, 2000)
 
     # word2vec and FastText.
-    vector_size: int = 100
-    window: int = 10
-    vector_epochs: int = 5
+    vector_size: Annotated[int, Interval(ge=2, le=4096)] = 100
+    window: Count = 10
+    vector_epochs: Count = 5
+
+    @property
+    def is_guided(self) -> bool:
+        return self.method == "guided"
 
     @property
     def encoder_name(self) -> str:
         if self.encoder != "auto":
             return self.encoder
-        return "lsa" if self.method == "guided" else "word2vec"
+        return "lsa" if self.is_guided else "word2vec"
 
     @property
     def sorts_everything(self) -> bool:
         """The paper has no unseeded clusters, so for its methods `auto` means none."""
-        return self.other == 0 or (self.other == "auto" and self.method != "guided")
+        return self.other == 0 or (self.other == "auto" and not self.is_guided)
 
     def changed(self, changes: Mapping[str, Any]) -> "Settings":
         """A copy with checked changes; values may be text, as typed after `--set`."""
-        defaults = Settings().flat()
-        if unknown := [name for name in changes if name not in defaults]:
+        known = self.flat()
+        if unknown := [name for name in changes if name not in known]:
             raise SD2CError(
-                f"There is no setting {quoted(unknown)}. The settings are: {', '.join(defaults)}."
+                f"There is no setting {quoted(unknown)}. The settings are: {', '.join(known)}."
             )
-        values = {name: _checked(name, value, defaults[name]) for name, value in changes.items()}
+        values = {name: parse_setting(name, value) for name, value in changes.items()}
         text = {f.name: values.pop(f.name) for f in fields(TextSettings) if f.name in values}
         return replace(self, text=replace(self.text, **text), **values)
 
     def flat(self) -> dict[str, Any]:
+        """By the names that users know."""
         values = asdict(self)
-        text = values.pop("text")
-        return {**values, **text}
+        values |= values.pop("text")
+        del values["rules"]
+        return values
 
     def non_defaults(self) -> dict[str, Any]:
         defaults = Settings().flat()
         return {name: value for name, value in self.flat().items() if value != defaults[name]}
 
 
-_CHOICES = {
-    "method": METHODS,
-    "device": DEVICES,
-    "mask": ("hard", "smooth"),
-    "precision": ("auto", "float32", "bfloat16"),
+_TYPES = {
+    name: kind
+    for owner in (Settings, TextSettings)
+    for name, kind in get_type_hints(owner, include_extras=True).items()
 }
-_RANGES: dict[str, tuple[float, float]] = {
-    "other": (0, MAX_CLUSTERS),
-    "random_state": (0, 2**32 - 1),
-    "strictness": (0, 1),
-    "doc_share": (0, 1),
-    "pretrain_epochs": (0, 100_000),
-    "epochs": (0, 100_000),
-    "learning_rate": (1e-9, 1),
-    "lambda_clustering": (0, 1e6),
-    "lambda_constraint": (0, 1e6),
-    "hidden": (1, 20_000),
-    "vector_size": (2, 4096),
-    "sample_size": (100, 10_000_000),
-}
-_TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
-def _checked(name: str, value: Any, default: Any) -> Any:
-    def refused(wanted: str) -> SD2CError:
-        return SD2CError(f'The setting "{name}" must be {wanted}, not "{value}".')
-
-    def number(given: Any, kind: type) -> Any:
-        low, high = _RANGES.get(name, (1, 10_000_000))
-        wanted = f"a {'whole ' * (kind is int)}number from {low:,} to {high:,}"
-        try:
-            parsed = kind(str(given))
-        except ValueError:
-            raise refused(wanted + ' or "auto"' * (name == "other")) from None
-        if not low <= parsed <= high:
-            raise refused(wanted)
-        return parsed
-
-    word = str(value).strip().lower()
-    if name == "other":
-        return "auto" if word == "auto" else number(value, int)
-    if name in _CHOICES:
-        if word not in _CHOICES[name]:
-            raise refused("one of " + ", ".join(_CHOICES[name]))
-        return word
-    if isinstance(default, bool):
-        if word not in _TRUTH:
-            raise refused("true or false")
-        return _TRUTH[word]
-    if isinstance(default, tuple):
+def parse_setting(name: str, value: Any) -> Any:
+    if _TYPES[name] is str:
+        return str(value)
+    parser = parser_of(_TYPES[name])
+    schema = parser.json_schema()
+    typed: object = str(value).strip().lower()
+    if "items" in schema:
         items = value if isinstance(value, list | tuple) else str(value).split(",")
         typed = [text for item in items if (text := str(item).strip())]
-        return tuple(number(item, int) if name == "hidden" else item for item in typed)
-    return str(value) if isinstance(default, str) else number(value, type(default))
+    try:
+        return parser.validate_python(typed)
+    except ValueError:
+        raise SD2CError(f'The setting "{name}" must be {_wanted(schema)}, not "{value}".') from None
+
+
+def _wanted(schema: Mapping[str, Any]) -> str:
+    match schema:
+        case {"anyOf": choices}:
+            return " or ".join(map(_wanted, choices))
+        case {"items": item}:
+            return _wanted(item)
+        case {"const": word}:
+            return f'"{word}"'
+        case {"enum": words}:
+            return f"one of {', '.join(words)}"
+        case {"type": kind, "minimum": low, "maximum": high}:
+            return (
+                f"{'a whole number' if kind == 'integer' else 'a number'} from {low:,} to {high:,}"
+            )
+    return "true or false"

@@ -9,8 +9,8 @@ from typing import Any
 
 from sd2c_core.base.errors import SD2CError, explained
 from sd2c_core.batch.labelling import Chunk, Labelled, Runner, label_chunk
+from sd2c_core.models.files import pack_model, unpack_model
 from sd2c_core.models.model import Model
-from sd2c_core.workspace.projects import pack_model, unpack_model
 
 _CHUNKS_PER_THREAD = 2
 _WAIT_FOR_WORKERS = 60

@@ -13,18 +13,18 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from sd2c_core.analysis.tally import Tally
 from sd2c_core.base.arrays import Array
 from sd2c_core.base.caching import ArrayCache, key_of
 from sd2c_core.base.errors import SD2CError, quoted
 from sd2c_core.base.progress import Listener, Progress
 from sd2c_core.batch.sources import Source
 from sd2c_core.models.model import Model
-from sd2c_core.models.run import Labelling
 from sd2c_core.reading.corpus import Corpus, View
-from sd2c_core.reporting.exports import check_output, summary_sheets, write_tables
+from sd2c_core.reporting.exports import check_output, write_tables
 from sd2c_core.reporting.parquet import arrow_column
-from sd2c_core.reporting.table import beside, our_columns
-from sd2c_core.sorting.deciding import Assignment
+from sd2c_core.reporting.table import beside, our_columns, summary_sheets
+from sd2c_core.sorting.labelling import Assignment, Labelling
 from sd2c_core.text.documents import SKIPPED, read_documents
 
 Chunk = tuple[int, pa.Array, Array]
@@ -59,10 +59,10 @@ class Batch:
         check_output(self.output)
         model = self.model
         same_model = (
-            model.seeds.to_json(),
-            model.settings.flat(),
+            asdict(model.seeds),
+            asdict(model.settings),
             model.scorer.centres,
-            model.support.slope,
+            model.decider.support.slope,
         )
         self._key = key_of("labels", self.source.fingerprint(), asdict(self.view), same_model)
         kept = ArrayCache(self._folder)
@@ -77,7 +77,7 @@ class Batch:
 
         listener(Progress("Writing the output"))
         sheets = (
-            summary_sheets(self._whole(kept), mentions)
+            summary_sheets(Tally.of(self._whole(kept), mentions))
             if self.output.suffix.lower() == ".xlsx"
             else None
         )
@@ -89,7 +89,7 @@ class Batch:
         for number, table in enumerate(self.source.chunks()):
             if not number:
                 known = set(table.columns).issuperset(self.model.text_columns)
-                columns = self.view.text_columns or self.model.text_columns * known
+                columns = self.view.text_columns or (self.model.text_columns if known else ())
                 self.view = Corpus.of(table, replace(self.view, text_columns=columns)).view
                 listener(Progress(f"Reading the text in {quoted(self.view.text_columns)}"))
             for name in table.columns:

@@ -1,7 +1,6 @@
 """fit, label, suggest and evaluate. Results go to files or stdout; all else goes to stderr."""
 
 import threading
-from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -48,12 +47,14 @@ def fit(
 ) -> None:
     """Sort a collection into the clusters that the seeds name."""
     from sd2c_core import pipeline
+    from sd2c_core.analysis.describing import describe
+    from sd2c_core.analysis.tally import Tally
     from sd2c_core.base.atomic import written_whole
     from sd2c_core.base.caching import ArrayCache
     from sd2c_core.models.files import check_model_folder, save_model
     from sd2c_core.reading.codebook import read_seeds
-    from sd2c_core.reporting.exports import check_output, summary_sheets, write_tables
-    from sd2c_core.reporting.table import beside, our_columns
+    from sd2c_core.reporting.exports import check_output, write_tables
+    from sd2c_core.reporting.table import beside, our_columns, summary_sheets
 
     if len(options["method"]) > 1:
         raise SD2CError("fit takes one --method. To compare several, use sd2c evaluate.")
@@ -68,36 +69,37 @@ def fit(
     run = pipeline.train(
         features, clusters, settings, cache=ArrayCache.of_user(), listener=Reporter()
     )
-    run = replace(
-        run, view=corpus.view, model=replace(run.model, text_columns=corpus.view.text_columns)
-    )
+    run = run.on(corpus.view)
     warn(run.notes)
     if report or embeddings:
         say("Drawing the map")
-        run = pipeline.describe(run, features)
+        run = describe(run, features)
+    tally = Tally.of(run, mentions)
     ours = our_columns(run, mentions, *(run.embeddings, run.coordinates) if embeddings else ())
-    warn(
-        write_tables(
-            [beside(corpus.table, ours)], output, summary_sheets(run, mentions, run.top_words)
-        )
-    )
+    warn(write_tables([beside(corpus.table, ours)], output, summary_sheets(tally, run.top_words)))
     if model:
         save_model(run.model, model)
     if report:
         from sd2c_core.reporting.report import ReportOptions, html_report
 
-        asked = ReportOptions(Path(options["collection"]).stem, mentions, not report_without_text)
+        asked = ReportOptions(Path(options["collection"]).stem, not report_without_text)
         with written_whole(report) as draft:
-            draft.write_text(html_report(run, features, corpus.table, asked), "utf-8")
-    for at, (name, size) in enumerate(zip(run.names, run.sizes, strict=True)):
-        if size or at < len(clusters):
-            say(f"{size:>9,}  {name}")
+            draft.write_text(html_report(run, tally, features, corpus.table, asked), "utf-8")
+    say(f"{tally.description}:")
+    for count in tally.counts:
+        say(f"{count.documents:>9,}  {count.name}")
     say(f"Wrote {counted(len(corpus.table), 'row')} to {output}")
 
 
 @click.command()
 @reading
-@click.option("--model", type=FILE, required=True, metavar="DIR", help="Saved by sd2c fit --model.")
+@click.option(
+    "--model",
+    type=FILE,
+    required=True,
+    metavar="DIR",
+    help="Saved by sd2c fit --model, or the zip from the app.",
+)
 @writing
 @click.option("--workers", type=click.IntRange(1), metavar="N", help="Start a local Dask cluster.")
 @click.option("--scheduler", metavar="ADDRESS", help="Join a running Dask cluster.")
@@ -194,12 +196,14 @@ def evaluate(
     if seeds:
         clusters = read_seeds(seeds)
     else:
-        chosen = [label * bool(wanted) for label, wanted in zip(labels, corpus.chosen, strict=True)]
+        chosen = [
+            label if wanted else "" for label, wanted in zip(labels, corpus.chosen, strict=True)
+        ]
         clusters = simulated_seeds(corpus.texts.to_pylist(), chosen, simulate_seeds or 3)
         print(printable(f"# {READS_LABELS}\n{format_seeds(clusters)}"))
     methods = [method.strip().lower() for method in options["method"]] or [settings.method]
     for method in methods:
-        _estimate(features, replace(settings, method=method))
+        _estimate(features, settings.changed({"method": method}))
     found = experiments.evaluate(
         features, labels, clusters, settings, methods, runs, ArrayCache.of_user(), Reporter()
     )

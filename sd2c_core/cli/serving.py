@@ -1,6 +1,5 @@
 """Starts the app, on loopback unless told otherwise, and so that it sends nothing out."""
 
-import ipaddress
 import os
 import runpy
 import socket
@@ -11,13 +10,7 @@ import webbrowser
 from pathlib import Path
 
 from sd2c_core.base.errors import explained
-
-
-def is_loopback(host: str | None) -> bool:
-    try:
-        return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
-    except ValueError:
-        return False
+from sd2c_core.base.hosts import is_loopback
 
 
 def app_folder() -> Path:

@@ -33,9 +33,8 @@ class Reporter:
         if progress.stage == self._stage and not is_epoch and time.monotonic() - self._said < 5:
             return
         self._stage, self._said = progress.stage, time.monotonic()
-        parts = [f"{progress.done:,}" + f" of {progress.total:,}" * bool(progress.total)] * bool(
-            progress.done
-        )
+        of_total = f" of {progress.total:,}" if progress.total else ""
+        parts = [f"{progress.done:,}{of_total}"] if progress.done else []
         parts += [f"{name} {value:.4g}" for name, value in progress.losses.items()]
         parts += [f"about {duration(progress.seconds_left)} left"] if progress.seconds_left else []
         say(progress.stage + (f": {', '.join(parts)}" if parts else ""))

@@ -12,11 +12,10 @@ from sd2c_core.base.caching import ArrayCache, key_of
 from sd2c_core.base.errors import SD2CError
 from sd2c_core.base.progress import Listener, Progress
 from sd2c_core.base.settings import Settings
-from sd2c_core.features.encoders import Encoder, LsaEncoder, WordVectors
+from sd2c_core.features.encoders import Encoder, LsaEncoder, WordVectors, texts_for
 from sd2c_core.features.features import Features
-from sd2c_core.features.sentences import MAX_PIECES, SentenceEncoder
+from sd2c_core.features.sentences import SentenceEncoder
 from sd2c_core.features.word2vec import read_word_vectors, train_word_vectors
-from sd2c_core.text.documents import Documents
 
 _BLOCK = 2048
 _VECTOR_FILES = (".txt", ".vec", ".bin", ".gz", ".w2v")
@@ -26,14 +25,7 @@ _VECTOR_FILES = (".txt", ".vec", ".bin", ".gz", ".w2v")
 class Encoded:
     encoder: Encoder
     vectors: Array
-    """One row for every document, in the sample or not."""
-
-
-def texts_for(encoder: Encoder, documents: Documents, first: int, end: int) -> list[str]:
-    """Sentence encoders get cleaned text; the others prepare it in their own way."""
-    if isinstance(encoder, SentenceEncoder):
-        return documents.own_words(first, end)
-    return documents.texts[first:end].to_pylist()
+    """(documents, dimensions) For every document, in the sample or not."""
 
 
 def encode_collection(
@@ -46,10 +38,16 @@ def encode_collection(
         left = seconds / fresh * (len(documents) - first) if fresh else None
         listener(Progress("Encoding documents", first, len(documents), seconds_left=left))
         texts = texts_for(encoder, documents, first, first + _BLOCK)
-        if not isinstance(encoder, SentenceEncoder):
+        if not encoder.pretrained:
             blocks.append(encoder.encode(texts))
             continue
-        key = key_of("sentences", _identity(encoder.name), encoder.precision, MAX_PIECES, texts)
+        key = key_of(
+            "sentences",
+            _identity(settings.encoder_name),
+            settings.precision,
+            encoder.stored()[0],
+            texts,
+        )
         if (kept := cache.load(key)) is None:
             started = time.monotonic()
             kept = {"vectors": encoder.encode(texts)}
@@ -93,5 +91,8 @@ def _encoder(
 def _identity(name: str) -> list[object]:
     """A file or folder that changed is another encoder."""
     path = Path(name).expanduser()
-    files = sorted(path.rglob("*")) if path.is_dir() else [path] * path.is_file()
-    return [name, *((file.stat().st_size, file.stat().st_mtime_ns) for file in files)]
+    files = sorted(path.rglob("*")) if path.is_dir() else [path]
+    return [
+        name,
+        *((file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.exists()),
+    ]

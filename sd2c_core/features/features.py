@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pyarrow.compute as pc
 
 from sd2c_core.base.arrays import (
     Array,
@@ -19,7 +20,7 @@ from sd2c_core.base.errors import SD2CError
 from sd2c_core.features.contexts import context_vectors
 from sd2c_core.features.neighbours import neighbour_graph
 from sd2c_core.features.vocabulary import Vocabulary, learn_vocabulary
-from sd2c_core.text.documents import Documents
+from sd2c_core.text.documents import SKIPPED, Documents
 from sd2c_core.text.tokens import Tokens
 
 LSA_SIZE = 100
@@ -35,11 +36,13 @@ class Features:
     documents: Documents
     vocabulary: Vocabulary
     counts: Sparse
+    """(sample, terms)"""
     directions: Array
-    """The LSA basis: one row per term."""
+    """(terms, LSA_SIZE) The LSA basis."""
     strengths: Array
-    """The singular value of each direction."""
+    """(LSA_SIZE,) The singular value of each direction."""
     neighbours: Sparse
+    """(sample, sample) The nearest-neighbour graph, with rows that sum to 1."""
 
     def __len__(self) -> int:
         return self.counts.shape[0]
@@ -47,6 +50,11 @@ class Features:
     @cached_property
     def tokens(self) -> Tokens:
         return self.documents.tokens.between(0, len(self))
+
+    @property
+    def sampled_rows(self) -> Array:
+        """(rows,) Each row's document, with the rows outside the sample as SKIPPED."""
+        return np.where(self.documents.of_row < len(self), self.documents.of_row, SKIPPED)
 
     @cached_property
     def weighed(self) -> tuple[Sparse, Array]:
@@ -59,6 +67,19 @@ class Features:
     @cached_property
     def documents_with(self) -> Array:
         return np.bincount(self.counts.indices, minlength=len(self.vocabulary))
+
+    @cached_property
+    def spellings(self) -> list[str]:
+        """Each term's commonest form. Lower case counts sixfold, so only names keep capitals."""
+        forms = self.tokens.lexicon.forms
+        column_of_form = self.tokens.columns_of_forms(self.vocabulary.terms)
+        times = np.bincount(self.tokens.form, minlength=len(forms))
+        is_lower = pc.equal(forms, pc.utf8_lower(forms)).to_numpy(zero_copy_only=False)
+        known = np.flatnonzero(column_of_form >= 0)
+        ranked = known[np.argsort(np.where(is_lower, 6 * times, times)[known], kind="stable")]
+        best = np.zeros(len(self.vocabulary), int)
+        best[column_of_form[ranked]] = ranked
+        return forms.take(best).to_pylist()
 
     @cached_property
     def projected(self) -> Array:
@@ -74,8 +95,8 @@ class Features:
         return unit(self.projected / np.sqrt(self.strengths))
 
     @cached_property
-    def evidence(self) -> tuple[RowBlocks, RowBlocks]:
-        """Damped counts for naive Bayes, by document and by term."""
+    def damped_counts(self) -> tuple[RowBlocks, RowBlocks]:
+        """For naive Bayes: (sample, terms), and the same transposed."""
         rarity = self.vocabulary.idf[self.counts.indices] ** 0.75
         damped = with_values(self.counts, np.log1p(self.counts.data) * rarity)
         damped = divide_rows(damped, row_norms(damped))
@@ -95,7 +116,7 @@ class Features:
         return self.has_short_answers and self.tokens.lengths.sum() > _ENOUGH_FOR_CONTEXTS
 
     def closeness_by_context(self, terms: Array) -> Array:
-        """Each document's cosine to each column of marked terms."""
+        """(sample, groups) The cosine to each group of `terms`, which is (terms, groups)."""
         vectors = self.contexts
         documents = unit(self.weights[:, : len(vectors)] @ vectors)
         groups, mean = unit(terms[: len(vectors)].T @ vectors), documents.mean(axis=0)

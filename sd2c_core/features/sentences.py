@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from importlib.util import find_spec
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -27,11 +27,15 @@ class SentenceEncoder:
     name: str
     device: str = "auto"
     precision: str = "auto"
+    max_pieces: int = MAX_PIECES
+    max_characters: int = 12 * MAX_PIECES
+    """Spares splitting all of a long text into pieces."""
+    pretrained: ClassVar[bool] = True
 
     def encode(self, texts: Sequence[str]) -> Array:
-        model = _load(self.name, self.device, self.precision)
-        openings = [text[: 12 * MAX_PIECES] for text in texts]
-        pieces = model.tokenizer(openings, truncation=True, max_length=MAX_PIECES)["input_ids"]
+        model = _load(self.name, self.device, self.precision, self.max_pieces)
+        openings = [text[: self.max_characters] for text in texts]
+        pieces = model.tokenizer(openings, truncation=True, max_length=self.max_pieces)["input_ids"]
         lengths = np.array([len(ids) for ids in pieces])
         rows: dict[int, Array] = {}
         # Batches of one length need no padding, so a text's vector does not depend on its company.
@@ -43,9 +47,16 @@ class SentenceEncoder:
             rows.update(zip(alike.tolist(), vectors.float().cpu().numpy(), strict=True))
         return unit(np.stack([rows[at] for at in range(len(texts))]))
 
+    def own_words(self, texts: Sequence[str]) -> None:
+        return None
+
+    def stored(self) -> tuple[dict[str, Any], dict[str, Array]]:
+        limits = {"max_pieces": self.max_pieces, "max_characters": self.max_characters}
+        return {"kind": "sentences", "name": self.name, **limits}, {}
+
 
 @lru_cache(maxsize=1)
-def _load(name: str, device: str, precision: str) -> Any:
+def _load(name: str, device: str, precision: str, max_pieces: int) -> Any:
     if not sentence_encoders_installed():
         raise SD2CError(
             f'The encoder "{name}" is not lsa, word2vec, fasttext or a file, and pretrained '
@@ -55,7 +66,7 @@ def _load(name: str, device: str, precision: str) -> Any:
     from sentence_transformers import SentenceTransformer
     from transformers.utils import logging
 
-    from sd2c_core.network.devices import choose_device, uses_bfloat16
+    from sd2c_core.base.devices import choose_device, uses_bfloat16
 
     logging.disable_progress_bar()
     chosen = choose_device(device)
@@ -66,5 +77,5 @@ def _load(name: str, device: str, precision: str) -> Any:
             trust_remote_code=False,
             model_kwargs={"use_safetensors": True},
         )
-    model.max_seq_length = min(model.max_seq_length or MAX_PIECES, MAX_PIECES)
+    model.max_seq_length = min(model.max_seq_length or max_pieces, max_pieces)
     return model.to(torch.bfloat16) if uses_bfloat16(precision, chosen) else model

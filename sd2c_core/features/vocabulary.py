@@ -28,6 +28,7 @@ class Vocabulary:
     terms: pa.Array
     """Commonest first."""
     idf: Array
+    """(terms,)"""
 
     def __len__(self) -> int:
         return len(self.terms)
@@ -42,8 +43,8 @@ class Vocabulary:
 def learn_vocabulary(tokens: Tokens, settings: TextSettings) -> tuple[Vocabulary, Sparse]:
     """Terms in two or more documents, and the documents' counts of them."""
     language, terms = settings.language, tokens.lexicon.terms
-    own_stop_words = split_text(" ".join(settings.stop_words), language)
-    stopped = terms_of([PAUSE, *stop_words(language), *own_stop_words], language)
+    own_stop_words = split_text(" ".join(settings.stop_words), settings)
+    stopped = terms_of([PAUSE, *stop_words(settings), *own_stop_words], language)
     counts = tokens.counts(terms)
     documents_with = np.bincount(counts.indices, minlength=len(terms))
     documents_with[

@@ -1,5 +1,7 @@
-"""A model as a folder."""
+"""A model as a folder, or as a zip of that folder."""
 
+import tempfile
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +14,36 @@ from sd2c_core.base.settings import Settings
 from sd2c_core.features.encoders import Encoder, LsaEncoder, WordVectors
 from sd2c_core.features.sentences import SentenceEncoder
 from sd2c_core.features.vocabulary import Vocabulary
-from sd2c_core.models.model import Model, Scorer
-from sd2c_core.models.stored import arrays_of, read_arrays, read_json, write_arrays, write_json
+from sd2c_core.models.archives import packed, unpack
+from sd2c_core.models.model import Model
+from sd2c_core.models.stored import arrays_of, read_arrays, read_record, write_arrays, write_record
+from sd2c_core.network.problem import Scales
+from sd2c_core.network.scorer import Scorer
 from sd2c_core.seeds.clusters import Seeds
 from sd2c_core.seeds.matching import SeedWeights
+from sd2c_core.sorting.deciding import Decider
+from sd2c_core.sorting.rules import Rules
 from sd2c_core.sorting.support import Support
 
 MANIFEST = "model.json"
+MODEL_FILE = r"(?:model\.json|[a-z][a-z0-9_.]{0,60}\.npy)"
+
+
+@dataclass(frozen=True)
+class Manifest:
+    seeds: Seeds
+    settings: Settings
+    rules: Rules
+    scales: Scales
+    seed_bonus: float
+    gated: bool
+    euclidean: bool
+    unseeded_numbers: list[int]
+    text_columns: tuple[str, ...]
+    layers: int
+    arrays: list[str]
+    encoder: dict[str, Any]
+    terms: list[str]
 
 
 def check_model_folder(folder: Path) -> None:
@@ -32,84 +57,104 @@ def check_model_folder(folder: Path) -> None:
     if held and not ours:
         raise SD2CError(f'"{folder}" holds other files than a model. Choose a new or empty folder.')
     if held:
-        read_json(folder / MANIFEST, "model")
+        read_record(folder / MANIFEST, "model", dict)
 
 
 def save_model(model: Model, folder: Path) -> None:
     check_model_folder(folder)
-    scorer = model.scorer
-    encoder, arrays = _stored_encoder(model.encoder)
-    for prefix in ("vocabulary", "seed_weights", "support", "scorer"):
-        arrays |= arrays_of(getattr(model, prefix), prefix)
+    scorer, decider = model.scorer, model.decider
+    encoder, of_encoder = model.encoder.stored() if model.encoder else ({"kind": "none"}, {})
+    arrays = {f"encoder.{name}": array for name, array in of_encoder.items()}
+    arrays |= arrays_of(model.vocabulary, "vocabulary") | arrays_of(scorer, "scorer")
+    arrays |= arrays_of(decider.seed_weights, "seed_weights") | arrays_of(
+        decider.support, "support"
+    )
+    arrays["scorer.owner"] = arrays.pop("scorer.cluster_of_centre")
     for depth, (weights, bias) in enumerate(scorer.layers):
         arrays |= {f"layers.weights{depth}": weights, f"layers.bias{depth}": bias}
-    manifest = {
-        "seeds": model.seeds.to_json(),
-        "settings": model.settings.flat(),
-        "unseeded_numbers": model.unseeded_numbers,
-        "gated": model.gated,
-        "text_columns": model.text_columns,
-        "scorer": {"seed_bonus": scorer.seed_bonus, "euclidean": scorer.euclidean},
-        "layers": len(scorer.layers),
-        "arrays": sorted(arrays),
-        "encoder": encoder,
-        "terms": model.vocabulary.terms.to_pylist(),
-    }
+    manifest = Manifest(
+        seeds=model.seeds,
+        settings=model.settings,
+        rules=decider.rules,
+        scales=scorer.scales,
+        seed_bonus=decider.seed_bonus,
+        gated=decider.gated,
+        euclidean=scorer.euclidean,
+        unseeded_numbers=model.unseeded_numbers,
+        text_columns=model.text_columns,
+        layers=len(scorer.layers),
+        arrays=sorted(arrays),
+        encoder=encoder,
+        terms=model.vocabulary.terms.to_pylist(),
+    )
     with written_whole(folder.resolve()) as draft:
         write_arrays(draft, arrays)
-        write_json(draft / MANIFEST, "model", manifest)
+        write_record(draft / MANIFEST, "model", manifest)
 
 
-def load_model(folder: Path) -> Model:
-    if not (folder / MANIFEST).is_file():
-        raise SD2CError(f'There is no model at "{folder}". Save one with: sd2c fit ... --model DIR')
-    stored = read_json(folder / MANIFEST, "model")
-    with explained(f'The model at "{folder}" is damaged'):
-        for name in stored["arrays"]:
-            (folder / f"{name}.npy").stat()
-        settings = Settings().changed(stored["settings"])
-        vocabulary = Vocabulary(
-            pa.array(stored["terms"], pa.large_string()), **read_arrays(folder, "vocabulary")
+def load_model(path: Path) -> Model:
+    """From a folder, or from the zip that the app gives."""
+    if path.is_file() and path.suffix.lower() == ".zip":
+        with explained(f'Could not read "{path}"', OSError):
+            return unpack_model(path.read_bytes(), path.name)
+    if not (path / MANIFEST).is_file():
+        raise SD2CError(f'There is no model at "{path}". Save one with: sd2c fit ... --model DIR')
+    stored = read_record(path / MANIFEST, "model", Manifest)
+    with explained(f'The model at "{path}" is damaged'):
+        for name in stored.arrays:
+            (path / f"{name}.npy").stat()
+        terms = pa.array(stored.terms, pa.large_string())
+        vocabulary = Vocabulary(terms, **read_arrays(path, "vocabulary"))
+        kept, of_scorer = read_arrays(path, "layers"), read_arrays(path, "scorer")
+        scorer = Scorer(
+            [(kept[f"weights{depth}"], kept[f"bias{depth}"]) for depth in range(stored.layers)],
+            cluster_of_centre=of_scorer.pop("owner"),
+            scales=stored.scales,
+            euclidean=stored.euclidean,
+            **of_scorer,
         )
-        kept = read_arrays(folder, "layers")
-        layers = [
-            (kept[f"weights{depth}"], kept[f"bias{depth}"]) for depth in range(stored["layers"])
-        ]
-        return Model(
-            Seeds.from_json(stored["seeds"]),
-            settings,
-            stored["unseeded_numbers"],
-            vocabulary,
-            SeedWeights(**read_arrays(folder, "seed_weights")),
-            Support(**read_arrays(folder, "support")),
-            Scorer(layers, **read_arrays(folder, "scorer"), **stored["scorer"]),
-            _encoder(stored["encoder"], read_arrays(folder, "encoder"), vocabulary, settings),
-            stored["gated"],
-            tuple(stored["text_columns"]),
+        decider = Decider(
+            SeedWeights(**read_arrays(path, "seed_weights")),
+            Support(**read_arrays(path, "support")),
+            stored.rules,
+            stored.seed_bonus,
+            stored.gated,
         )
-
-
-def _stored_encoder(encoder: Encoder | None) -> tuple[dict[str, Any], dict[str, Array]]:
-    if isinstance(encoder, LsaEncoder):
-        return {"kind": "lsa"}, arrays_of(encoder, "encoder")
-    if isinstance(encoder, WordVectors):
-        return {"kind": "words", "words": encoder.words, "stemmed": encoder.stemmed}, arrays_of(
-            encoder, "encoder"
-        )
-    if isinstance(encoder, SentenceEncoder):
-        return {"kind": "sentences", "name": encoder.name}, {}
-    return {"kind": "none"}, {}
-
-
-def _encoder(
-    stored: dict[str, Any], arrays: dict[str, Array], vocabulary: Vocabulary, settings: Settings
-) -> Encoder | None:
-    if stored["kind"] == "lsa":
-        return LsaEncoder(vocabulary, arrays["directions"], settings.text)
-    if stored["kind"] == "words":
-        return WordVectors(stored["words"], arrays["vectors"], stored["stemmed"])
-    return (
-        SentenceEncoder(stored["name"], precision=settings.precision)
-        if stored["kind"] == "sentences"
-        else None
+        encoder = _encoder(stored, read_arrays(path, "encoder"), vocabulary)
+    return Model(
+        stored.seeds,
+        stored.settings,
+        stored.unseeded_numbers,
+        vocabulary,
+        encoder,
+        scorer,
+        decider,
+        stored.text_columns,
     )
+
+
+def pack_model(model: Model) -> bytes:
+    with tempfile.TemporaryDirectory() as scratch:
+        save_model(model, Path(scratch) / "model")
+        return packed(Path(scratch) / "model", MODEL_FILE)
+
+
+def unpack_model(content: bytes, name: str) -> Model:
+    with tempfile.TemporaryDirectory() as scratch, explained(f'"{name}" is not an SD2C model'):
+        unpack(content, name, MODEL_FILE, Path(scratch))
+        return load_model(Path(scratch))
+
+
+def _encoder(stored: Manifest, arrays: dict[str, Array], vocabulary: Vocabulary) -> Encoder | None:
+    about = dict(stored.encoder)
+    match about.pop("kind"):
+        case "none":
+            return None
+        case "lsa":
+            return LsaEncoder(vocabulary, arrays["directions"], stored.settings.text)
+        case "words":
+            return WordVectors(vectors=arrays["vectors"], **about)
+        case "sentences":
+            return SentenceEncoder(precision=stored.settings.precision, **about)
+        case unknown:
+            raise ValueError(f'it names an encoder of the kind "{unknown}"')

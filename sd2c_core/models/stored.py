@@ -1,37 +1,45 @@
 """The building blocks of everything stored. Each JSON file names its kind and its version."""
 
 import json
-import re
 from collections.abc import Mapping
 from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from sd2c_core.base.arrays import Array
 from sd2c_core.base.atomic import written_whole
 from sd2c_core.base.errors import SD2CError, explained
+from sd2c_core.base.parsing import parser_of
+from sd2c_core.models import format_1
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+Record = TypeVar("Record")
 
 
-def write_json(path: Path, kind: str, content: Mapping[str, Any]) -> None:
+def write_record(path: Path, kind: str, record: object) -> None:
+    """Every field is written, so that a changed default never alters a stored file."""
+    content = parser_of(type(record)).dump_python(record, mode="json")
     with written_whole(path) as draft:
         draft.write_text(json.dumps({"format": kind, "format_version": FORMAT_VERSION, **content}))
 
 
-def read_json(path: Path, kind: str) -> dict[str, Any]:
+def read_record(path: Path, kind: str, record: type[Record]) -> Record:
+    """Keys that the record no longer has are passed over. The file itself is left as it is."""
     with explained(f'"{path}" could not be read as an SD2C {kind}', OSError, ValueError):
         content = json.loads(path.read_text())
     if not isinstance(content, dict) or content.get("format") != kind:
         raise SD2CError(f'"{path}" is not an SD2C {kind}.')
-    if content.get("format_version") != FORMAT_VERSION:
+    if (version := content.get("format_version")) not in range(1, FORMAT_VERSION + 1):
         raise SD2CError(
-            f"This {kind} has format version {content.get('format_version')}, and this SD2C reads "
+            f"This {kind} has format version {version}, and this SD2C reads up to "
             f"version {FORMAT_VERSION}. Upgrade SD2C to open it."
         )
-    return content
+    with explained(f'The {kind} at "{path}" is damaged'):
+        if version == 1:
+            content = format_1.upgraded(kind, content)
+        return parser_of(record).validate_python(content)
 
 
 def arrays_of(record: Any, prefix: str) -> dict[str, Array]:
@@ -51,10 +59,3 @@ def read_arrays(folder: Path, prefix: str) -> dict[str, Any]:
     return {
         path.stem.removeprefix(f"{prefix}."): np.load(path, allow_pickle=False) for path in paths
     }
-
-
-def checked_id(name: str) -> str:
-    """Ids become parts of paths, and an imported project could hold any."""
-    if not re.fullmatch(r"[0-9a-z][0-9a-z-]{0,63}", name):
-        raise SD2CError(f'"{name}" is not an id that SD2C made.')
-    return name

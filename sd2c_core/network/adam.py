@@ -1,12 +1,13 @@
-"""Adam through torch's fused kernel. `torch.optim` would spend seconds importing a compiler."""
+"""Adam through torch's functional form. The class would spend seconds importing a compiler."""
 
 from collections.abc import Sequence
 
 import torch
 from torch import Tensor
+from torch.optim.adam import adam
 
 
-class FusedAdam:
+class Adam:
     def __init__(self, parameters: Sequence[Tensor]) -> None:
         self.parameters = list(parameters)
         self.means = [torch.zeros_like(parameter) for parameter in parameters]
@@ -24,14 +25,14 @@ class FusedAdam:
             for tensors in (self.parameters, self.means, self.squares, self.steps)
         )
         gradients = [parameter.grad for parameter in parameters if parameter.grad is not None]
-        torch._foreach_add_(steps, 1)
-        torch._fused_adam_(
+        adam(
             parameters,
             gradients,
             means,
             squares,
             [],
             steps,
+            fused=True,
             lr=learning_rate,
             beta1=0.9,
             beta2=0.999,

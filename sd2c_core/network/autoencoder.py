@@ -6,8 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from sd2c_core.base.settings import CODE_SIZE
-from sd2c_core.network.problem import INPUT_LENGTH, Problem
+from sd2c_core.network.problem import CODE_SIZE, Problem
 
 
 class Autoencoder(nn.Module):
@@ -18,12 +17,13 @@ class Autoencoder(nn.Module):
         self.decoder = _layers([CODE_SIZE, *reversed(hidden), problem.targets.shape[1]], random)
         self.centres = nn.Parameter(torch.zeros(problem.centres, CODE_SIZE))
         self.words = None if problem.words is None else nn.Parameter(torch.tensor(problem.words))
+        self.scales = problem.scales
         self.mixed_precision = False
 
     def mean_of_words(self, words: Tensor, weights: Tensor) -> Tensor:
         assert self.words is not None
         summed = functional.embedding_bag(words, self.words, per_sample_weights=weights, mode="sum")
-        return INPUT_LENGTH * functional.normalize(summed)
+        return self.scales.word_input * functional.normalize(summed)
 
     def encode(self, inputs: Tensor) -> Tensor:
         return self._through(self.encoder, inputs)

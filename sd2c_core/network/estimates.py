@@ -5,9 +5,10 @@ from functools import cache
 
 import numpy as np
 
-from sd2c_core.base.settings import CODE_SIZE, Settings
+from sd2c_core.base.settings import Settings
 from sd2c_core.features.features import Features
 from sd2c_core.features.sentences import MAX_PIECES
+from sd2c_core.network.problem import CODE_SIZE
 from sd2c_core.network.published import phases
 
 _SENTENCE_ENCODER_OPERATIONS = 3e7  # per word piece, for a MiniLM

@@ -1,4 +1,4 @@
-"""Guided SD2C: the paper's objective plus guidance from seed spreading, on a small network."""
+"""Guided SD2C: the paper's objective on a small network, which also distils seed spreading."""
 
 from dataclasses import replace
 
@@ -15,78 +15,74 @@ from sd2c_core.base.arrays import (
     unit,
 )
 from sd2c_core.base.progress import Listener
-from sd2c_core.features.choosing import Encoded
-from sd2c_core.features.sentences import SentenceEncoder
-from sd2c_core.models.model import SECOND_VIEW_LENGTH, Scorer
-from sd2c_core.network.problem import Phase, Problem, Trained
-from sd2c_core.sorting.grounding import Grounding, SecondView
+from sd2c_core.base.settings import Settings
+from sd2c_core.network.problem import Compute, Phase, Problem, Scales, Trained
+from sd2c_core.network.scorer import Scorer
+from sd2c_core.sorting.grounding import Grounding
+from sd2c_core.sorting.spreading import Spread
 
 HIDDEN = (256,)
 MAX_WORDS = 20_000
 MAX_BAG = 64
-GUIDE_SHARPENING = 1.5
-SEED_BONUS = 0.0
-_STEPS_PER_REPORT = 20
-_DECISIVE_BONUS = 100.0
-
-
-def with_second_view(grounding: Grounding, encoded: Encoded) -> Grounding:
-    vectors = encoded.vectors[: len(grounding.features)]
-    understands = isinstance(encoded.encoder, SentenceEncoder)
-    described = [
-        ", ".join(
-            [*(word.replace("*", "") for word in cluster.wanted), *[cluster.note] * understands]
-        )
-        for cluster in grounding.seeds.clusters
-    ]
-    seeds = encoded.encoder.encode([text.strip(", ") for text in described])
-    known = seeds.any(axis=1) & np.array([bool(text.strip(", ")) for text in described])
-    mean = vectors.mean(axis=0)
-    view = SecondView(unit(vectors - mean), unit(seeds - mean) * known[:, None], understands)
-    return replace(grounding, second_view=view)
+SHARPENING = 1.5
+"""Spreading's scores are multiplied by this before they become soft labels."""
+_PHASE = Phase(
+    "Training",
+    epochs=1,
+    steps_per_epoch=20,
+    learning_rate=4e-3,
+    cosine_reconstruction=True,
+    clustering=0.1,
+    doc=0.1,
+    rep=0.1,
+    guidance=1.0,
+    alpha=20.0,
+    doc_batch_size=32,
+    one_cycle=True,
+    word_learning_rate=2e-2,
+    word_dropout=0.5,
+)
 
 
 def train_guided(
-    grounding: Grounding, encoded: Encoded | None, listener: Listener
+    grounding: Grounding, spread: Spread, settings: Settings, listener: Listener
 ) -> tuple[Scorer, Trained]:
-    from sd2c_core.network.devices import on_one_thread
+    from sd2c_core.base.devices import on_one_thread
     from sd2c_core.network.training import Training
 
-    settings, problem = grounding.settings, guided_problem(grounding)
-    assert problem.guide is not None
-    guide = problem.guide
-    steps = min(settings.steps, _STEPS_PER_REPORT)
-    phase = Phase(
-        "Training",
-        -(-settings.steps // steps),
-        steps,
-        4e-3,
-        cosine_reconstruction=True,
-        clustering=0.1,
-        doc=0.1,
-        rep=0.1,
-        guidance=1.0,
-        alpha=20.0,
-        batch_size=settings.batch_size,
-        doc_batch_size=32,
-        one_cycle=True,
-        word_learning_rate=2e-2,
-        word_dropout=0.5,
-    )
+    soft_labels = _soft_labels(grounding, spread)
+    problem = _problem(grounding, soft_labels, Scales())
+    steps = min(settings.steps, _PHASE.steps_per_epoch)
+    epochs = -(-settings.steps // steps)
+    phase = replace(_PHASE, epochs=epochs, steps_per_epoch=steps, batch_size=settings.batch_size)
 
     def place(documents: Array, seeds: Array) -> Array:
-        return np.r_[seeds, shares(guide.T[len(seeds) :]) @ documents]
+        return np.r_[seeds, shares(soft_labels.T[len(seeds) :]) @ documents]
 
+    compute = Compute(settings.device, settings.precision, settings.random_state)
     with on_one_thread():
-        trained = Training(problem, HIDDEN, settings, listener=listener).run(None, place, phase)
-    mean = None if encoded is None else encoded.vectors[: len(guide)].mean(axis=0)
-    bonus = _DECISIVE_BONUS if grounding.too_little else SEED_BONUS
-    return Scorer(
-        trained.layers, trained.centres, grounding.owner, trained.words, mean, bonus
-    ), trained
+        trained = Training(problem, HIDDEN, compute, listener=listener).run(None, place, phase)
+    mean = None if grounding.second_view is None else grounding.second_view.mean
+    scorer = Scorer(
+        trained.layers,
+        trained.centres,
+        spread.cluster_of_centre,
+        problem.scales,
+        trained.words,
+        mean,
+    )
+    return scorer, trained
 
 
-def guided_problem(grounding: Grounding) -> Problem:
+def _soft_labels(grounding: Grounding, spread: Spread) -> Array:
+    """(sample, centres) A placed document is shared only among its own cluster's centres."""
+    placed = grounding.constraints.placed
+    own = spread.cluster_of_centre == placed.argmax(axis=1)[:, None]
+    scores = np.where(placed.any(axis=1, keepdims=True) & ~own, -1e5, spread.centre_scores)
+    return softmax(SHARPENING * scores).astype(np.float32)
+
+
+def _problem(grounding: Grounding, soft_labels: Array, scales: Scales) -> Problem:
     features, live, seed_columns = grounding.features, grounding.live, grounding.seed_columns
     terms = min(len(features.vocabulary), MAX_WORDS)
     documents = sparse.hstack([features.weights[:, :terms], seed_columns], format="csr")
@@ -103,26 +99,23 @@ def guided_problem(grounding: Grounding) -> Problem:
     dense = None
     if (view := grounding.second_view) is not None:
         masked = unit(grounding.hits[bearing] @ view.seeds)
-        dense = (SECOND_VIEW_LENGTH * np.r_[view.documents, masked, view.seeds[live]]).astype(
-            np.float32
-        )
+        rows = np.r_[view.documents, masked, view.seeds[live]]
+        dense = (scales.second_view * rows).astype(np.float32)
 
-    scores, owner = grounding.spread.scores, grounding.owner
-    pinned = grounding.pinned[:, None]
-    scores = np.where((pinned >= 0) & (owner != pinned), -1e5, scores)
     usual_length = np.quantile(np.diff(features.weights.indptr), 0.98)
     bag_words, bag_weights = _padded(bags, int(min(MAX_BAG, usual_length + 4)))
     return Problem(
-        features.lsa,
-        bearing,
-        len(live),
-        len(owner),
-        dense,
-        bag_words,
-        bag_weights,
-        words.astype(np.float32),
-        softmax(GUIDE_SHARPENING * scores).astype(np.float32),
-        np.flatnonzero(grounding.corrections[: len(features)] >= 0),
+        targets=features.lsa,
+        masked_of=bearing,
+        seeded=len(live),
+        centres=soft_labels.shape[1],
+        dense=dense,
+        bag_words=bag_words,
+        bag_weights=bag_weights,
+        words=words.astype(np.float32),
+        soft_labels=soft_labels,
+        oversampled=np.flatnonzero(grounding.constraints.corrected_in.any(axis=1)),
+        scales=scales,
     )
 
 

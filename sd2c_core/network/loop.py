@@ -5,9 +5,9 @@ from torch import Tensor
 
 from sd2c_core.base.arrays import Array
 from sd2c_core.network import losses
-from sd2c_core.network.adam import FusedAdam
+from sd2c_core.network.adam import Adam
 from sd2c_core.network.autoencoder import Autoencoder
-from sd2c_core.network.problem import GUIDANCE_SHARPNESS, Phase, Problem
+from sd2c_core.network.problem import Phase, Problem
 
 _WARM_UP = 0.15
 
@@ -20,14 +20,14 @@ class Loop:
         self.network, self.problem, self.device = network.to(device), problem, device
         self.targets = torch.tensor(problem.targets, device=device)
         self.masked_of = torch.tensor(problem.masked_of, dtype=torch.long, device=device)
-        self.dense, self.guide = placed(problem.dense), placed(problem.guide)
+        self.dense, self.soft_labels = placed(problem.dense), placed(problem.soft_labels)
         self.bag_words, self.bag_weights = placed(problem.bag_words), placed(problem.bag_weights)
-        self.stressed = placed(problem.stressed)
+        self.oversampled = placed(problem.oversampled)
         first_seed = problem.documents + len(problem.masked_of)
         self.seed_rows = torch.arange(first_seed, first_seed + problem.seeded, device=device)
         self.random = torch.Generator(device)
-        self.optimizer = FusedAdam([p for p in network.parameters() if p is not network.words])
-        self.word_optimizer = FusedAdam([] if network.words is None else [network.words])
+        self.optimizer = Adam([p for p in network.parameters() if p is not network.words])
+        self.word_optimizer = Adam([] if network.words is None else [network.words])
 
     def codes(self, rows: Tensor, word_dropout: float = 0.0) -> Tensor:
         parts = []
@@ -55,9 +55,9 @@ class Loop:
         if phase.clustering or phase.guidance:
             similarity = losses.similarities(documents, self.network.centres)
             terms["clustering"] = losses.deep_kmeans(similarity, phase.alpha)
-            if phase.guidance and self.guide is not None:
+            if phase.guidance and self.soft_labels is not None:
                 terms["guidance"] = losses.guidance(
-                    similarity, self.guide[batch], GUIDANCE_SHARPNESS
+                    similarity, self.soft_labels[batch], self.problem.scales.logits
                 )
         if len(masks):
             terms["doc"] = losses.cosine_distance(bearing, masked)
@@ -70,9 +70,9 @@ class Loop:
         self.random.manual_seed(seed)
         steps, none = phase.steps_per_epoch, self.seed_rows[:0]
         batches = self._shuffled(self.problem.documents, steps, phase.batch_size)
-        if self.stressed is not None and len(self.stressed):
-            extra = self._shuffled(len(self.stressed), steps, max(1, phase.batch_size // 16))
-            batches = torch.cat([batches, self.stressed[extra]], dim=1)
+        if self.oversampled is not None and len(self.oversampled):
+            extra = self._shuffled(len(self.oversampled), steps, max(1, phase.batch_size // 16))
+            batches = torch.cat([batches, self.oversampled[extra]], dim=1)
         with_doc = phase.doc and len(self.masked_of)
         masks = (
             self._shuffled(len(self.masked_of), steps, phase.doc_batch_size) if with_doc else None

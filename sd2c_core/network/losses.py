@@ -23,8 +23,9 @@ def deep_kmeans(similarity: Tensor, alpha: float) -> Tensor:
     return (distance * _softmax(-alpha * distance)).sum(dim=1).mean()
 
 
-def guidance(similarity: Tensor, wanted: Tensor, sharpness: float) -> Tensor:
-    return -(wanted * torch.log_softmax(sharpness * similarity, dim=1)).sum(dim=1).mean()
+def guidance(similarity: Tensor, soft_labels: Tensor, scale: float) -> Tensor:
+    """Distillation: the cross-entropy against soft labels. Both are (batch, centres)."""
+    return -(soft_labels * torch.log_softmax(scale * similarity, dim=1)).sum(dim=1).mean()
 
 
 def _softmax(scores: Tensor) -> Tensor:

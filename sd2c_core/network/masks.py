@@ -1,4 +1,4 @@
-"""The paper's masked documents. `counts` is documents by words, `vectors` words by dimensions."""
+"""The paper's masked documents. `counts` is (documents, words), `vectors` (words, dimensions)."""
 
 import numpy as np
 

@@ -4,8 +4,26 @@ from dataclasses import dataclass
 
 from sd2c_core.base.arrays import Array
 
-INPUT_LENGTH = 10.0
-GUIDANCE_SHARPNESS = 10.0
+CODE_SIZE = 50
+
+
+@dataclass(frozen=True)
+class Scales:
+    """What the weights are trained to expect. A model keeps those that it was trained with."""
+
+    word_input: float = 10.0
+    """The length of a document's mean word vector."""
+    second_view: float = 10.0
+    """The length of another encoder's centred vector."""
+    logits: float = 10.0
+    """What a cosine to a centre is multiplied by, to give a score: the inverse temperature."""
+
+
+@dataclass(frozen=True)
+class Compute:
+    device: str = "auto"
+    precision: str = "auto"
+    random_state: int = 0
 
 
 @dataclass(frozen=True)
@@ -13,23 +31,25 @@ class Problem:
     """The input rows are the documents, then the masked documents, then each cluster's seeds."""
 
     targets: Array
-    """What the decoder must give back, one row per document."""
+    """(documents, dimensions) What the decoder must give back."""
     masked_of: Array
-    """The document that each masked row stands for."""
+    """(masked,) The document that each masked row stands for."""
     seeded: int
     """The number of seed rows. They belong to the first centres."""
     centres: int
     dense: Array | None = None
-    """Fixed input vectors."""
+    """(rows, dimensions) Fixed input vectors."""
     bag_words: Array | None = None
-    """Rows of indexes into `words`, padded to one width."""
+    """(rows, width) Indexes into `words`, padded to one width."""
     bag_weights: Array | None = None
+    """(rows, width)"""
     words: Array | None = None
-    """Where the trained word vectors start."""
-    guide: Array | None = None
-    """Each document's wanted share in each centre."""
-    stressed: Array | None = None
-    """Documents that are shown to the network in every batch: the user's corrections."""
+    """(words, dimensions) Where the trained word vectors start."""
+    soft_labels: Array | None = None
+    """(documents, centres) What the guidance term distils into the network."""
+    oversampled: Array | None = None
+    """The documents of which every batch gets some: the user's corrections."""
+    scales: Scales = Scales()
 
     @property
     def documents(self) -> int:
@@ -70,6 +90,7 @@ class Trained:
     layers: list[tuple[Array, Array]]
     """The encoder's weights (inputs by outputs) and biases."""
     centres: Array
+    """(centres, CODE_SIZE)"""
     words: Array | None
     losses: list[dict[str, float]]
     device: str

@@ -1,26 +1,75 @@
 """SD2C as published (Fard, Thonet and Gaussier, ECIR 2020), and the paper's baselines."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
-from sd2c_core.analysis.words import written_terms
-from sd2c_core.base.arrays import Array, Sparse, kmeans, one_hot, shares, unit
+from sd2c_core.base.arrays import Array, kmeans, one_hot, shares, unit
 from sd2c_core.base.caching import ArrayCache
-from sd2c_core.base.errors import SD2CError, quoted
+from sd2c_core.base.errors import SD2CError, counted, only, quoted
 from sd2c_core.base.progress import Listener
 from sd2c_core.base.settings import Settings
 from sd2c_core.features.choosing import Encoded
-from sd2c_core.features.encoders import WordVectors
-from sd2c_core.models.model import Scorer, through
+from sd2c_core.features.encoders import Encoder
 from sd2c_core.network.masks import hard_mask, smooth_mask
-from sd2c_core.network.problem import Phase, Problem, Trained
+from sd2c_core.network.problem import Compute, Phase, Problem, Trained
+from sd2c_core.network.scorer import Scorer, through
 from sd2c_core.seeds.diagnosing import matched_forms
+from sd2c_core.seeds.matching import in_seed_order, typed_seeds
 from sd2c_core.sorting.grounding import Grounding
 
-_UNSEEDED_METHODS = ("km", "ae-km", "dkm-c", "dkm-e")
+UNSEEDED_METHODS = ("km", "ae-km", "dkm-c", "dkm-e")
 _SMOOTH_MASK_WORDS = 10_000
+_FORMS_OF_A_WILDCARD = 5
+_KMEANS_STARTS = 10
+
+
+@dataclass(frozen=True)
+class SeedVectors:
+    """The seeds as the paper uses them: through the encoder."""
+
+    typed: list[str]
+    texts: list[str]
+    """Each distinct seed as it occurs; a wildcard becomes the words that it matched."""
+    of_seeds: Array
+    """(seeds, dimensions) Zeros for a seed that the encoder does not know."""
+    live: Array
+    """The positions of the clusters with a seed that it knows."""
+    of_clusters: Array
+    """(live clusters, dimensions) The paper's s_k."""
+
+
+def encode_seeds(grounding: Grounding, encoder: Encoder) -> SeedVectors:
+    matches, tokens = grounding.matches, grounding.features.tokens
+    typed = typed_seeds(grounding.seeds, matches, tokens.lexicon.settings)
+    texts = []
+    for pattern, at, word in zip(matches.patterns, matches.positions, typed, strict=True):
+        most = _FORMS_OF_A_WILDCARD if any(kind == "wildcard" for kind, _ in pattern) else 1
+        texts.append(" ".join(list(matched_forms(tokens, pattern, at))[:most]) or word)
+    vectors = encoder.encode(texts)
+    usable = matches.of_cluster * vectors.any(axis=1, keepdims=True)
+    live = in_seed_order(usable.any(axis=0), usable, grounding.seeds)
+    means = (shares(usable[:, live].T) @ vectors).astype(np.float32)
+    return SeedVectors(typed, texts, vectors, live, means)
+
+
+def what_it_does(settings: Settings) -> str:
+    """For the Seeds page, where these methods have no preview."""
+    if settings.method in UNSEEDED_METHODS:
+        start = "finds clusters without your seeds, and names each after the nearest seeds"
+    else:
+        start = "starts each cluster at the mean vector of its seed words"
+    extra = unseeded_count(settings)
+    leftovers = f"adds {counted(extra, 'unseeded cluster')}" if extra else "leaves nothing to Other"
+    return (
+        f"The method is {settings.method}, from the paper. It {start}, {leftovers}, and sends "
+        "every document to the nearest cluster, with or without a seed word. Exclusions, locks "
+        "and corrections hold; strictness does not apply. It has no quick preview: train for counts."
+    )
+
+
+def unseeded_count(settings: Settings) -> int:
+    return 0 if settings.other == "auto" else settings.other
 
 
 def phases(settings: Settings, documents: int) -> tuple[Phase, Phase | None]:
@@ -33,7 +82,7 @@ def phases(settings: Settings, documents: int) -> tuple[Phase, Phase | None]:
         -(-documents // settings.batch_size),
         settings.learning_rate,
         cosine_reconstruction=method.endswith("-c") or method == "doc-rep",
-        doc=constraint * (method in ("doc-c", "doc-e")),
+        doc=constraint if method in ("doc-c", "doc-e") else 0.0,
         batch_size=settings.batch_size,
         doc_batch_size=settings.batch_size,
     )
@@ -49,152 +98,112 @@ def phases(settings: Settings, documents: int) -> tuple[Phase, Phase | None]:
     return pretraining, None if method == "ae-km" else tuning
 
 
-@dataclass
-class Published:
-    grounding: Grounding
-    encoded: Encoded
+def train_published(
+    grounding: Grounding,
+    encoded: Encoded,
+    seeds: SeedVectors,
+    settings: Settings,
+    cache: ArrayCache,
+    listener: Listener,
+) -> tuple[Scorer, Trained]:
+    if not len(seeds.live):
+        raise SD2CError(f"The encoder {settings.encoder_name} has a vector for none of the seeds.")
+    inputs = encoded.vectors[: len(grounding.features)].astype(np.float32)
+    clusters = np.r_[seeds.live, len(grounding.seeds) + np.arange(unseeded_count(settings))]
 
-    @property
-    def settings(self) -> Settings:
-        return self.grounding.settings
+    def place(documents: Array, seed_codes: Array) -> Array:
+        return _first_centres(documents, seed_codes, settings)
 
-    @property
-    def inputs(self) -> Array:
-        return self.encoded.vectors[: len(self.grounding.features)].astype(np.float32)
+    if settings.method in ("nn", "km"):
+        trained = Trained([], place(inputs, seeds.of_clusters), None, [], "CPU")
+    else:
+        from sd2c_core.network.training import Training
 
-    @property
-    def unseeded(self) -> int:
-        return self.settings.other if isinstance(self.settings.other, int) else 0
+        masked_of, masked = np.zeros(0, int), inputs[:0]
+        if settings.method.startswith("doc"):
+            masked_of, masked = _masked(grounding, encoded.encoder, seeds, settings)
+        dense = np.r_[inputs, masked, seeds.of_clusters].astype(np.float32)
+        problem = Problem(inputs, masked_of, len(seeds.live), len(clusters), dense)
+        compute = Compute(settings.device, settings.precision, settings.random_state)
+        pretraining, tuning = phases(settings, len(inputs))
+        training = Training(problem, settings.hidden, compute, cache, listener)
+        trained = training.run(pretraining, place, tuning)
 
-    @cached_property
-    def seed_texts(self) -> list[str]:
-        """Each distinct seed as text; a wildcard becomes the words that it matched."""
-        matches, tokens = self.grounding.matches, self.grounding.features.tokens
-        return [
-            " ".join(list(matched_forms(tokens, p, at))[: 5 if "*" in str(p) else 1]) or typed
-            for p, at, typed in zip(
-                matches.patterns, matches.positions, self.grounding.typed, strict=True
-            )
-        ]
+    scorer = Scorer(
+        trained.layers, trained.centres, clusters, euclidean=settings.method.endswith("km")
+    )
+    if settings.method in UNSEEDED_METHODS:
+        scorer = _named_by_seeds(scorer, inputs, seeds)
+    return scorer, trained
 
-    @cached_property
-    def seed_vectors(self) -> Array:
-        return self.encoded.encoder.encode(self.seed_texts)
 
-    @cached_property
-    def usable(self) -> Array:
-        return self.grounding.matches.of_cluster * self.seed_vectors.any(axis=1, keepdims=True)
+def published_notes(grounding: Grounding, seeds: SeedVectors, settings: Settings) -> list[str]:
+    lost = (grounding.matches.documents_with > 0) & ~seeds.of_seeds.any(axis=1)
+    return [
+        *only(
+            lost.any(),
+            f"The encoder {settings.encoder_name} has no vector for "
+            f"{quoted(np.array(seeds.typed)[lost])}, so this method does not use them. "
+            "The paper's text preparation drops stop words and single letters.",
+        ),
+        *only(
+            settings.method in UNSEEDED_METHODS,
+            "This baseline ignores the seeds; its clusters are named after the nearest ones.",
+        ),
+        *only(
+            grounding.seeds.corrections_in_force,
+            "Corrections are kept, but only the guided method learns from them.",
+        ),
+    ]
 
-    @cached_property
-    def live(self) -> Array:
-        def content(at: int) -> tuple[list[int], str]:
-            return np.flatnonzero(self.usable[:, at]).tolist(), self.grounding.seeds.names[at]
 
-        return np.array(sorted(np.flatnonzero(self.usable.any(axis=0)).tolist(), key=content), int)
+def _masked(
+    grounding: Grounding, encoder: Encoder, seeds: SeedVectors, settings: Settings
+) -> tuple[Array, Array]:
+    """An encoder without words of its own is asked for the vectors of ours."""
+    features = grounding.features
+    own = encoder.own_words([*features.documents.texts[: len(features)].to_pylist(), *seeds.texts])
+    if own is not None:
+        counts, vectors = own
+        counts, is_seed = counts[: len(features)], counts[len(features) :].sum(axis=0) > 0
+    elif settings.mask == "hard":
+        counts, vectors = grounding.matches.counts, seeds.of_seeds
+        is_seed = vectors.any(axis=1)
+    else:
+        counts = features.counts[:, :_SMOOTH_MASK_WORDS]
+        vectors = encoder.encode(features.spellings[:_SMOOTH_MASK_WORDS])
+    if settings.mask == "hard":
+        return hard_mask(counts, vectors, is_seed)
+    return smooth_mask(counts, vectors, seeds.of_clusters)
 
-    @property
-    def cluster_seeds(self) -> Array:
-        return (shares(self.usable[:, self.live].T) @ self.seed_vectors).astype(np.float32)
 
-    def notes(self) -> list[str]:
-        lost = (self.grounding.matches.documents_with > 0) & ~self.seed_vectors.any(axis=1)
-        notes = []
-        if lost.any():
-            notes.append(
-                f"The encoder {self.settings.encoder_name} has no vector for "
-                f"{quoted(np.array(self.grounding.typed)[lost])}, so "
-                "this method does not use them. "
-                "The paper's text preparation drops stop words and single letters."
-            )
-        if self.settings.method in _UNSEEDED_METHODS:
-            notes.append(
-                "This baseline ignores the seeds; its clusters are named after the nearest ones."
-            )
-        if self.grounding.seeds.corrections:
-            notes.append("Corrections are kept, but only the guided method learns from them.")
-        return notes
+def _first_centres(documents: Array, seeds: Array, settings: Settings) -> Array:
+    """The seeds' codes, and k-means for the clusters that have none."""
+    ignoring_seeds = settings.method in UNSEEDED_METHODS
+    wanted = unseeded_count(settings) + (len(seeds) if ignoring_seeds else 0)
+    if not wanted:
+        return seeds
+    if not ignoring_seeds:
+        closeness = (unit(documents) @ unit(seeds).T).max(axis=1)
+        documents = documents[closeness <= np.median(closeness)]
 
-    def train(self, cache: ArrayCache, listener: Listener) -> tuple[Scorer, Trained]:
-        if not len(self.live):
-            raise SD2CError(
-                f"The encoder {self.settings.encoder_name} has a vector for none of the seeds."
-            )
-        method, seeds = self.settings.method, self.cluster_seeds
-        if method in ("nn", "km"):
-            trained = Trained([], self._place(self.inputs, seeds), None, [], "CPU")
-        else:
-            from sd2c_core.network.training import Training
+    def fitted(attempt: int) -> tuple[float, Array]:
+        seed = settings.random_state * _KMEANS_STARTS + attempt
+        labels, centres = kmeans(documents, wanted, seed, rounds=50, spherical=False)
+        return float(((documents - centres[labels]) ** 2).sum()), centres
 
-            pretraining, tuning = phases(self.settings, len(self.inputs))
-            training = Training(
-                self.problem(), self.settings.hidden, self.settings, cache, listener
-            )
-            trained = training.run(pretraining, self._place, tuning)
+    found = min(map(fitted, range(_KMEANS_STARTS)), key=lambda fit: fit[0])[1]
+    found = np.resize(found, (wanted, found.shape[1]))  # fewer documents than clusters
+    return (found if ignoring_seeds else np.r_[seeds, found]).astype(np.float32)
 
-        unseeded = len(self.grounding.seeds) + np.arange(self.unseeded)
-        owner = np.r_[self.live, unseeded]
-        if method in _UNSEEDED_METHODS:
-            owner = self._named_by_seeds(trained, owner)
-        return Scorer(
-            trained.layers, trained.centres, owner, euclidean=method.endswith("km")
-        ), trained
 
-    def problem(self) -> Problem:
-        masked_of, masked = np.zeros(0, int), self.inputs[:0]
-        if self.settings.method.startswith("doc"):
-            masked_of, masked = self._masked()
-        dense = np.r_[self.inputs, masked, self.cluster_seeds].astype(np.float32)
-        return Problem(
-            self.inputs, masked_of, len(self.live), len(self.live) + self.unseeded, dense
-        )
+def _named_by_seeds(scorer: Scorer, inputs: Array, seeds: SeedVectors) -> Scorer:
+    """The one-to-one naming that puts clusters nearest to their seeds. It reads no labels."""
+    from scipy.optimize import linear_sum_assignment
 
-    def _masked(self) -> tuple[Array, Array]:
-        encoder, features = self.encoded.encoder, self.grounding.features
-        hard = self.settings.mask == "hard"
-        counts: Sparse
-        if isinstance(encoder, WordVectors):
-            counts = encoder.counts(features.documents.texts[: len(features)].to_pylist())
-            vectors, is_seed = encoder.vectors, encoder.counts(self.seed_texts).sum(axis=0) > 0
-        elif hard:
-            counts, vectors = self.grounding.matches.counts, self.seed_vectors
-            is_seed = vectors.any(axis=1)
-        else:
-            counts = features.counts[:, :_SMOOTH_MASK_WORDS]
-            vectors = encoder.encode(written_terms(features)[:_SMOOTH_MASK_WORDS])
-        return (
-            hard_mask(counts, vectors, is_seed)
-            if hard
-            else smooth_mask(counts, vectors, self.cluster_seeds)
-        )
-
-    def _place(self, documents: Array, seeds: Array) -> Array:
-        ignoring_seeds = self.settings.method in _UNSEEDED_METHODS
-        wanted = self.unseeded + len(seeds) * ignoring_seeds
-        if not wanted:
-            return seeds
-        if not ignoring_seeds:
-            closeness = (unit(documents) @ unit(seeds).T).max(axis=1)
-            documents = documents[closeness <= np.median(closeness)]
-
-        def fitted(attempt: int) -> tuple[float, Array]:
-            seed = self.settings.random_state * 10 + attempt
-            labels, centres = kmeans(documents, wanted, seed, rounds=50, spherical=False)
-            return float(((documents - centres[labels]) ** 2).sum()), centres
-
-        found = min(map(fitted, range(10)), key=lambda fit: fit[0])[1]
-        found = np.resize(found, (wanted, found.shape[1]))  # fewer documents than clusters
-        return (found if ignoring_seeds else np.r_[seeds, found]).astype(np.float32)
-
-    def _named_by_seeds(self, trained: Trained, names: Array) -> Array:
-        """The one-to-one naming that puts clusters nearest to their seeds. It reads no labels."""
-        from scipy.optimize import linear_sum_assignment
-
-        scorer = Scorer(
-            trained.layers, trained.centres, names, euclidean=self.settings.method.endswith("km")
-        )
-        members = one_hot(
-            scorer.centre_scores(through(trained.layers, self.inputs)).argmax(axis=1), len(names)
-        )
-        closeness = np.zeros((len(names), len(names)))
-        closeness[:, : len(self.live)] = unit(members.T @ self.inputs) @ unit(self.cluster_seeds).T
-        return names[linear_sum_assignment(closeness, maximize=True)[1]]
+    size = len(scorer.centres)
+    members = one_hot(scorer.centre_scores(through(scorer.layers, inputs)).argmax(axis=1), size)
+    closeness = np.zeros((size, size))
+    closeness[:, : len(seeds.live)] = unit(members.T @ inputs) @ unit(seeds.of_clusters).T
+    order = linear_sum_assignment(closeness, maximize=True)[1]
+    return replace(scorer, cluster_of_centre=scorer.cluster_of_centre[order])

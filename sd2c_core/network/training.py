@@ -10,18 +10,17 @@ import torch
 
 from sd2c_core.base.arrays import Array
 from sd2c_core.base.caching import ArrayCache, key_of
-from sd2c_core.base.errors import SD2CError
-from sd2c_core.base.progress import Listener, Progress, unheard
-from sd2c_core.base.settings import Settings
-from sd2c_core.network.autoencoder import Autoencoder
-from sd2c_core.network.devices import (
+from sd2c_core.base.devices import (
     choose_device,
     describe_device,
     memory_explained,
     uses_bfloat16,
 )
+from sd2c_core.base.errors import SD2CError
+from sd2c_core.base.progress import Listener, Progress, unheard
+from sd2c_core.network.autoencoder import Autoencoder
 from sd2c_core.network.loop import Loop
-from sd2c_core.network.problem import Phase, Problem, Trained
+from sd2c_core.network.problem import Compute, Phase, Problem, Trained
 
 CHECKPOINT_SECONDS = 20.0
 PlaceCentres = Callable[[Array, Array], Array]
@@ -32,16 +31,16 @@ PlaceCentres = Callable[[Array, Array], Array]
 class Training:
     problem: Problem
     hidden: tuple[int, ...]
-    settings: Settings
+    compute: Compute
     cache: ArrayCache = field(default_factory=ArrayCache)
     listener: Listener = unheard
 
     def run(self, pretraining: Phase | None, place: PlaceCentres, tuning: Phase | None) -> Trained:
-        device = choose_device(self.settings.device)
+        device = choose_device(self.compute.device)
         with memory_explained(device):
-            network = Autoencoder(self.problem, self.hidden, self.settings.random_state)
+            network = Autoencoder(self.problem, self.hidden, self.compute.random_state)
             network.mixed_precision = len(self.hidden) > 1 and uses_bfloat16(
-                self.settings.precision, device
+                self.compute.precision, device
             )
             loop = Loop(network, self.problem, device)
             losses: list[dict[str, float]] = []
@@ -81,7 +80,7 @@ class Training:
         started = saved = time.monotonic()
         for epoch in range(len(losses) - before, phase.epochs):
             losses.append(
-                loop.epoch(phase, epoch, self.settings.random_state * 200_003 + len(losses))
+                loop.epoch(phase, epoch, self.compute.random_state * 200_003 + len(losses))
             )
             if not np.isfinite(list(losses[-1].values())).all():
                 raise SD2CError("Training diverged. Lower the setting learning_rate.")
@@ -101,14 +100,14 @@ class Training:
         if self.cache.folder is None or phase is None:
             return ""
         problem = self.problem
-        data = list(vars(problem).values()) if phase.uses_seeds else problem.targets
+        data = astuple(problem) if phase.uses_seeds else problem.targets
         machine = loop.device.type, loop.network.mixed_precision
         return key_of(
             "network",
             earlier,
             astuple(phase),
             self.hidden,
-            self.settings.random_state,
+            self.compute.random_state,
             machine,
             data,
         )

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from sd2c_core.base.errors import SD2CError
-from sd2c_core.base.settings import Settings
+from sd2c_core.base.settings import parse_setting
 from sd2c_core.reading.files import read_bytes, read_grid
 from sd2c_core.reading.grids import GRID_SUFFIXES, decode, header_row, is_blank
 from sd2c_core.seeds.clusters import Cluster, Seeds
@@ -64,7 +64,7 @@ def seeds_in(content: bytes, file_name: str) -> Seeds:
         words = ",".join(cell for head, cell in named if head in seed_headers)
         note = " ".join(cell for head, cell in named if head in _NOTE_HEADERS).strip()
         typed = dict(named).get("strictness", "").replace(",", ".")
-        strictness = Settings().changed({"strictness": typed}).strictness if typed else None
+        strictness = parse_setting("strictness", typed) if typed else None
         so_far = clusters.get(name, Cluster(name))
         clusters[name] = Cluster(
             name, so_far.words + parse_words(words), so_far.note or note, strictness

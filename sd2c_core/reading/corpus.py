@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -25,11 +24,6 @@ class View:
     text_columns: tuple[str, ...] = ()
     where: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """A row is chosen when, in every one of these columns, it holds one of the values."""
-
-    @classmethod
-    def from_json(cls, stored: Mapping[str, Any]) -> "View":
-        where = {column: tuple(values) for column, values in stored["where"].items()}
-        return cls(tuple(stored["text_columns"]), where)
 
 
 @dataclass(frozen=True)
@@ -64,14 +58,13 @@ class Corpus:
 
     @cached_property
     def chosen(self) -> Array:
-        chosen = np.ones(len(self.table), bool)
-        for column, values in self.view.where.items():
-            chosen &= self.holds(column, values)
-        return chosen
+        return rows_holding(self.table, self.view.where)
 
     def check_rows(self) -> None:
         for column, values in self.view.where.items():
-            if absent := [value for value in values if not self.holds(column, [value]).any()]:
+            if absent := [
+                value for value in values if not rows_holding(self.table, {column: [value]}).any()
+            ]:
                 present = pd.Series(as_text(self.table[column])).value_counts().index
                 raise SD2CError(
                     f'No row has {quoted(absent)} in "{column}". Its values are {quoted(present)}.'
@@ -89,12 +82,18 @@ class Corpus:
         table[unused_column(table, "source_row")] = source + 1
         return replace(self, table=table)
 
-    def holds(self, column: str, values: Sequence[str]) -> Array:
-        def folded(texts: pa.Array) -> pa.Array:
-            return pc.utf8_lower(pc.utf8_trim_whitespace(texts))
 
+def rows_holding(table: pd.DataFrame, where: Mapping[str, Sequence[str]]) -> Array:
+    """(rows,) True where each named column holds one of its values, in any letter case."""
+
+    def folded(texts: pa.Array) -> pa.Array:
+        return pc.utf8_lower(pc.utf8_trim_whitespace(texts))
+
+    chosen = np.ones(len(table), bool)
+    for column, values in where.items():
         wanted = folded(pa.array(values, pa.large_string()))
-        return pc.is_in(folded(as_text(self.table[column])), wanted).to_numpy(zero_copy_only=False)
+        chosen &= pc.is_in(folded(as_text(table[column])), wanted).to_numpy(zero_copy_only=False)
+    return chosen
 
 
 def as_text(column: pd.Series) -> pa.Array:

@@ -1,7 +1,7 @@
 """A cluster keeps its colour on every page and in every run."""
 
-from sd2c_core.models.run import Labelling
 from sd2c_core.seeds.clusters import COLOURS, Cluster
+from sd2c_core.sorting.labelling import Labelling
 
 # Okabe and Ito's colours, then Paul Tol's: both are made for colour-blind readers. No palette
 # keeps twenty apart, so names are always written beside colours.

@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sd2c_core.base.errors import SD2CError, counted
+from sd2c_core.base.errors import SD2CError, counted, only
 from sd2c_core.reporting.cells import cell_text, rows_of
 
 EXCEL_CELL, EXCEL_ROWS, EXCEL_COLUMNS = 32_767, 1_048_576, 16_384
@@ -73,7 +73,7 @@ def _cut_note(cells: int) -> list[str]:
         f"Excel holds {EXCEL_CELL:,} characters a cell, so it cuts {counted(cells, 'cell')}. "
         "CSV and Parquet keep all."
     )
-    return [note] * (cells > 0)
+    return only(cells, note)
 
 
 def _write_excel_cell(

@@ -12,11 +12,8 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from sd2c_core.analysis.groups import cluster_counts
 from sd2c_core.base.atomic import written_whole
 from sd2c_core.base.errors import SD2CError
-from sd2c_core.models.run import Labelling
-from sd2c_core.reading.codebook import codebook_table
 from sd2c_core.reporting.cells import cell_text, rows_of
 from sd2c_core.reporting.excel import EXCEL_ROWS, TOO_MANY_ROWS, write_excel
 from sd2c_core.reporting.parquet import write_parquet
@@ -79,18 +76,6 @@ def file_content(
     with tempfile.TemporaryDirectory() as scratch:
         write_tables([table], Path(scratch) / name, sheets, title=title)
         return (Path(scratch) / name).read_bytes()
-
-
-def summary_sheets(
-    result: Labelling, mentions: bool, top_words: list[list[str]] | None = None
-) -> dict[str, pd.DataFrame]:
-    summary = cluster_counts(result)
-    if mentions:
-        summary["mentions"] = cluster_counts(result, mentions=True)["documents"].astype("Int64")
-    if top_words:
-        summary["top words"] = [", ".join(top_words[at]) for at in summary.index]
-    summary["share"] = summary["share"].round(4)
-    return {"Summary": summary, "Codebook": codebook_table(result.seeds)}
 
 
 def _write_json(parts: Iterator[pd.DataFrame], path: Path, as_lines: bool) -> None:

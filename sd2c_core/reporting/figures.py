@@ -8,8 +8,9 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from sd2c_core.analysis.comparing import Movement
-from sd2c_core.models.run import Labelling
+from sd2c_core.analysis.tally import Tally
 from sd2c_core.reporting.colours import INK, MUTED, PALETTE, colours_of, translucent
+from sd2c_core.sorting.labelling import Labelling
 
 
 def plain(text: object) -> str:
@@ -41,39 +42,32 @@ def chart_config(image: str = "png") -> dict[str, Any]:
     }
 
 
-def sizes_figure(result: Labelling, counts: pd.DataFrame) -> go.Figure:
-    colours = np.array(colours_of(result))[counts.index]
-    names, with_seed = (
-        counts["cluster"].map(plain),
-        counts["with a seed word"].fillna(0).astype(int),
-    )
-    totals = [
-        f" {n:,} ({share:.1%})"
-        for n, share in zip(counts["documents"], counts["share"], strict=True)
-    ]
+def sizes_figure(tally: Tally) -> go.Figure:
+    counts, palette = tally.counts, colours_of(tally.result)
+    names, colours = [plain(c.name) for c in counts], [palette[c.position] for c in counts]
+    solid = [count.with_seed + count.corrected for count in counts]
     bars = [
-        go.Bar(name="with a seed word", x=with_seed, y=names, marker_color=colours),
+        go.Bar(name="with a seed word, or corrected", x=solid, y=names, marker_color=colours),
         go.Bar(
             name="inferred",
-            x=counts["documents"] - with_seed,
+            x=[count.documents - sure for count, sure in zip(counts, solid, strict=True)],
             y=names,
-            text=totals,
+            text=[f" {count.documents:,} ({count.share:.1%})" for count in counts],
             textposition="outside",
             cliponaxis=False,
             marker_color=[translucent(colour, 0.45) for colour in colours],
         ),
     ]
-    figure = go.Figure(bars).update_traces(orientation="h")
-    x_axis = {
-        "title": "Documents (solid: with a seed word; pale: inferred)",
-        "range": [0, 1.2 * max(counts["documents"].max(), 1)],
-    }
+    what = "Documents that mention each cluster" if tally.mentions else "Documents by main cluster"
     return styled(
-        figure,
+        go.Figure(bars).update_traces(orientation="h"),
         90 + 28 * len(counts),
         barmode="stack",
         showlegend=False,
-        xaxis=x_axis,
+        xaxis={
+            "title": f"{what} (solid: with a seed word; pale: inferred)",
+            "range": [0, 1.2 * max(tally.sizes.max(), 1)],
+        },
         yaxis={"autorange": "reversed", "type": "category"},
     )
 
@@ -93,7 +87,7 @@ def loss_figure(losses: list[dict[str, float]]) -> go.Figure:
 
 
 def flow_figure(earlier: Labelling, later: Labelling, movement: Movement) -> go.Figure:
-    flows = movement.flows().query("moved")
+    flows = movement.flows()
     colours = colours_of(earlier) + colours_of(later)
     nodes = {
         "label": [plain(name) for name in earlier.names + later.names],

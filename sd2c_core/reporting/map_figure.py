@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 import pyarrow as pa
 
 from sd2c_core.analysis.examples import snippet
+from sd2c_core.analysis.tally import Tally
 from sd2c_core.base.arrays import Array
 from sd2c_core.models.run import Run
 from sd2c_core.reporting.colours import INK, PALETTE, colours_of
@@ -36,10 +37,11 @@ class Colouring:
         return cls(run.assignment.cluster, display_names(run), colours_of(run))
 
     @classmethod
-    def by_rows(cls, run: Run, groups: pd.Series) -> "Colouring":
-        """A text that stands in several rows takes its first row's colour."""
+    def by_rows(cls, tally: Tally, groups: pd.Series) -> "Colouring":
+        """A text that stands in several counted rows takes the colour of the first."""
+        run = tally.result
         codes, names = pd.factorize(groups, sort=True)
-        rows = np.flatnonzero(run.of_row >= 0)[::-1]
+        rows = np.flatnonzero(tally.counted_rows)[::-1]
         group = np.zeros(len(run.assignment), int)
         group[run.of_row[rows]] = codes[rows]
         return cls(
@@ -72,9 +74,9 @@ def map_figure(
             **axes, mode="markers", marker={"color": colour, "size": size, "opacity": 0.75}, **more
         )
 
-    traces = [
-        dots(np.flatnonzero(~lit)[:MOST_DRAWN], _DIMMED, hoverinfo="skip", showlegend=False)
-    ] * (not lit.all())
+    traces = []
+    if len(dimmed := np.flatnonzero(~lit)[:MOST_DRAWN]):
+        traces.append(dots(dimmed, _DIMMED, hoverinfo="skip", showlegend=False))
     order = range(len(groups.names))
     for number in order if colouring else reversed(order):  # unseeded clusters lie underneath
         if len(rows := drawn[groups.group[drawn] == number]):
@@ -83,9 +85,7 @@ def map_figure(
                 if texts is not None
                 else None
             )
-            template = (
-                "<b>%{fullData.name}</b>" + "<br>%{text}" * (hover is not None) + "<extra></extra>"
-            )
+            said = "" if hover is None else "<br>%{text}"
             traces.append(
                 dots(
                     rows,
@@ -93,7 +93,7 @@ def map_figure(
                     name=plain(groups.names[number]),
                     text=hover,
                     customdata=rows.astype(np.int32),
-                    hovertemplate=template,
+                    hovertemplate=f"<b>%{{fullData.name}}</b>{said}<extra></extra>",
                 )
             )
 

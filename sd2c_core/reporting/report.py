@@ -3,7 +3,7 @@
 import json
 import shlex
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from importlib import resources
 from pathlib import PurePath
@@ -15,18 +15,20 @@ import pandas as pd
 from plotly.offline import get_plotlyjs
 
 from sd2c_core import __version__
-from sd2c_core.analysis import groups as shares
+from sd2c_core.analysis import groups
 from sd2c_core.analysis.examples import by_typicality, snippet
 from sd2c_core.analysis.spot_check import readable, spot_check
+from sd2c_core.analysis.tally import Count, Tally
+from sd2c_core.base.errors import counted, only
 from sd2c_core.features.features import Features
 from sd2c_core.models.run import Run
-from sd2c_core.reading.dates import read_dates
 from sd2c_core.reporting.colours import colours_of
 from sd2c_core.reporting.figures import chart_config, sizes_figure
 from sd2c_core.reporting.map_figure import MOST_DRAWN, map_figure
 from sd2c_core.reporting.shares_figure import shares_figure
+from sd2c_core.reporting.table import words_of
 from sd2c_core.seeds.syntax import format_seeds, format_words
-from sd2c_core.text.documents import NON_ANSWER, SKIPPED
+from sd2c_core.text.documents import NO_WORDS, NON_ANSWER, SKIPPED
 from sd2c_core.text.languages import LANGUAGES
 
 SEARCHED_CHARACTERS = 1000
@@ -36,51 +38,31 @@ _OWN_FLAGS = ("method", "encoder", "other", "language", "device", "random_state"
 @dataclass(frozen=True)
 class ReportOptions:
     title: str
-    mentions: bool = False
     with_text: bool = True
     columns: tuple[str, ...] | None = None
     """To show shares by; None takes the first few that suit."""
-    day_first: bool | None = None
+    day_first: Mapping[str, bool] = field(default_factory=dict)
+    source: str = ""
+    """The run's name."""
+    answers: Mapping[int, int] = field(default_factory=dict)
+    stability: list[float] | None = None
 
 
 def html_report(
-    run: Run,
-    features: Features,
-    table: pd.DataFrame,
-    options: ReportOptions,
-    answers: Mapping[int, int] | None = None,
-    stability: list[float] | None = None,
+    run: Run, tally: Tally, features: Features, table: pd.DataFrame, options: ReportOptions
 ) -> str:
-    texts = features.documents.texts
-    counts, colours = shares.cluster_counts(run, options.mentions), colours_of(run)
-    clusters = []
-    for number, row in zip(counts.index, counts.to_dict("records"), strict=True):
-        seeded = run.seeds.clusters[number] if number < len(run.seeds) else None
-        typical = by_typicality(features, run, np.flatnonzero(run.assignment.cluster == number))
-        quotes = texts.take(typical[:3]).to_pylist() if options.with_text else []
-        clusters.append(
-            {
-                **row,
-                "colour": colours[number],
-                "words": run.top_words[number],
-                "seeds": seeded and format_words(seeded.words),
-                "note": seeded and seeded.note,
-                "mostly_inferred": shares.is_mostly_inferred(row),
-                "quotes": [snippet(q, 320) for q in quotes],
-                "stability": stability[number] if stability and seeded else None,
-            }
-        )
-
-    charts = _share_charts(run, table, options)
+    """`tally` counts `run`. No text of a row outside its filter gets into the file."""
+    texts, lit = features.documents.texts, tally.copies > 0
+    charts = _share_charts(run, tally, table, options)
     figures = {
-        "map": map_figure(run, texts if options.with_text else None),
-        "sizes": sizes_figure(run, counts),
+        "map": map_figure(run, texts if options.with_text else None, lit=lit),
+        "sizes": sizes_figure(tally),
+        **{chart["id"]: chart["figure"] for chart in charts},
     }
-    figures |= {chart["id"]: chart["figure"] for chart in charts}
-    check = spot_check(features.documents, run, answers or {})
-    searched = [
-        snippet(t, SEARCHED_CHARACTERS) for t in texts[: MOST_DRAWN * options.with_text].to_pylist()
-    ]
+    check = spot_check(features.documents, run, options.answers)
+    drawn = np.flatnonzero(lit)[: MOST_DRAWN if options.with_text else 0]
+    searched = (snippet(text, SEARCHED_CHARACTERS) for text in texts.take(drawn).to_pylist())
+    of_row = run.of_row[tally.rows]
     template = resources.files(__package__).joinpath("report.html").read_text("utf-8")
     return (
         jinja2.Environment(autoescape=True)
@@ -88,28 +70,47 @@ def html_report(
         .render(
             options=options,
             run=run,
-            clusters=clusters,
+            tally=tally,
+            clusters=[_card(count, run, tally, features, options) for count in tally.counts],
             charts=charts,
             version=__version__,
             today=date.today(),
-            counted=int((run.of_row >= 0).sum()),
-            skipped=int((run.of_row == SKIPPED).sum()),
-            non_answers=int((run.of_row == NON_ANSWER).sum()),
-            drawn=MOST_DRAWN,
+            empty=int(np.isin(of_row, (NO_WORDS, NON_ANSWER)).sum()),
+            skipped=int((of_row == SKIPPED).sum()),
+            non_answers=int((of_row == NON_ANSWER).sum()),
+            drawn=MOST_DRAWN if lit.sum() > MOST_DRAWN else None,
             searched_characters=SEARCHED_CHARACTERS,
             language=LANGUAGES[features.documents.settings.language],
             encoder=PurePath(run.settings.encoder_name).name,
             check=readable(check) if check["checked"].any() else None,
-            command=command_for(run, options.mentions),
+            command=command_for(run, tally.mentions),
             seeds_file=format_seeds(run.seeds),
             plotly=get_plotlyjs(),
             data={
                 "figures": {name: json.loads(f.to_json()) for name, f in figures.items()},
                 "config": chart_config(),
-                "texts": searched,
+                "texts": dict(zip(drawn.tolist(), searched, strict=True)),
             },
         )
     )
+
+
+def _card(
+    count: Count, run: Run, tally: Tally, features: Features, options: ReportOptions
+) -> dict[str, Any]:
+    cluster = run.seeds.clusters[count.position] if count.seeded else None
+    members = by_typicality(features, run, tally.documents_in(count.position))
+    main_first = members[np.argsort(run.assignment.cluster[members] != count.position, stable=True)]
+    quotes = features.documents.texts.take(main_first[:3]).to_pylist() if options.with_text else []
+    return {
+        "count": count,
+        "colour": colours_of(run)[count.position],
+        "words": words_of(count, tally, run.top_words),
+        "seeds": format_words(cluster.words) if cluster else "",
+        "note": cluster.note if cluster else "",
+        "quotes": [snippet(quote, 320) for quote in quotes],
+        "stability": options.stability[count.position] if options.stability and cluster else None,
+    }
 
 
 def command_for(run: Run, mentions: bool = False) -> str:
@@ -125,29 +126,29 @@ def command_for(run: Run, mentions: bool = False) -> str:
             if name in _OWN_FLAGS
             else ["--set", f"{name}={typed}"]
         )
-    return shlex.join(words + ["--mentions"] * mentions)
+    return shlex.join(words + only(mentions, "--mentions"))
 
 
-def _share_charts(run: Run, table: pd.DataFrame, options: ReportOptions) -> list[dict[str, Any]]:
-    dated, grouping = shares.grouping_columns(table, run.view.text_columns)
+def _share_charts(
+    run: Run, tally: Tally, table: pd.DataFrame, options: ReportOptions
+) -> list[dict[str, Any]]:
+    dated, grouping = groups.grouping_columns(table, run.view.text_columns)
     few = [
-        name for name in grouping if shares.segments(table[name]).nunique() < shares.MAX_SEGMENTS
+        name for name in grouping if groups.segments(table[name]).nunique() < groups.MAX_SEGMENTS
     ]
     charts: list[dict[str, Any]] = []
     for name in [*dated[:1], *few[:3]] if options.columns is None else options.columns:
-        title, remark = f"By {name}", ""
+        title, remark, of_row = f"By {name}", "", None
         if name in dated:
-            dates = read_dates(table[name], options.day_first)
-            period = shares.natural_period(dates.values)
-            groups, title = shares.periods(dates.values, period), f"Over time: {name}, by {period}"
-            if left_out := dates.unread + dates.ambiguous * (options.day_first is None):
+            periods = groups.by_period(table[name], options.day_first.get(name))
+            of_row, title = periods.starts, f"Over time: {name}, by {periods.period}"
+            if left_out := tally.without_group(of_row):
                 remark = (
-                    f"Left out: {left_out:,} rows whose date is unreadable, or "
-                    "could be day-first or month-first."
+                    f"Left out: {counted(left_out, 'document')} whose date is missing or "
+                    "unreadable, or could be day-first or month-first."
                 )
-        else:
-            groups = shares.segments(table[name])
-        if len(found := shares.shares_by(run, groups, options.mentions)):
+        found = tally.shares_by(groups.segments(table[name]) if of_row is None else of_row)
+        if len(found):
             figure = shares_figure(run, found, name in dated)
             charts.append(
                 {"id": f"shares{len(charts)}", "title": title, "remark": remark, "figure": figure}

@@ -7,9 +7,9 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from sd2c_core.analysis.examples import snippet
-from sd2c_core.models.run import Labelling
 from sd2c_core.reporting.colours import INK, colours_of, translucent
 from sd2c_core.reporting.figures import plain, styled
+from sd2c_core.sorting.labelling import Labelling
 
 _ACROSS = 4
 _GAP_PIXELS = 62

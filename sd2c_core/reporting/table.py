@@ -1,12 +1,15 @@
-"""The user's rows, with our columns added."""
+"""The user's rows, with our columns added, and their summary."""
+
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from sd2c_core.analysis.tally import Count, Tally
 from sd2c_core.base.arrays import Array
-from sd2c_core.models.run import Labelling
+from sd2c_core.reading.codebook import codebook_table
 from sd2c_core.reading.corpus import unused_column
-from sd2c_core.sorting.deciding import BASES
+from sd2c_core.sorting.labelling import BASES, Labelling
 from sd2c_core.text.documents import SKIPPED
 
 
@@ -27,7 +30,7 @@ def our_columns(
     columns: dict[str, object] = {
         name: pd.Series(values, dtype=str) for name, values in words.items()
     }
-    columns["margin"] = result.by_row(assignment.margin.astype(float).round(3), np.nan)
+    columns["margin"] = result.row_margins
     if mentions:
         marks = result.by_row(assignment.mentions, False).astype(np.int8)
         columns |= {f"mentions: {name}": marks[:, at] for at, name in enumerate(result.seeds.names)}
@@ -44,3 +47,37 @@ def beside(table: pd.DataFrame, ours: pd.DataFrame) -> pd.DataFrame:
     """Where the user has a column of the same name, ours takes the prefix sd2c_."""
     renamed = ours.set_axis([unused_column(table, name) for name in ours.columns], axis="columns")
     return pd.concat([table.reset_index(drop=True), renamed], axis="columns")
+
+
+def summary_sheets(
+    tally: Tally, top_words: list[list[str]] | None = None, source: str = ""
+) -> dict[str, pd.DataFrame]:
+    """The further sheets of an Excel file. `source` names the run."""
+    counts = tally.counts
+
+    def of_seeded(values: list[int]) -> pd.Series:
+        return pd.Series(values, dtype="Int64").where([count.seeded for count in counts])
+
+    summary = pd.DataFrame(
+        {
+            "cluster": [count.name for count in counts],
+            "documents": [count.documents for count in counts],
+            "share": [round(count.share, 4) for count in counts],
+            "with a seed word": of_seeded([count.with_seed for count in counts]),
+            "inferred": of_seeded([count.inferred for count in counts]),
+            "corrected": of_seeded([count.corrected for count in counts]),
+        }
+    )
+    if tally.mentions:
+        main = replace(tally, mentions=False).sizes
+        summary["mentions"] = of_seeded([count.documents for count in counts])
+        summary["as main cluster"] = of_seeded([main[count.position] for count in counts])
+    if top_words:
+        summary["top words"] = [", ".join(words_of(count, tally, top_words)) for count in counts]
+    summary["counted"] = f"{source}: {tally.description}" if source else tally.description
+    return {"Summary": summary, "Codebook": codebook_table(tally.result.seeds)}
+
+
+def words_of(count: Count, tally: Tally, top_words: list[list[str]]) -> list[str]:
+    """Top words are of main clusters, and by mentions Other is not one of those."""
+    return top_words[count.position] if count.seeded or not tally.mentions else []

@@ -1,17 +1,18 @@
 """The user's clusters, their seed words, and their corrections."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import count
 from typing import Any
 
-from sd2c_core.base.errors import SD2CError, quoted
+from sd2c_core.base.errors import Gone, SD2CError, quoted
 from sd2c_core.base.settings import MAX_CLUSTERS
 
 COLOURS = 20
 """The size of the palette. A new key avoids the colours in use."""
-NO_CLUSTER = ""
-"""A correction to this says that the document belongs in none of the user's clusters."""
+NO_CLUSTER = -1
+"""In place of a key: the user says that the document belongs in none of their clusters."""
 
 
 def is_exclusion(seed: str) -> bool:
@@ -27,8 +28,10 @@ class Cluster:
     strictness: float | None = None
     """From 0, anything related, to 1, only my words. None follows the settings."""
     locked: bool = False
-    key: int = -1
-    """Stays through renames and edits; it picks the colour."""
+    key: int = NO_CLUSTER
+    """Its one identity, through renames and edits; it picks the colour. `Seeds` gives it out."""
+    absorbed: tuple[int, ...] = ()
+    """The keys of the clusters that were merged into it."""
 
     @property
     def wanted(self) -> tuple[str, ...]:
@@ -42,8 +45,8 @@ class Cluster:
 @dataclass(frozen=True)
 class Seeds:
     clusters: tuple[Cluster, ...] = ()
-    corrections: Mapping[int, str] = field(default_factory=dict)
-    """From a document's id to the name of its cluster."""
+    corrections: Mapping[int, int] = field(default_factory=dict)
+    """From a document's id to a cluster's key. It has no effect while that cluster is absent."""
     keys_used: int = field(default=0, compare=False)
     """A removed cluster's key is not given out again, or a new one would inherit its past."""
 
@@ -52,7 +55,7 @@ class Seeds:
             raise SD2CError(
                 f"There are {len(self.clusters):,} clusters; the limit is {MAX_CLUSTERS}."
             )
-        keys = [cluster.key for cluster in self.clusters if cluster.key >= 0]
+        keys = [cluster.key for cluster in self.clusters if cluster.key != NO_CLUSTER]
         first = max([self.keys_used, *(key + 1 for key in keys)])
         colours = {key % COLOURS for key in keys} if len(self.clusters) <= COLOURS else set()
         free = (key for key in count(first) if key % COLOURS not in colours)
@@ -61,7 +64,7 @@ class Seeds:
                 cluster,
                 name=" ".join(cluster.name.split()),
                 words=tuple(dict.fromkeys(" ".join(w.split()) for w in cluster.words if w.strip())),
-                key=cluster.key if cluster.key >= 0 else next(free),
+                key=next(free) if cluster.key == NO_CLUSTER else cluster.key,
             )
             for cluster in self.clusters
         )
@@ -94,55 +97,84 @@ class Seeds:
     def names(self) -> list[str]:
         return [cluster.name for cluster in self.clusters]
 
+    @property
+    def locked(self) -> list[Cluster]:
+        return [cluster for cluster in self.clusters if cluster.locked]
+
+    @cached_property
+    def position_of(self) -> dict[int, int]:
+        """From a key to a place in `clusters`. A merged cluster's key leads to where it went."""
+        merged = {key: at for at, cluster in enumerate(self.clusters) for key in cluster.absorbed}
+        return merged | {cluster.key: at for at, cluster in enumerate(self.clusters)}
+
+    @cached_property
+    def corrections_in_force(self) -> dict[int, int]:
+        """Those whose cluster is here, by the key that it has now."""
+        now = {key: self.clusters[at].key for key, at in self.position_of.items()}
+        now[NO_CLUSTER] = NO_CLUSTER
+        return {id_: now[key] for id_, key in self.corrections.items() if key in now}
+
+    def with_key(self, key: int) -> Cluster:
+        for cluster in self.clusters:
+            if cluster.key == key:
+                return cluster
+        raise Gone("That cluster has been removed or merged, perhaps in another tab.")
+
     def unused_name(self, wanted: str) -> str:
         taken = {name.casefold() for name in self.names}
         tries = (wanted if number == 1 else f"{wanted} {number}" for number in count(1))
         return next(name for name in tries if name.casefold() not in taken)
 
     def added(self, name: str, words: Iterable[str] = ()) -> "Seeds":
+        self._check_unused(name)
         return replace(self, clusters=(*self.clusters, Cluster(name, tuple(words))))
 
-    def edited(self, old_name: str, /, **changes: Any) -> "Seeds":
-        clusters = tuple(replace(c, **changes) if c.name == old_name else c for c in self.clusters)
-        new_name = " ".join(changes.get("name", old_name).split())
-        return Seeds(clusters, self._redirected(old_name, new_name), self.keys_used)
+    def edited(self, key: int, **changes: Any) -> "Seeds":
+        new = replace(self.with_key(key), **changes)
+        if "name" in changes:
+            self.removed(key)._check_unused(new.name)
+        return replace(self, clusters=tuple(new if c.key == key else c for c in self.clusters))
 
-    def removed(self, name: str) -> "Seeds":
-        corrections = {id_: to for id_, to in self.corrections.items() if to != name}
-        return Seeds(tuple(c for c in self.clusters if c.name != name), corrections, self.keys_used)
+    def removed(self, key: int) -> "Seeds":
+        return replace(self, clusters=tuple(c for c in self.clusters if c.key != key))
 
-    def merged(self, name: str, into: str) -> "Seeds":
-        joined = self.edited(into, words=self[into].words + self[name].words)
-        return replace(joined, corrections=self._redirected(name, into)).removed(name)
+    def merged(self, key: int, into: int) -> "Seeds":
+        source, target = self.with_key(key), self.with_key(into)
+        notes = dict.fromkeys(filter(None, (target.note, source.note)))
+        return self.removed(key).edited(
+            into,
+            words=target.words + source.words,
+            note=" / ".join(notes),
+            absorbed=(*target.absorbed, key, *source.absorbed),
+        )
 
-    def split(self, name: str, parts: "Seeds") -> "Seeds":
-        exclusions = tuple(filter(is_exclusion, self[name].words))
-        seeds = self.removed(name)
+    def split(self, key: int, parts: "Seeds") -> "Seeds":
+        whole, seeds = self.with_key(key), self.removed(key)
+        exclusions = tuple(filter(is_exclusion, whole.words))
         for part in parts.clusters:
-            seeds = seeds.added(seeds.unused_name(f"{name} / {part.name}"), part.words + exclusions)
+            name = seeds.unused_name(f"{whole.name} / {part.name}")
+            new = Cluster(name, part.words + exclusions, whole.note, whole.strictness)
+            seeds = replace(seeds, clusters=(*seeds.clusters, new))
         return seeds
 
-    def replaced_by(self, new: "Seeds") -> "Seeds":
-        """Other clusters in place of these; those of the same name keep colour and corrections."""
-        keys = {cluster.name: cluster.key for cluster in self.clusters}
-        clusters = tuple(replace(c, key=keys.get(c.name, -1)) for c in new.clusters)
-        kept = {id_: to for id_, to in self.corrections.items() if to in (*new.names, NO_CLUSTER)}
-        return Seeds(clusters, kept, self.keys_used)
+    def replaced_by(self, new: "Seeds", keep_locked: bool = False) -> "Seeds":
+        """Other clusters in place of these. One of the same name stays the same cluster."""
+        old = {cluster.name.casefold(): cluster for cluster in self.clusters}
+        kept = self.locked if keep_locked else []
+        clusters = list(kept)
+        for cluster in new.clusters:
+            was = old.get(cluster.name.casefold(), Cluster(cluster.name))
+            if was not in kept:
+                clusters.append(replace(cluster, key=was.key, absorbed=was.absorbed))
+        return replace(self, clusters=tuple(clusters))
 
-    def corrected(self, document_ids: Iterable[int], to: str) -> "Seeds":
+    def corrected(self, document_ids: Iterable[int], to: int) -> "Seeds":
+        if to != NO_CLUSTER:
+            self.with_key(to)
         moved = dict.fromkeys(map(int, document_ids), to)
         return replace(self, corrections={**self.corrections, **moved})
 
-    def _redirected(self, old: str, new: str) -> dict[int, str]:
-        return {id_: new if to == old else to for id_, to in self.corrections.items()}
-
-    def to_json(self) -> dict[str, Any]:
-        corrections = {f"{id_:016x}": to for id_, to in self.corrections.items()}
-        clusters = [asdict(cluster) for cluster in self.clusters]
-        return {"clusters": clusters, "corrections": corrections, "keys_used": self.keys_used}
-
-    @classmethod
-    def from_json(cls, stored: Mapping[str, Any]) -> "Seeds":
-        clusters = tuple(Cluster(**cluster) for cluster in stored["clusters"])
-        corrections = {int(id_, 16): to for id_, to in stored["corrections"].items()}
-        return cls(clusters, corrections, stored["keys_used"])
+    def _check_unused(self, name: str) -> None:
+        name = " ".join(name.split())
+        if self.unused_name(name) != name:
+            raise SD2CError(f'There is already a cluster "{name}". Choose another name.')

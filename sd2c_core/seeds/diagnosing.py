@@ -1,32 +1,22 @@
 """What is wrong with a set of seeds, in words that say what to do about it."""
 
 from collections import Counter
-from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 
-from sd2c_core.base.arrays import Array, one_hot
-from sd2c_core.base.errors import SD2CError, counted, quoted
-from sd2c_core.seeds.clusters import Seeds
+from sd2c_core.base.arrays import Array
+from sd2c_core.base.errors import SD2CError, quoted
+from sd2c_core.base.settings import TextSettings
+from sd2c_core.seeds.clusters import Cluster, Seeds
 from sd2c_core.seeds.matching import Matches, Pattern, find, pattern_of
-from sd2c_core.sorting.deciding import Assignment
 from sd2c_core.text.documents import Documents
-from sd2c_core.text.tokens import Tokens
+from sd2c_core.text.tokens import Tokens, tokenize
 
-_TOO_COMMON = 0.25
-_TOO_RARE = 3
-_ENOUGH_TO_JUDGE = 10
-_CLOSE_CALL = 0.5
-
-
-@dataclass(frozen=True)
-class SeedReport:
-    word: str
-    documents: int
-    forms: list[str]
-    near: list[str]
-    """For a seed that does not occur: words of the collection that are spelled like it."""
-    flags: list[str]
+_BY_MEANING = " It is used by its meaning alone."
+_NOTHING_OCCURS = (
+    "No seed word occurs in the collection. Check the text column, the language and the spelling."
+)
 
 
 def matched_forms(tokens: Tokens, pattern: Pattern, at: Array) -> dict[str, int]:
@@ -67,25 +57,21 @@ def seed_notes(
     documents: Documents, seeds: Seeds, matches: Matches, by_meaning: bool = False
 ) -> list[str]:
     """The warnings of a run; an error when no seed occurs. `matches` covers every document."""
-    language = documents.settings.language
     occurs = dict(zip(matches.patterns, matches.documents_with > 0, strict=True))
-    notes, alive, owners = [], bool(seeds.corrections), dict[Pattern, dict[str, str]]()
+    taught = set(seeds.corrections_in_force.values())
+    notes, alive, owners = [], bool(taught), dict[Pattern, dict[str, str]]()
     for cluster in seeds.clusters:
         unknown = []
         for word in cluster.wanted:
-            pattern = pattern_of(word, language)
+            pattern = pattern_of(word, documents.settings)
             owners.setdefault(pattern, {})[cluster.name] = word
             if not occurs[pattern]:
                 unknown.append(word)
-                near = [] if by_meaning else near_words(documents.tokens, word)
-                hint = (
-                    f" Did you mean {' or '.join(quoted([form]) for form in near)}?" if near else ""
-                )
-                hint += " It is used by its meaning alone." * by_meaning
+                hint = _BY_MEANING if by_meaning else _spelling_hint(documents.tokens, word)
                 notes.append(f'The seed "{word}" of "{cluster.name}" is in no document.{hint}')
         if len(unknown) < len(cluster.wanted) or (by_meaning and (cluster.wanted or cluster.note)):
             alive = True
-        elif cluster.name not in seeds.corrections.values():
+        elif cluster.key not in taught:
             cause = (
                 f"none of its seeds ({quoted(unknown)}) occurs"
                 if unknown
@@ -95,15 +81,7 @@ def seed_notes(
                 f'"{cluster.name}" has 0 documents: {cause}. Add a word that the texts use.'
             )
     if not alive:
-        raise SD2CError(
-            " ".join(
-                [
-                    "No seed word occurs in the collection. Check the text column, the language "
-                    "and the spelling.",
-                    *notes[:3],
-                ]
-            )
-        )
+        raise SD2CError(" ".join([_NOTHING_OCCURS, *notes[:3]]))
     for sharing in owners.values():
         if len(sharing) > 1:
             word = next(iter(sharing.values()))
@@ -113,52 +91,20 @@ def seed_notes(
     return notes
 
 
-def seed_reports(
-    tokens: Tokens, seeds: Seeds, assignment: Assignment
-) -> dict[str, list[SeedReport]]:
-    """By cluster. `assignment` may cover only the leading documents."""
-    language = tokens.lexicon.language
-    listed = [(at, word) for at, cluster in enumerate(seeds.clusters) for word in cluster.wanted]
-    patterns = [pattern_of(word, language) for _, word in listed]
-    reports: dict[str, list[SeedReport]] = {name: [] for name in seeds.names}
-    for (own, word), pattern, at in zip(listed, patterns, find(tokens, patterns), strict=True):
-        holding = np.unique(tokens.document[at])
-        landed = np.bincount(
-            assignment.cluster[holding[holding < len(assignment)]], minlength=len(seeds)
-        )
-        flags = []
-        if (
-            len(holding)
-            > max(_TOO_COMMON, 1.5 / len(seeds) if len(seeds) > 1 else 0.5) * len(tokens)
-            >= _ENOUGH_TO_JUDGE
-        ):
-            flags.append(f"too common: in {len(holding) / len(tokens):.0%} of all documents")
-        elif 0 < len(holding) < _TOO_RARE and len(tokens) > 100:
-            flags.append(f"rare: in only {counted(len(holding), 'document')}")
-        if others := {
-            seeds.names[k]
-            for (k, _), p in zip(listed, patterns, strict=True)
-            if p == pattern and k != own
-        }:
-            flags.append(f"shared with {quoted(sorted(others))}")
-        elif (top := landed[: len(seeds)].argmax()) != own and landed[top] > max(
-            landed[own], _ENOUGH_TO_JUDGE
-        ):
-            flags.append(f'mostly found in "{seeds.names[top]}"')
-        near = [] if len(holding) else near_words(tokens, word)
-        forms = list(matched_forms(tokens, pattern, at))
-        reports[seeds.names[own]].append(SeedReport(word, len(holding), forms, near, flags))
-    return reports
+def excluded_seeds(cluster: Cluster, by: Cluster, settings: TextSettings) -> list[str]:
+    """The seeds of `cluster` that an exclusion of `by` also matches."""
+
+    def matches(seed: str, text: str) -> bool:
+        tokens = tokenize(pa.array([text], pa.large_string()), settings)
+        return bool(len(find(tokens, [pattern_of(seed, settings)])[0]))
+
+    return [
+        seed
+        for seed in cluster.wanted
+        if any(matches(word, seed) or ("*" in seed and matches(seed, word)) for word in by.excluded)
+    ]
 
 
-def hard_to_tell_apart(assignment: Assignment) -> list[tuple[int, int]]:
-    """Pairs of clusters for which a good part of the documents were close calls between the two."""
-    seeded = assignment.mentions.shape[1]
-    members = one_hot(assignment.cluster, seeded)
-    close = members.T @ one_hot(
-        np.where(assignment.margin < _CLOSE_CALL, assignment.runner_up, -1), seeded
-    )
-    sizes = members.sum(axis=0)
-    between = close + close.T
-    confused = (between > 0.1 * (sizes + sizes[:, None])) & (between >= _ENOUGH_TO_JUDGE)
-    return [(int(a), int(b)) for a, b in np.argwhere(np.triu(confused, 1))]
+def _spelling_hint(tokens: Tokens, word: str) -> str:
+    near = " or ".join(quoted([form]) for form in near_words(tokens, word))
+    return f" Did you mean {near}?" if near else ""

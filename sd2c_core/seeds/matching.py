@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sd2c_core.base.arrays import Array, Sparse, count_pairs, divide_rows, row_norms, shares
+from sd2c_core.base.settings import TextSettings
 from sd2c_core.features.vocabulary import idf, tf_idf
 from sd2c_core.seeds.clusters import Seeds
 from sd2c_core.text.languages import filler_words
@@ -21,24 +22,24 @@ _SEARCHES_KEPT = 5000
 _STAR = "qxwildcardxq"  # a run of letters survives the tokenizer, where * would not
 
 
-def pattern_of(seed: str, language: str) -> Pattern:
-    words = split_text(re.sub(r"\*+", _STAR, seed), language)
+def pattern_of(seed: str, settings: TextSettings) -> Pattern:
+    words = split_text(re.sub(r"\*+", _STAR, seed), settings)
     while words and words[-1] == PAUSE:
         words.pop()
-    if any(map(is_spaceless, words)):
+    if any(is_spaceless(word, settings) for word in words):
         words = [word for word in words if word != _STAR]
         if len(words) == 1:  # such words run together, so a seed may be part of a longer one
             return (("wildcard", f"*{words[0]}*"),)
     if not any(word.replace(_STAR, "") for word in words):
         return ()
     parts = []
-    for word, term in zip(words, terms_of(words, language), strict=True):
+    for word, term in zip(words, terms_of(words, settings.language), strict=True):
         if _STAR in word:
             parts.append(("wildcard", word.lower().replace(_STAR, "*")))
         elif (
             len(word) > 1
             and word.isupper()
-            and word.lower() in filler_words(language)
+            and word.lower() in filler_words(settings)
             and (len(words) == 1 or not seed.isupper())
         ):
             parts.append(("capitals", word))  # IT is not "it", nor US "us"
@@ -95,14 +96,17 @@ class Matches:
 
     patterns: list[Pattern]
     positions: list[Array]
+    """For each seed, the tokens at which it starts."""
     counts: Sparse
+    """(documents, seeds)"""
     of_cluster: Array
-    """Seeds by clusters: 1 where the cluster has the seed."""
+    """(seeds, clusters) 1 where the cluster has the seed."""
     excluded: Array
-    """Documents by clusters."""
+    """(documents, clusters) True where the document holds a word that the cluster excludes."""
 
     @property
     def per_cluster(self) -> Array:
+        """(documents, clusters) How often the cluster's seeds occur."""
         return self.counts @ self.of_cluster
 
     @property
@@ -110,7 +114,7 @@ class Matches:
         return np.bincount(self.counts.indices, minlength=len(self.patterns))
 
     def columns(self, tokens: Tokens, vocabulary: pa.Array) -> Array:
-        """Terms by clusters: true for the terms that the cluster's seeds matched."""
+        """(terms, clusters) True for the terms that the cluster's seeds matched."""
         column_of = tokens.columns_of_forms(vocabulary)
         marked = np.zeros((len(vocabulary) + 1, self.of_cluster.shape[1]), bool)
         for pattern, at, owners in zip(self.patterns, self.positions, self.of_cluster, strict=True):
@@ -120,10 +124,10 @@ class Matches:
 
 
 def match_seeds(tokens: Tokens, seeds: Seeds) -> Matches:
-    language = tokens.lexicon.language
-    wanted = [{pattern_of(word, language) for word in c.wanted} for c in seeds.clusters]
+    settings = tokens.lexicon.settings
+    wanted = [{pattern_of(word, settings) for word in c.wanted} for c in seeds.clusters]
     banned = [
-        (k, pattern_of(w, language)) for k, c in enumerate(seeds.clusters) for w in c.excluded
+        (k, pattern_of(w, settings)) for k, c in enumerate(seeds.clusters) for w in c.excluded
     ]
     patterns = sorted(set().union(*wanted))
     found = find(tokens, patterns + [pattern for _, pattern in banned])
@@ -140,13 +144,33 @@ def match_seeds(tokens: Tokens, seeds: Seeds) -> Matches:
     )
 
 
+def typed_seeds(seeds: Seeds, matches: Matches, settings: TextSettings) -> list[str]:
+    """Each distinct seed as the user typed it."""
+    words = sorted(word for cluster in seeds.clusters for word in cluster.wanted)
+    spelling = {pattern_of(word, settings): word for word in words}
+    return [spelling[pattern] for pattern in matches.patterns]
+
+
+def in_seed_order(chosen: Array, of_cluster: Array, seeds: Seeds) -> Array:
+    """The chosen clusters' positions, ordered by their seeds and not by the user's list.
+
+    `chosen` is (clusters,) and `of_cluster` (seeds, clusters).
+    """
+
+    def content(at: int) -> tuple[list[int], str]:
+        return np.flatnonzero(of_cluster[:, at]).tolist(), seeds.names[at]
+
+    return np.array(sorted(np.flatnonzero(chosen).tolist(), key=content), int)
+
+
 @dataclass(frozen=True)
 class SeedWeights:
     """How much each seed counts, as learned from one collection."""
 
     idf: Array
+    """(seeds,)"""
     damping: Array
-    """Per cluster: below 1 for a long list that also matches far more documents than the others."""
+    """(clusters,) Below 1 for a long list that also matches far more documents than the others."""
 
     @classmethod
     def learn(cls, matches: Matches) -> "SeedWeights":
@@ -163,11 +187,11 @@ class SeedWeights:
         return cls(idf(matches.documents_with, matches.counts.shape[0]), np.minimum(damping, 1))
 
     def of_seeds(self, matches: Matches, norms: Array) -> Sparse:
-        """Each seed's tf-idf weight in each document, on the scale of its other terms."""
+        """(documents, seeds) Each seed's tf-idf weight, on the scale of its other terms."""
         weights = tf_idf(matches.counts, self.idf)
         return divide_rows(weights, np.maximum(norms, row_norms(weights)))
 
     def of_clusters(self, matches: Matches, norms: Array) -> Array:
-        """A seed that clusters share is split among them."""
+        """(documents, clusters) A seed that clusters share is split among them."""
         hits = self.of_seeds(matches, norms) @ (shares(matches.of_cluster) * self.damping)
         return np.where(matches.excluded, np.float32(0), hits)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from sd2c_core.base.errors import SD2CError
-from sd2c_core.base.settings import Settings
+from sd2c_core.base.settings import parse_setting
 from sd2c_core.seeds.clusters import Cluster, Seeds, is_exclusion
 
 _QUOTED = r'"(?:[^"]|"")*"'
@@ -32,11 +32,11 @@ def parse_seeds(text: str, source: str = "the seeds") -> Seeds:
     clusters: list[Cluster] = []
     for number, line in enumerate(map(str.strip, text.translate(_CURLY).splitlines()), 1):
         if (remark := _REMARK.fullmatch(line)) and clusters:
-            is_note = remark[1].lower() == "note"
-            value = (
-                remark[2] if is_note else Settings().changed({"strictness": remark[2]}).strictness
-            )
-            clusters[-1] = replace(clusters[-1], **{remark[1].lower(): value})  # type: ignore[arg-type]
+            if remark[1].lower() == "note":
+                clusters[-1] = replace(clusters[-1], note=remark[2])
+            else:
+                strictness = parse_setting("strictness", remark[2])
+                clusters[-1] = replace(clusters[-1], strictness=strictness)
         elif line and not line.startswith("#"):
             clusters.append(_parse_cluster(line, f'Line {number} of {source} ("{line[:60]}")'))
     if not clusters:

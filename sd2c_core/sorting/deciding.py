@@ -1,101 +1,130 @@
-"""From scores and evidence to each document's cluster, basis and mentions."""
+"""From scores to clusters and mentions: one way, for the preview, training and labelling."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from zlib import crc32
 
 import numpy as np
 
-from sd2c_core.base.arrays import Array
-from sd2c_core.sorting.support import Evidence
+from sd2c_core.base.arrays import Array, shares
+from sd2c_core.base.settings import Settings
+from sd2c_core.seeds.clusters import Seeds
+from sd2c_core.seeds.matching import SeedWeights
+from sd2c_core.sorting.constraints import Constraints
+from sd2c_core.sorting.labelling import (
+    CORRECTED,
+    INFERRED,
+    NO_RUNNER_UP,
+    SEED_WORD,
+    UNSEEDED,
+    Assignment,
+)
+from sd2c_core.sorting.rules import Rules
+from sd2c_core.sorting.support import Evidence, Observed, Support, weigh_evidence
 
-BASES = ("", "seed word", "inferred", "corrected")
-UNSEEDED, SEED_WORD, INFERRED, CORRECTED = range(4)
 ABSENT = -1e6
 """The score of a cluster that has no centre."""
+DECISIVE_BONUS = 100.0
 
 
 @dataclass(frozen=True)
-class Assignment:
-    """One row per document. Clusters are numbered: the user's, the unseeded ones, plain Other."""
+class Decider:
+    """What was learned for turning scores into answers."""
 
-    cluster: Array
-    runner_up: Array
-    """-1 when there is none."""
-    margin: Array
-    basis: Array
-    mentions: Array
-    has_seed: Array
+    seed_weights: SeedWeights
+    support: Support
+    rules: Rules = Rules()
+    seed_bonus: float = 0.0
+    """Added for a cluster's seeds, where there was too little to learn scores from."""
+    gated: bool = True
+    """False for the published methods, which send every document to its nearest centre."""
 
-    def __len__(self) -> int:
-        return len(self.cluster)
+    def decide(
+        self,
+        scores: Array,
+        observed: Observed,
+        seeds: Seeds,
+        settings: Settings,
+        constraints: Constraints,
+    ) -> Assignment:
+        """`scores` is (documents, clusters): the user's clusters, then the unseeded ones."""
+        matches = replace(observed.matches, excluded=observed.matches.excluded | constraints.barred)
+        scores = scores.copy()
+        seeded = scores[:, : len(seeds)]
+        bonus = self.seed_bonus * shares(self.seed_weights.of_clusters(matches, observed.norms))
+        seeded += np.where(seeded > ABSENT, bonus, 0)
 
-    @classmethod
-    def joined(cls, parts: list["Assignment"]) -> "Assignment":
-        return cls(
-            *(np.concatenate([getattr(part, f.name) for part in parts]) for f in fields(cls))
+        own = (cluster.strictness for cluster in seeds.clusters)
+        strictness = np.array([settings.strictness if value is None else value for value in own])
+        evidence = weigh_evidence(
+            self.support, replace(observed, matches=matches), strictness, self.rules
         )
-
-    def moved(self, rows: Array, to: Array, corrected: bool) -> "Assignment":
-        """The user's word overrules the scores."""
-        new = replace(self, **{f.name: getattr(self, f.name).copy() for f in fields(self)})
-        seeded = self.mentions.shape[1]
-        changed = rows[self.cluster[rows] != to]
-        new.runner_up[changed], new.margin[changed] = self.cluster[changed], 0
-        left = changed[self.cluster[changed] < seeded]
-        new.mentions[left, self.cluster[left]] = False
-        new.cluster[rows] = to
-        new.mentions[rows[to < seeded], to[to < seeded]] = True
-        new.basis[rows] = CORRECTED if corrected else _basis(new.cluster, new.has_seed)[rows]
-        return new
+        admitted = evidence.admitted if self.gated else ~matches.excluded
+        ranked = _ranked(scores, matches.excluded, observed.ids, seeds.names)
+        cluster = _best_supported(ranked, admitted | settings.sorts_everything, evidence.named)
+        return _assignment(ranked, cluster, evidence, constraints)
 
 
-def by_cluster(centre_scores: Array, owner: Array, clusters: int) -> Array:
+def by_cluster(centre_scores: Array, cluster_of_centre: Array, clusters: int) -> Array:
+    """From (documents, centres) to (documents, clusters), by log-sum-exp."""
     scores = np.full((len(centre_scores), clusters), ABSENT, np.float32)
-    for centre, cluster in enumerate(owner):
+    for centre, cluster in enumerate(cluster_of_centre):
         scores[:, cluster] = np.logaddexp(scores[:, cluster], centre_scores[:, centre])
     return scores
 
 
-def decide(
-    scores: Array, evidence: Evidence, names: list[str], ids: Array, sort_everything: bool
-) -> Assignment:
-    """`scores` has a column for each of the user's clusters, then for each unseeded one."""
-    seeded, rows = len(names), np.arange(len(scores))
-    scores = np.c_[scores, np.full(len(scores), ABSENT / 2)].astype(np.float64)
-    scores[:, :seeded] += _tie_breaker(ids, names)
-    scores[:, :seeded][evidence.excluded] = 2 * ABSENT
-    cluster = scores.argmax(axis=1)
-    named = evidence.named
-    best_named = np.where(named, scores[:, :seeded], -np.inf).argmax(axis=1)
-    if sort_everything:
-        unsupported = cluster >= seeded
-    else:
-        unsupported = (cluster >= seeded) | ~evidence.admitted[
-            rows, np.minimum(cluster, seeded - 1)
-        ]
-    best_unseeded = seeded + scores[:, seeded:].argmax(axis=1)
-    cluster = np.where(unsupported, np.where(named.any(axis=1), best_named, best_unseeded), cluster)
+def _ranked(scores: Array, excluded: Array, ids: Array, names: list[str]) -> Array:
+    """With a last column for plain Other, which beats only what is absent or excluded."""
+    ranked = np.c_[scores, np.full(len(scores), ABSENT / 2)].astype(np.float64)
+    ranked[:, : len(names)] += _tie_breaker(ids, names)
+    ranked[:, : len(names)][excluded] = 2 * ABSENT
+    return ranked
 
-    own = scores[rows, cluster]
-    scores[rows, cluster] = -np.inf
-    runner_up = scores.argmax(axis=1)
-    is_real = scores[rows, runner_up] > ABSENT / 1000
-    margin = np.where(is_real, np.maximum(own - scores[rows, runner_up], 0), np.nan)
+
+def _best_supported(ranked: Array, admitted: Array, named: Array) -> Array:
+    """The best cluster if it admits the document; else one that it names; else an unseeded one."""
+    seeded, best = admitted.shape[1], ranked.argmax(axis=1)
+    supported = (best < seeded) & admitted[np.arange(len(best)), np.minimum(best, seeded - 1)]
+    best_named = np.where(named, ranked[:, :seeded], -np.inf).argmax(axis=1)
+    best_unseeded = seeded + ranked[:, seeded:].argmax(axis=1)
+    return np.select([supported, named.any(axis=1)], [best, best_named], best_unseeded)
+
+
+def _assignment(
+    ranked: Array, scored: Array, evidence: Evidence, constraints: Constraints
+) -> Assignment:
+    """Locks, and then corrections, overrule the cluster that the scores chose."""
+    rows, positions = np.arange(len(ranked)), np.arange(evidence.has_seed.shape[1])
+    seeded, placed, locked_in = len(positions), constraints.placed, constraints.locked_in
+    unless_corrected = np.where(locked_in.any(axis=1), locked_in.argmax(axis=1), scored)
+    cluster = np.where(placed.any(axis=1), placed.argmax(axis=1), scored)
+
+    others = ranked.copy()
+    others[rows, scored] = -np.inf
+    runner_up = others.argmax(axis=1)
+    is_real = others[rows, runner_up] > ABSENT / 1000
+    lead = np.maximum(ranked[rows, scored] - others[rows, runner_up], 0)
+    overruled = [cluster != unless_corrected, cluster != scored]
+    runner_up = np.select(
+        [*overruled, is_real], [unless_corrected, scored, runner_up], NO_RUNNER_UP
+    )
+    margin = np.select([*overruled, is_real], [0, 0, lead], np.nan)
+
+    has_seed = np.where(constraints.locked, constraints.locked_has_seed, evidence.has_seed)
+    mentions = np.where(constraints.locked, constraints.locked_mentions, evidence.mentioned)
+    mentions &= unless_corrected[:, None] != positions  # a correction takes it out of there
+    own_seed = has_seed[rows, np.minimum(cluster, seeded - 1)]
+    basis = np.select(
+        [constraints.corrected, cluster >= seeded, own_seed],
+        [CORRECTED, UNSEEDED, SEED_WORD],
+        INFERRED,
+    )
     return Assignment(
         cluster.astype(np.int16),
-        np.where(is_real, runner_up, -1).astype(np.int16),
+        runner_up.astype(np.int16),
         margin.astype(np.float32),
-        _basis(cluster, evidence.has_seed),
-        evidence.mentioned | (cluster[:, None] == np.arange(seeded)),
-        evidence.has_seed,
-    )
-
-
-def _basis(cluster: Array, has_seed: Array) -> Array:
-    seeded = has_seed.shape[1]
-    own_seed = has_seed[np.arange(len(cluster)), np.minimum(cluster, seeded - 1)]
-    return np.where(cluster >= seeded, UNSEEDED, np.where(own_seed, SEED_WORD, INFERRED)).astype(
-        np.int8
+        basis.astype(np.int8),
+        mentions | (cluster[:, None] == positions),
+        has_seed,
     )
 
 

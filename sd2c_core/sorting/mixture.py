@@ -1,107 +1,128 @@
-"""Rounds of naive Bayes and nearest centres, in which clusters grow from where they start."""
+"""Seeded EM: a mixture of naive Bayes and nearest centres, smoothed over the neighbour graph."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
 from sd2c_core.base.arrays import Array, one_hot, softmax, unit
 from sd2c_core.features.features import Features
-
-WORD_WEIGHT = 1.5
-LSA_WEIGHT = 4.0
-SECOND_VIEW_WEIGHT = 8.0
-NEIGHBOUR_WEIGHT = 0.5
-NEIGHBOUR_SHARE = 0.6
-SMOOTHING = 0.02
-CORRECTION_WEIGHT = 0.02
-"""A corrected document weighs this share of an average cluster."""
-DRIFT = 0.75
-_MIN_HITS_TO_SEE_DRIFT = 30
+from sd2c_core.sorting.tuning import EmTuning
 
 
-@dataclass
+@dataclass(frozen=True)
+class Supervision:
+    """What the user has said about the sample. Its columns are the seeded clusters."""
+
+    seed_prior: Array
+    """(documents, clusters) What the seeds add to a score. Very negative where ruled out."""
+    placed: Array
+    """(documents, clusters) True where a document must stay."""
+    corrected: Array
+    """The documents that weigh more."""
+
+    @classmethod
+    def none(cls, documents: int, clusters: int) -> "Supervision":
+        shape = documents, clusters
+        return cls(np.zeros(shape, np.float32), np.zeros(shape, bool), np.zeros(0, int))
+
+
 class Mixture:
-    """A cluster may have several centres; `owner` names each centre's cluster.
+    """A cluster may have several centres. Clusters beyond the supervised ones are unseeded."""
 
-    Clusters are numbered as the columns of `pull`; higher numbers are unseeded clusters.
-    """
+    responsibilities: Array
+    """(documents, centres)"""
+    scores: Array
+    """(documents, centres) After a round."""
+    cluster_of_centre: Array
+    """(centres,)"""
 
-    features: Features
-    pull: Array
-    """Documents by clusters: what the seeds add to a score. Very negative where excluded."""
-    pinned: Array
-    """The cluster that a document must stay in, or -1."""
-    stressed: Array
-    second_view: Array | None
-    owner: Array = field(init=False)
-    scores: Array = field(init=False)
-    drifted: bool = field(init=False)
-    belonging: Array = field(init=False)
-    _first_agreement: Array | None = None
-    _best: tuple[Array, Array] | None = None
-
-    @property
-    def seeded(self) -> int:
-        return self.pull.shape[1]
+    def __init__(
+        self,
+        features: Features,
+        supervision: Supervision,
+        responsibilities: Array,
+        cluster_of_centre: Array,
+        second_view: Array | None,
+        tuning: EmTuning,
+    ) -> None:
+        self.features, self.supervision, self.tuning = features, supervision, tuning
+        self.second_view = second_view
+        self.seeded = supervision.seed_prior.shape[1]
+        self.free = ~supervision.placed.any(axis=1)
+        self.drifted = False
+        self.regroup(responsibilities, cluster_of_centre)
+        self._first_agreement: Array | None = None
+        self._before_drift: tuple[Array, Array] | None = None
+        totals = features.damped_counts[1] @ np.ones((len(responsibilities), 1))
+        self._word_prior = 0.5 + 0.5 * totals / max(totals.sum() / max(len(totals), 1), 1e-9)
 
     @property
     def cluster(self) -> Array:
-        return self.owner[self.scores.argmax(axis=1)]
+        return self.cluster_of_centre[self.scores.argmax(axis=1)]
 
-    def start(self, belonging: Array, owner: Array) -> None:
-        self.belonging, self.owner = belonging.astype(np.float32), owner
-        self.drifted, self._first_agreement, self._best = False, None, None
-        totals = self.features.evidence[1] @ np.ones((len(belonging), 1))
-        self._prior = 0.5 + 0.5 * totals / max(totals.sum() / max(len(totals), 1), 1e-9)
+    def regroup(self, responsibilities: Array, cluster_of_centre: Array) -> None:
+        self.responsibilities = responsibilities.astype(np.float32)
+        self.cluster_of_centre = cluster_of_centre
 
-    def regroup(self, belonging: Array, owner: Array) -> None:
-        self.belonging, self.owner = belonging.astype(np.float32), owner
+    def add_centre(self, documents: Array, cluster: int) -> None:
+        """A new centre of `cluster`, which starts with all of these documents."""
+        widened = np.pad(self.responsibilities, ((0, 0), (0, 1)))
+        widened[documents] = 0
+        widened[documents, -1] = 1
+        self.regroup(widened, np.r_[self.cluster_of_centre, cluster])
 
     def run(self, rounds: int) -> None:
-        graph = self.features.neighbours
+        graph, share = self.features.neighbours, self.tuning.propagation
         for _ in range(rounds):
             if self.drifted:
                 return
-            from_words = self._score(self._held(self.belonging))
-            seeded = self.owner < self.seeded
+            from_words = self._fit_and_score(self._weighted(self._held(self.responsibilities)))
+            seeded = self.cluster_of_centre < self.seeded
             self.scores = from_words.copy()
-            self.scores[:, seeded] += self.pull[:, self.owner[seeded]]
+            self.scores[:, seeded] += self.supervision.seed_prior[:, self.cluster_of_centre[seeded]]
             self._watch_for_drift(from_words)
-            own = self._held(softmax(self.scores), stress=False)
-            self.belonging = own
-            for _ in range(2):
-                self.belonging = (
-                    NEIGHBOUR_SHARE * (graph @ self.belonging) + (1 - NEIGHBOUR_SHARE) * own
-                )
+            self.responsibilities = own = self._held(softmax(self.scores))
+            for _ in range(self.tuning.propagation_steps):
+                self.responsibilities = share * (graph @ self.responsibilities) + (1 - share) * own
 
-    def _held(self, belonging: Array, stress: bool = True) -> Array:
-        rows = np.flatnonzero(self.pinned >= 0)
+    def _held(self, responsibilities: Array) -> Array:
+        """A placed document is shared only among its own cluster's centres."""
+        rows = np.flatnonzero(~self.free)
         if not len(rows):
-            return belonging
-        allowed = (self.owner == self.pinned[rows, None]) * (belonging[rows] + 1e-6)
-        held = belonging.copy()
+            return responsibilities
+        own = self.cluster_of_centre == self.supervision.placed[rows].argmax(axis=1)[:, None]
+        allowed = own * (responsibilities[rows] + 1e-6)
+        held = responsibilities.copy()
         held[rows] = allowed / np.maximum(allowed.sum(axis=1, keepdims=True), 1e-9)
-        if stress and len(self.stressed):
-            # Many corrections speak for themselves; it is the first few that need a louder voice.
-            weight = min(CORRECTION_WEIGHT / self.seeded, 0.25 / len(self.stressed)) * len(held)
-            held[self.stressed] *= max(1.0, weight)
         return held
 
-    def _score(self, belonging: Array) -> Array:
-        by_document, by_term = self.features.evidence
-        mass = belonging.sum(axis=0) + 1e-6
-        words = by_term @ belonging + SMOOTHING * self._prior * (mass / mass.mean())
-        scores = WORD_WEIGHT * (by_document @ np.log(words / words.sum(axis=0))) + np.log(mass + 1)
+    def _weighted(self, responsibilities: Array) -> Array:
+        """A few corrections would be outweighed by the collection, so each counts for more."""
+        corrected, tuning = self.supervision.corrected, self.tuning
+        if not len(corrected):
+            return responsibilities
+        share = min(tuning.correction_weight / self.seeded, tuning.corrections_cap / len(corrected))
+        sample_weight = np.ones((len(responsibilities), 1), np.float32)
+        sample_weight[corrected] = max(1.0, share * len(responsibilities))
+        return responsibilities * sample_weight
+
+    def _fit_and_score(self, responsibilities: Array) -> Array:
+        """The M-step, then the E-step's scores without the seeds' prior."""
+        by_document, by_term = self.features.damped_counts
+        tuning, mass = self.tuning, responsibilities.sum(axis=0) + 1e-6
+        prior = tuning.smoothing * self._word_prior * (mass / mass.mean())
+        words = by_term @ responsibilities + prior
+        log_likelihood = by_document @ np.log(words / words.sum(axis=0))
+        scores = tuning.word_weight * log_likelihood + np.log(mass + 1)
         for weight, view in (
-            (LSA_WEIGHT, self.features.whitened),
-            (SECOND_VIEW_WEIGHT, self.second_view),
+            (tuning.lsa_weight, self.features.whitened),
+            (tuning.second_view_weight, self.second_view),
         ):
             if view is not None:
-                scores += view @ (weight * unit(belonging.T @ view)).T
-        same_cluster = (self.owner[:, None] == self.owner).astype(np.float32)
-        return scores + NEIGHBOUR_WEIGHT * np.minimum(
-            (self.features.neighbours @ belonging) @ same_cluster, 2
-        )
+                scores += view @ (weight * unit(responsibilities.T @ view)).T
+        same_cluster = self.cluster_of_centre[:, None] == self.cluster_of_centre
+        votes = (self.features.neighbours @ responsibilities) @ same_cluster.astype(np.float32)
+        return scores + tuning.neighbour_weight * np.minimum(votes, tuning.neighbour_cap)
 
     def _watch_for_drift(self, from_words: Array) -> None:
         """Seeds that cut across the main structure, as sentiment does, are slowly overruled by it.
@@ -109,23 +130,23 @@ class Mixture:
         It shows when documents stop landing in the cluster of their seed. One poor seed harms
         only its own cluster, so most clusters must show it before the rounds go back and stop.
         """
-        hinted = np.flatnonzero(self.pull.max(axis=1) > 0)
-        seeded = np.flatnonzero(self.owner < self.seeded)
-        said = one_hot(self.pull[hinted].argmax(axis=1), self.seeded)
-        landed = one_hot(
-            self.owner[seeded[from_words[np.ix_(hinted, seeded)].argmax(axis=1)]], self.seeded
-        )
+        prior, drift = self.supervision.seed_prior, self.tuning.drift
+        bearing = np.flatnonzero(prior.max(axis=1) > 0)
+        seeded = np.flatnonzero(self.cluster_of_centre < self.seeded)
+        said = one_hot(prior[bearing].argmax(axis=1), self.seeded)
+        best = seeded[from_words[np.ix_(bearing, seeded)].argmax(axis=1)]
+        landed = one_hot(self.cluster_of_centre[best], self.seeded)
         sizes, agreed = said.sum(axis=0), (said * landed).sum(axis=0)
-        judged = sizes >= _MIN_HITS_TO_SEE_DRIFT
+        judged = sizes >= self.tuning.drift_documents
         if judged.sum() < 2:
             return
-        elsewhere = (landed.sum(axis=0) - agreed) / np.maximum(len(hinted) - sizes, 1)
+        elsewhere = (landed.sum(axis=0) - agreed) / np.maximum(len(bearing) - sizes, 1)
         agreement = (agreed / np.maximum(sizes, 1) - elsewhere)[judged]
         if self._first_agreement is None:
             self._first_agreement = np.maximum(agreement, 1e-3)
         kept = np.quantile(agreement / self._first_agreement, 0.5, method="higher")
-        if kept >= (1 + DRIFT) / 2 or self._best is None:
-            self._best = self.scores, self.owner
-        if kept < DRIFT:
-            self.scores, self.owner = self._best
+        if kept >= (1 + drift) / 2 or self._before_drift is None:
+            self._before_drift = self.scores, self.cluster_of_centre
+        if kept < drift:
+            self.scores, self.cluster_of_centre = self._before_drift
             self.drifted = True

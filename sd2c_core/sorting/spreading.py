@@ -1,97 +1,128 @@
-"""Seed spreading: from a few seed words to a score for every document and cluster."""
+"""Seed spreading: from a few seed words to a score for every document and cluster, by EM."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sd2c_core.base.arrays import Array, Sparse, kmeans, one_hot, shares, softmax
-from sd2c_core.features.features import Features
+from sd2c_core.base.arrays import Array, any_of, kmeans, one_hot, shares, softmax, unit
+from sd2c_core.base.settings import Settings
 from sd2c_core.sorting import unseeded
-from sd2c_core.sorting.mixture import Mixture
+from sd2c_core.sorting.constraints import WarmStart
+from sd2c_core.sorting.deciding import by_cluster
+from sd2c_core.sorting.grounding import Grounding
+from sd2c_core.sorting.mixture import Mixture, Supervision
+from sd2c_core.sorting.tuning import TUNING, SpreadTuning, Tuning
+from sd2c_core.sorting.unseeded import NOT_STARTED
 
-SEED_PULL = 1.3
 RULED_OUT = -1e4
-_ROUNDS = (5, 5, 10)
-"""Between them, strays are given back to the cluster of their seeds."""
-_HURRIED_ROUNDS = (3, 2)
-_STRAY_SPLITS = (3, 8)
-
-
-@dataclass(frozen=True)
-class Hints:
-    """What the user has said about each document of the sample, by live cluster."""
-
-    hits: Array
-    by_seed: Sparse
-    """Documents by seeds."""
-    of_cluster: Array
-    """Seeds by clusters."""
-    closeness: Array
-    """The cosine to the cluster's seeds, in LSA and in the second view if there is one."""
-    ruled_out: Array
-    pinned: Array
-    corrected: Array
-    second_view: Array | None = None
 
 
 @dataclass(frozen=True)
 class Spread:
-    scores: Array
-    """Documents by centres. The first centres are the live clusters', in order."""
-    owner: Array
-    """Each centre's cluster; unseeded cluster u is numbered as the live clusters plus u."""
+    centre_scores: Array
+    """(sample, centres) The first centres are the live clusters', in their order."""
+    cluster_of_centre: Array
+    """(centres,) Positions in the result."""
+    seeded: int
+    unseeded_numbers: list[int]
+    """As the user sees them: Other 1, Other 2. A number stays with its cluster between runs."""
     unseeded_start: Array
-    """Where the unseeded clusters began. A later run that begins there ends much the same."""
+    """(sample,) Where the unseeded clusters began. A run that begins there ends much the same."""
     drifted: bool
+
+    @property
+    def scores(self) -> Array:
+        """(sample, clusters)"""
+        clusters = self.seeded + len(self.unseeded_numbers)
+        return by_cluster(self.centre_scores, self.cluster_of_centre, clusters)
 
 
 def spread(
-    features: Features,
-    hints: Hints,
-    other: int | str,
-    seed: int,
-    inherited: Array | None = None,
+    grounding: Grounding,
+    settings: Settings,
+    warm: WarmStart | None = None,
     hurried: bool = False,
+    tuning: Tuning = TUNING,
 ) -> Spread:
-    has_seed = hints.hits.any(axis=1)
-    votes, strength = shares(hints.hits), hints.hits.sum(axis=1, keepdims=True)
-    usual = np.median(strength[has_seed]) if has_seed.any() else 1
-    pull = np.where(hints.ruled_out, RULED_OUT, SEED_PULL * votes * np.sqrt(strength / usual))
-    mixture = Mixture(
-        features, pull.astype(np.float32), hints.pinned, hints.corrected, hints.second_view
+    features, live, view = grounding.features, grounding.live, grounding.second_view
+    hits, placed = grounding.hits[:, live], grounding.constraints.placed[:, live]
+    ruled_out = (grounding.matches.excluded | grounding.constraints.barred)[:, live] & ~placed
+    closeness = _closeness_to_seeds(grounding, tuning.spread)
+    supervision = Supervision(
+        _seed_prior(hits, ruled_out, tuning.spread),
+        placed,
+        np.flatnonzero(grounding.constraints.corrected_in.any(axis=1)),
     )
-    seeded = mixture.seeded
-    near = 1.5 * softmax(20 * hints.closeness) * np.maximum(hints.closeness, 0)
-    first = (0.5 * votes + near) * ~hints.ruled_out
-    claimed = has_seed | (hints.pinned >= 0)
+    first = _first_responsibilities(hits, closeness, tuning.spread) * ~ruled_out
 
-    def begin(start: Array) -> None:
-        numbers = np.unique(start[start != unseeded.NONE])
-        belonging = np.c_[first * (start == unseeded.NONE)[:, None], start[:, None] == numbers]
-        mixture.start(belonging, np.r_[np.arange(seeded), seeded + numbers])
+    def mixture_from(start: Array) -> Mixture:
+        numbers = np.unique(start[start != NOT_STARTED])
+        return Mixture(
+            features,
+            supervision,
+            np.c_[first * (start == NOT_STARTED)[:, None], start[:, None] == numbers],
+            np.r_[np.arange(len(live)), len(live) + numbers],
+            None if view is None else view.documents,
+            tuning.em,
+        )
 
-    if inherited is not None:
-        start = inherited
+    other = 0 if grounding.too_little else settings.other
+    if warm is not None and other != 0:
+        newly_seeded = (grounding.hits > 0) & ~warm.had_seed[: len(features)]
+        claimed = any_of(newly_seeded) | any_of(placed)
+        start = unseeded.still_unclaimed(
+            warm.unseeded_start[: len(features)], claimed, tuning.unseeded
+        )
     else:
-        number = other if isinstance(other, int) else unseeded.first_guess(claimed)
+        claimed = any_of(hits) | any_of(placed)
+        number = unseeded.first_guess(claimed, tuning.unseeded) if other == "auto" else other
         start = unseeded.start_unseeded(
-            features.whitened, claimed, hints.closeness.max(axis=1), number, seed
+            features.whitened, claimed, closeness.max(axis=1), number, settings.random_state
         )
         if other == "auto":
-            begin(start)
-            mixture.run(_ROUNDS[0])
-            start = unseeded.settle(mixture, start, hints.hits)
+            trial = mixture_from(start)
+            trial.run(tuning.spread.rounds[0])
+            start = unseeded.settle(trial, start, hits, tuning.unseeded)
 
-    begin(start)
-    opening, *later = _HURRIED_ROUNDS if hurried else _ROUNDS
+    mixture = mixture_from(start)
+    opening, *later = tuning.spread.hurried_rounds if hurried else tuning.spread.rounds
     mixture.run(opening)
     for rounds in later:
-        _return_strays(mixture, votes, hints)
+        _return_strays(mixture, grounding, tuning.spread)
         mixture.run(rounds)
-    return Spread(mixture.scores, mixture.owner, start, mixture.drifted)
+    found = _in_result_positions(mixture, grounding, start)
+    return found if warm is None else _held_in_place(found, warm, tuning.spread)
 
 
-def _return_strays(mixture: Mixture, votes: Array, hints: Hints) -> None:
+def _closeness_to_seeds(grounding: Grounding, tuning: SpreadTuning) -> Array:
+    """(sample, live clusters) The cosine in LSA, mixed with word contexts or the second view."""
+    features, live, matches = grounding.features, grounding.live, grounding.matches
+    placed = grounding.constraints.placed.astype(np.float32)[:, live]
+    towards = matches.of_cluster[:, live].T @ features.word_vectors(grounding.seed_columns)
+    towards = np.where(towards.any(axis=1, keepdims=True), towards, placed.T @ features.lsa)
+    closeness = features.lsa @ unit(towards).T
+    if (view := grounding.second_view) is not None:
+        share = np.where(towards.any(axis=1), tuning.second_view_share, 1).astype(np.float32)
+        return (1 - share) * closeness + share * (view.documents @ view.seeds[live].T)
+    if features.contexts_help:
+        terms = matches.columns(features.tokens, features.vocabulary.terms)[:, live]
+        closeness += tuning.context_share * (features.closeness_by_context(terms) - closeness)
+    return closeness
+
+
+def _seed_prior(hits: Array, ruled_out: Array, tuning: SpreadTuning) -> Array:
+    strength, has_seed = hits.sum(axis=1, keepdims=True), hits.any(axis=1)
+    usual = np.median(strength[has_seed]) if has_seed.any() else 1
+    prior = tuning.seed_prior * shares(hits) * np.sqrt(strength / usual)
+    return np.where(ruled_out, RULED_OUT, prior).astype(np.float32)
+
+
+def _first_responsibilities(hits: Array, closeness: Array, tuning: SpreadTuning) -> Array:
+    near = tuning.start_by_closeness * softmax(tuning.start_sharpness * closeness)
+    return tuning.start_by_seeds * shares(hits) + near * np.maximum(closeness, 0)
+
+
+def _return_strays(mixture: Mixture, grounding: Grounding, tuning: SpreadTuning) -> None:
     """A theme written about in two styles can lose one of them to a smaller cluster.
 
     A part of a cluster whose seeds clearly vote for another becomes a further centre of that one.
@@ -99,24 +130,46 @@ def _return_strays(mixture: Mixture, votes: Array, hints: Hints) -> None:
     """
     if mixture.drifted:
         return
-    centre, belonging, owner = mixture.scores.argmax(axis=1), mixture.belonging, mixture.owner
+    votes = shares(grounding.hits[:, grounding.live])
+    of_cluster = grounding.matches.of_cluster[:, grounding.live]
+    centre = mixture.scores.argmax(axis=1)
     for own in range(mixture.seeded):
-        members = np.flatnonzero((centre == own) & (mixture.pinned < 0))
-        for parts in _STRAY_SPLITS:
-            if len(members) < 20 * parts:
+        members = np.flatnonzero((centre == own) & mixture.free)
+        for parts in tuning.stray_splits:
+            if len(members) < tuning.stray_part_size * parts:
                 break
             part = kmeans(mixture.features.whitened[members], parts, rounds=6)[0]
-            tally = one_hot(part, parts).T @ votes[members]
-            most, home = tally.max(axis=1), tally[:, own]
-            clear = most > 1.5 * home + 2 * np.sqrt(most + home)
-            by_seed = (hints.by_seed[members].T @ one_hot(part, parts)) * hints.of_cluster[
-                :, tally.argmax(axis=1)
-            ]
-            clear &= by_seed.max(axis=0, initial=0) < 0.8 * by_seed.sum(axis=0)
-            strays = np.flatnonzero(clear & (most > 0.25 * np.bincount(part, minlength=parts)))
+            cast = one_hot(part, parts).T @ votes[members]
+            most, home, winner = cast.max(axis=1), cast[:, own], cast.argmax(axis=1)
+            by_seed = grounding.seed_columns[members].T @ one_hot(part, parts)
+            by_seed = by_seed * of_cluster[:, winner]
+            strays = np.flatnonzero(
+                (most > tuning.stray_ratio * home + tuning.stray_deviations * np.sqrt(most + home))
+                & (by_seed.max(axis=0, initial=0) < tuning.stray_one_seed * by_seed.sum(axis=0))
+                & (most > tuning.stray_coverage * np.bincount(part, minlength=parts))
+            )
             for stray in strays:
-                belonging = np.c_[belonging, np.zeros(len(belonging), np.float32)]
-                belonging[members[part == stray]] = np.arange(belonging.shape[1]) == len(owner)
-                owner = np.r_[owner, tally[stray].argmax()]
+                mixture.add_centre(members[part == stray], winner[stray])
             members = members[~np.isin(part, strays)]
-    mixture.regroup(belonging, owner)
+
+
+def _in_result_positions(mixture: Mixture, grounding: Grounding, start: Array) -> Spread:
+    live, seeded = grounding.live, len(grounding.seeds)
+    cluster = mixture.cluster_of_centre.copy()
+    is_unseeded = cluster >= len(live)
+    numbers = (cluster[is_unseeded] - len(live) + 1).tolist()
+    cluster[~is_unseeded] = live[cluster[~is_unseeded]]
+    cluster[is_unseeded] = seeded + np.arange(len(numbers))
+    return Spread(mixture.scores, cluster, seeded, numbers, start, mixture.drifted)
+
+
+def _held_in_place(found: Spread, warm: WarmStart, tuning: SpreadTuning) -> Spread:
+    """An edit ripples through every cluster. Between unedited ones, only a clear gain moves."""
+    size = len(found.centre_scores)
+    same_number = np.equal.outer(warm.unseeded_numbers, found.unseeded_numbers)
+    was_in = np.c_[warm.was_in_unedited[:size], warm.was_in_unseeded[:size] @ same_number]
+    unedited = np.r_[warm.unedited, same_number.any(axis=0)]
+    was_here = was_in[:, found.cluster_of_centre]
+    elsewhere = was_here.any(axis=1, keepdims=True) & unedited[found.cluster_of_centre] & ~was_here
+    penalty = np.float32(tuning.staying_bonus) * elsewhere
+    return replace(found, centre_scores=found.centre_scores - penalty)

@@ -13,28 +13,29 @@ from scipy.special import expit, logit
 from sd2c_core.base.arrays import Array, RowBlocks, Sparse, one_hot, unit, with_values
 from sd2c_core.features.features import Features
 from sd2c_core.seeds.matching import Matches
+from sd2c_core.sorting.rules import Rules
+from sd2c_core.sorting.tuning import SupportTuning
 
-PRIOR_DOCUMENTS = 20
-DISTINCT_THEME = 0.12
-"""Below this strength, the chance that is asked for rises steeply."""
-LEAST_CHANCE = 0.1
-"""Divided by the root of the number of seed-bearing documents: the fewer, the more is asked."""
-FAINTEST_SHARE = 0.03
-FEW_SEED_DOCUMENTS = 10
-LEAST_RELATED = 0.06
-LEAST_MEANING = 0.3
-"""The cosine to a cluster's seeds at which a pretrained encoder vouches for a document."""
-SHORT_TEXT = 20
-"""In a text of up to this many words per seed, a seed is a mention."""
-VERY_SHORT_TEXT = 10
-"""And in one this short, it keeps the document out of Other."""
-LOOSE_TEXT = 120
-"""Both limits where the seed decides, and the longest text for related words."""
+
+@dataclass(frozen=True)
+class Observed:
+    """What is seen in some documents' words."""
+
+    ids: Array
+    lengths: Array
+    """(documents,) In words."""
+    weights: Sparse
+    """(documents, terms) tf-idf at length 1."""
+    norms: Array
+    """(documents,) The lengths that those rows had."""
+    matches: Matches
+    vectors: Array | None = None
+    """(documents, dimensions) The second view."""
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """Each is documents by clusters."""
+    """Each is (documents, clusters)."""
 
     has_seed: Array
     mentioned: Array
@@ -43,16 +44,15 @@ class Evidence:
     """True where a seed is so much of the text that the document is not left to Other."""
     admitted: Array
     """True where the document may join the cluster, if that scores best."""
-    excluded: Array
 
 
 @dataclass(frozen=True)
 class Support:
-    """The tables are terms by clusters, the rest one value per cluster."""
+    """The first four are (terms, clusters), the next five (clusters,)."""
 
     odds_without_seed: Array
     odds_with_seed: Array
-    """Two tables, so that a document is left out of the counts that judge it."""
+    """Two tables of log odds, so that a document is left out of the counts that judge it."""
     seed_terms: Array
     related: Array
     intercept: Array
@@ -63,52 +63,47 @@ class Support:
     seed_decides: Array
     """In short answers on a theme whose context says little, a seed is all there is to go by."""
     meaning: Array | None = None
-    """With a pretrained encoder: each cluster's seeds and note as a vector."""
-
-    def judge(
-        self,
-        weights: Sparse,
-        matches: Matches,
-        lengths: Array,
-        strictness: Array,
-        vectors: Array | None = None,
-    ) -> Evidence:
-        hits, words = matches.per_cluster, lengths[:, None]
-        has_seed = hits > 0
-        odds = _log_odds(
-            weights, has_seed, self.odds_without_seed, self.odds_with_seed, self.seed_terms
-        )
-        chance = expit(self.intercept + self.slope * odds)
-        related = with_values(weights, np.ones(weights.nnz)) @ self.related
-        demand = (strictness / np.maximum(1 - strictness, 1e-9)) ** 2
-        may_infer = strictness < 1
-
-        close_word = (
-            may_infer & (words <= LOOSE_TEXT) & (related > LEAST_RELATED * np.maximum(demand, 0.2))
-        )
-        in_context = chance > self.telling_chance
-        dense = words <= hits * np.where(self.seed_decides, LOOSE_TEXT, SHORT_TEXT)
-        mentioned = (has_seed & (dense | in_context)) | (close_word & ~has_seed)
-        named = has_seed & (
-            words <= hits * np.where(self.seed_decides, LOOSE_TEXT, VERY_SHORT_TEXT)
-        )
-        likely = may_infer & (odds != 0) & (chance > self.least_chance * demand)
-        if vectors is not None and self.meaning is not None:
-            # The fourth root keeps the loosest and strictest steps within the range of cosines.
-            likely |= may_infer & (vectors @ self.meaning.T > LEAST_MEANING * demand**0.25)
-        admitted = has_seed | close_word | likely | (strictness == 0)
-        allowed = ~matches.excluded
-        return Evidence(
-            has_seed & allowed,
-            mentioned & allowed,
-            named & allowed,
-            admitted & allowed,
-            matches.excluded,
-        )
+    """(clusters, dimensions) With a pretrained encoder: each cluster's seeds and note."""
 
 
-def learn_support(features: Features, matches: Matches, scores: Array, too_little: bool) -> Support:
-    """`scores` are spreading's, by cluster: the user's clusters first."""
+def weigh_evidence(
+    support: Support, observed: Observed, strictness: Array, rules: Rules
+) -> Evidence:
+    weights, hits, words = observed.weights, observed.matches.per_cluster, observed.lengths[:, None]
+    has_seed = hits > 0
+    tables = support.odds_without_seed, support.odds_with_seed, support.seed_terms
+    odds = _log_odds(weights, has_seed, *tables, rules)
+    chance = expit(support.intercept + support.slope * odds)
+    related = with_values(weights, np.ones(weights.nnz)) @ support.related
+    demand = (strictness / np.maximum(1 - strictness, 1e-9)) ** rules.demand_power
+    may_infer = strictness < 1
+
+    def seed_within(limit: int) -> Array:
+        return has_seed & (words <= hits * np.where(support.seed_decides, rules.loose_text, limit))
+
+    least_related = rules.least_related * np.maximum(demand, rules.least_related_demand)
+    close_word = may_infer & (words <= rules.loose_text) & (related > least_related)
+    in_context = has_seed & (chance > support.telling_chance)
+    mentioned = seed_within(rules.short_text) | in_context | (close_word & ~has_seed)
+    likely = (odds != 0) & (chance > support.least_chance * demand)
+    if observed.vectors is not None and support.meaning is not None:
+        least_meaning = rules.least_meaning * demand**rules.meaning_power
+        likely |= observed.vectors @ support.meaning.T > least_meaning
+    admitted = has_seed | close_word | (may_infer & likely) | (strictness == 0)
+    found = has_seed, mentioned, seed_within(rules.very_short_text), admitted
+    return Evidence(*(marks & ~observed.matches.excluded for marks in found))
+
+
+def learn_support(
+    features: Features,
+    matches: Matches,
+    cluster: Array,
+    too_little: bool,
+    rules: Rules,
+    tuning: SupportTuning,
+) -> Support:
+    """`cluster` is (sample,): where spreading put each document."""
+    prior = tuning.prior_documents
     weights, has_seed = features.weights, matches.per_cluster > 0
     seed_terms = matches.columns(features.tokens, features.vocabulary.terms)
     bearing = has_seed.sum(axis=0)
@@ -117,25 +112,27 @@ def learn_support(features: Features, matches: Matches, scores: Array, too_littl
     together = with_values(weights, np.ones(weights.nnz))[some].T @ has_seed[some].astype(
         np.float32
     )
-    others = (features.documents_with[:, None] - 1 + PRIOR_DOCUMENTS).astype(np.float32)
+    others = (features.documents_with[:, None] - 1 + prior).astype(np.float32)
 
     def rate(left_out: int) -> Array:
-        return (
-            np.clip(together - left_out, 0, others - PRIOR_DOCUMENTS) + PRIOR_DOCUMENTS * base
-        ) / others
+        return (np.clip(together - left_out, 0, others - prior) + prior * base) / others
 
     without, held = ((logit(rate(left_out)) - logit(base)) * ~seed_terms for left_out in (0, 1))
-    odds = _log_odds(weights, has_seed, without, held, seed_terms)
+    odds = _log_odds(weights, has_seed, without, held, seed_terms, rules)
     intercept, slope = _logistic(odds, has_seed, base)
     chance = expit(intercept + slope * odds)
     usual = (chance * has_seed).sum(axis=0) / np.maximum(bearing, 1)
-    found_again = _found_without_seeds(features, has_seed, seed_terms, scores.argmax(axis=1))
+    found_again = _found_without_seeds(features, has_seed, seed_terms, cluster)
     strength = (usual - base) / (1 - base) * found_again
-    strength *= (bearing >= min(FEW_SEED_DOCUMENTS, len(features) / 20)) & (not too_little)
-    doubt = (np.maximum(DISTINCT_THEME - strength, 0) / (DISTINCT_THEME / 3)) ** 2
-    least_chance = LEAST_CHANCE / np.sqrt(np.maximum(bearing, 1)) + doubt * usual + (strength <= 0)
-    least_chance = np.maximum(least_chance, _faintest_seed_documents(chance, has_seed))
-    telling_chance = np.where(strength > 0, (1.5 + doubt) * usual, 1)
+    strength *= (
+        bearing >= min(tuning.few_seed_documents, len(features) / tuning.few_seed_divisor)
+    ) & (not too_little)
+    doubt = (np.maximum(tuning.distinct_theme - strength, 0) / (tuning.distinct_theme / 3)) ** 2
+    least_chance = (
+        tuning.least_chance / np.sqrt(np.maximum(bearing, 1)) + doubt * usual + (strength <= 0)
+    )
+    least_chance = np.maximum(least_chance, _faintest_seed_documents(chance, has_seed, tuning))
+    telling_chance = np.where(strength > 0, (tuning.telling + doubt) * usual, 1)
 
     related = np.zeros_like(together)
     seed_decides = (doubt > 1) & features.has_short_answers
@@ -145,7 +142,7 @@ def learn_support(features: Features, matches: Matches, scores: Array, too_littl
         with_seeds = rate(0)[common] * ~seed_terms[common]
         expected = features.documents_with[common, None] * base
         beyond_chance = together[common] > expected + np.sqrt(expected)
-        related[common] = likeness**6 * with_seeds * beyond_chance
+        related[common] = likeness**tuning.likeness_power * with_seeds * beyond_chance
     return Support(
         without,
         held,
@@ -160,31 +157,36 @@ def learn_support(features: Features, matches: Matches, scores: Array, too_littl
 
 
 def word_likeness(features: Features, seed_terms: Array) -> Array:
-    """The commonest terms by clusters: how far each is used as the cluster's seeds are."""
+    """(the commonest terms, clusters) How far each is used as the cluster's seeds are."""
     vectors = features.contexts
     seeds = (seed_terms * features.documents_with[:, None])[: len(vectors)]
     return np.maximum(vectors @ unit(seeds.T @ vectors).T, 0)
 
 
-def _faintest_seed_documents(chance: Array, has_seed: Array) -> Array:
+def _faintest_seed_documents(chance: Array, has_seed: Array, tuning: SupportTuning) -> Array:
     """With their seeds hidden, seed-bearing documents show how faint a true member can look.
 
     This keeps a cluster from taking in a background that has no themes of its own to hold it.
     """
     own = (chances[bearing] for chances, bearing in zip(chance.T, has_seed.T, strict=True))
     return np.array(
-        [np.quantile(chances, FAINTEST_SHARE) if len(chances) >= 50 else 0 for chances in own]
+        [
+            np.quantile(chances, tuning.faintest_share)
+            if len(chances) >= tuning.faintest_documents
+            else 0
+            for chances in own
+        ]
     )
 
 
 def _log_odds(
-    weights: Sparse, has_seed: Array, without: Array, held: Array, seed_terms: Array
+    weights: Sparse, has_seed: Array, without: Array, held: Array, seed_terms: Array, rules: Rules
 ) -> Array:
     odds = RowBlocks(weights) @ without
     rows = np.flatnonzero(has_seed.any(axis=1))
     bearing = weights[rows]
     hidden = with_values(bearing, bearing.data**2) @ seed_terms.astype(np.float32)
-    rest = (bearing @ held) / np.sqrt(np.maximum(1 - hidden, 0.01))
+    rest = (bearing @ held) / np.sqrt(np.maximum(1 - hidden, rules.least_unhidden))
     odds[rows] = np.where(has_seed[rows], rest, odds[rows])
     return odds
 

@@ -2,7 +2,9 @@
 
 import html
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -10,24 +12,7 @@ import pyarrow.compute as pc
 
 from sd2c_core.base.arrays import Array
 from sd2c_core.base.settings import TextSettings
-
-_BLOCKS = "p|div|br|li|tr|td|th|h[1-6]|blockquote|table|ul|ol|hr|pre|title"
-# Only real tag names, so that `List<String>` and `<jo@example.org>` are not taken for markup.
-_TAG = rf"(?i)</?(?:{_BLOCKS}|a|b|i|u|em|strong|span|font|img|html|body|head|script|style|code)"
-_MARKUP = _TAG + r"(?:\s[^<>]*)?/?>"
-_ENTITY = r"&(?:[a-zA-Z]{2,8}|#[0-9]{1,6}|#x[0-9a-fA-F]{1,5});"
-_URL = r"(?i)\b(?:(?:https?|ftp)://|www\.)[^\s<>\"，。]+"
-_QUOTED_LINE = r"^\s*>"
-_ATTRIBUTION = (
-    r"(?i)^\s*(?:on|am|le|el|in article) .{4,200}(?:wrote|writes|schrieb.*|écrit|escribió) ?:\s*$"
-)
-_EARLIER_MESSAGE = r"(?i)^\s*-{2,}\s*(?:original|forwarded) message\s*-{2,}"
-_SIGN_OFF = (
-    r"(?i)^\s*(?:--|(?:(?:best|kind|warm|many|with) )*(?:regards|wishes)[,.!]?|(?:yours )?"
-    r"(?:sincerely|faithfully)[,.]?|(?:many )?(?:thanks|thank you|cheers|best),"
-    r"|sent from my .{1,30}|mit freundlichen grüßen,?|cordialement,?|saludos,?)\s*$"
-)
-_SIGNATURE_LINES = 10
+from sd2c_core.text.rules import rules_of
 
 
 @dataclass(frozen=True)
@@ -38,22 +23,29 @@ class Lines:
     """Quoted replies are no part of the writer's words, yet tell what the message is about."""
 
 
-def text_of_html(markup: str) -> str:
+def text_of_html(markup: str, settings: TextSettings) -> str:
     from selectolax.lexbor import LexborHTMLParser
 
-    page = LexborHTMLParser(re.sub(rf"(?i)</?(?:{_BLOCKS})\b", r"\n\g<0>", markup))
+    blocks = rules_of(settings).block_tags
+    page = LexborHTMLParser(re.sub(rf"(?i)</?(?:{blocks})\b", r"\n\g<0>", markup))
     page.strip_tags(["script", "style"])
     return page.text()
 
 
 def clean_lines(texts: pa.Array, settings: TextSettings) -> Lines:
+    rules = rules_of(settings)
     if settings.clean_html:
-        for pattern, convert in ((_MARKUP, text_of_html), (_ENTITY, html.unescape)):
+        markup = rf"(?i)</?(?:{rules.block_tags}|{rules.inline_tags})(?:\s[^<>]*)?/?>"
+        converters: dict[str, Callable[[str], str]] = {
+            markup: partial(text_of_html, settings=settings),
+            rules.entity: html.unescape,
+        }
+        for pattern, convert in converters.items():
             found = pc.match_substring_regex(texts, pattern)
             converted = pa.array(map(convert, texts.filter(found).to_pylist()), texts.type)
             texts = pc.replace_with_mask(texts, found, converted) if len(converted) else texts
     if settings.clean_urls:
-        texts = pc.replace_substring_regex(texts, _URL, " ")
+        texts = pc.replace_substring_regex(texts, rules.url, " ")
 
     split = pc.split_pattern(texts, "\n")
     lines, starts = split.flatten(), split.offsets.to_numpy()
@@ -72,8 +64,8 @@ def clean_lines(texts: pa.Array, settings: TextSettings) -> Lines:
         return Lines(lines, document, quoted)
     written = matching(r"\S")
     if settings.clean_replies:
-        quoted = matching(f"{_QUOTED_LINE}|{_ATTRIBUTION}") | (
-            so_far(matching(_EARLIER_MESSAGE)) > 0
+        quoted = matching(f"{rules.quoted_line}|{rules.attribution}") | (
+            so_far(matching(rules.earlier_message)) > 0
         )
         # A text that is all quotation has nothing else to say.
         quoted &= (np.bincount(document, written & ~quoted, len(texts)) > 0)[document]
@@ -81,7 +73,10 @@ def clean_lines(texts: pa.Array, settings: TextSettings) -> Lines:
         own_lines = so_far(written & ~quoted)
         lines_after = own_lines[starts[1:] - 1][document] - own_lines
         sign_off = (
-            matching(_SIGN_OFF) & ~quoted & (own_lines > 1) & (lines_after <= _SIGNATURE_LINES)
+            matching(rules.sign_off)
+            & ~quoted
+            & (own_lines > 1)
+            & (lines_after <= rules.signature_lines)
         )
         dropped = (so_far(sign_off) > 0) & ~quoted
     return Lines(lines.filter(pa.array(~dropped)), document[~dropped], quoted[~dropped])

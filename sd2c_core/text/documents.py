@@ -20,11 +20,11 @@ NO_WORDS, NON_ANSWER, SKIPPED = -1, -2, -3
 @dataclass(frozen=True)
 class Documents:
     ids: Array
-    """A hash of each text, ascending: so any leading stretch is a fair sample."""
+    """(documents,) A hash of each text, ascending: so any leading stretch is a fair sample."""
     texts: pa.Array
     tokens: Tokens
     of_row: Array
-    """Each row's document, or why it has none."""
+    """(rows,) Each row's document, or why it has none."""
     settings: TextSettings
     """With the language settled."""
 
@@ -46,9 +46,7 @@ def read_documents(
     texts: pa.Array, settings: TextSettings, chosen: Array | None = None
 ) -> Documents:
     texts = pc.utf8_trim_whitespace(pc.replace_substring(texts, "\r\n", "\n"))
-    of_row = np.where(is_non_answer(texts, settings.non_answers), NON_ANSWER, NO_WORDS).astype(
-        np.int32
-    )
+    of_row = np.where(is_non_answer(texts, settings), NON_ANSWER, NO_WORDS).astype(np.int32)
     if chosen is not None:
         of_row[~chosen] = SKIPPED
     rows = np.flatnonzero(of_row == NO_WORDS)

@@ -8,6 +8,8 @@ from typing import Any
 import Stemmer
 
 from sd2c_core.base.errors import SD2CError
+from sd2c_core.base.settings import TextSettings
+from sd2c_core.text.rules import rules_of
 
 LANGUAGES = {
     "en": "English", "ar": "Arabic", "hy": "Armenian", "eu": "Basque", "bg": "Bulgarian",
@@ -21,20 +23,6 @@ LANGUAGES = {
     "uk": "Ukrainian", "vi": "Vietnamese", "yi": "Yiddish",
 }  # fmt: skip
 
-# Short on purpose: in short texts "how", "my" and "when" tell requests apart.
-_ENGLISH_STOP_WORDS = """a an the and or but of to in on at by for with from as is are was were be
-    been being am it its this that these those s t d ll m re ve"""
-_ENGLISH_FILLER = """i me my we our us you your he him his she her they them their do does did
-    doing done have has had having will would can could shall should may might must there here
-    than then so if into about also just what which who whom whose when where why how all any
-    some such very too more most much many other each every both own same only even out up down
-    over under again once while because until after before between through during off now get
-    got one said say says like ever still yet let upon within without"""
-NEGATIONS = frozenset(
-    """not no never nor nicht kein keine keinen nie nichts pas ne non jamais rien sans nunca
-    nada sin ni mai não nao nem sem niet geen nooit ikke ingen inte ej ei nu değil не нет ни
-    без 不 没 没有 无""".split()
-)
 # Lists of names and codes look faintly like anything, so another language must win clearly.
 _LEAD_OVER_ENGLISH = 25.0
 
@@ -73,20 +61,26 @@ def stems(words: list[str], language: str) -> list[str]:
     return Stemmer.Stemmer(algorithm, 0).stemWords(words)
 
 
-@cache
-def stop_words(language: str) -> frozenset[str]:
+def negations(settings: TextSettings) -> frozenset[str]:
+    return frozenset(rules_of(settings).negations.split())
+
+
+def stop_words(settings: TextSettings) -> frozenset[str]:
     """Words that say nothing about a document. Negations are never among them."""
-    if language == "en":
-        return frozenset(_ENGLISH_STOP_WORDS.split())
+    if settings.language == "en":
+        return frozenset(rules_of(settings).english_stop_words.split())
+    return _listed_stop_words(settings.language) - negations(settings)
+
+
+def filler_words(settings: TextSettings) -> frozenset[str]:
+    """Words that would make poor top words, though most of them are learned from."""
+    filler = rules_of(settings).english_filler.split() if settings.language == "en" else []
+    return stop_words(settings) | negations(settings) | frozenset(filler)
+
+
+@cache
+def _listed_stop_words(language: str) -> frozenset[str]:
     import stop_words as lists
 
     name = LANGUAGES[language].lower()
-    listed = lists.get_stop_words(name) if name in lists.AVAILABLE_LANGUAGES else []
-    return frozenset(listed) - NEGATIONS
-
-
-@cache
-def filler_words(language: str) -> frozenset[str]:
-    """Words that would make poor top words, though most of them are learned from."""
-    filler = _ENGLISH_FILLER.split() if language == "en" else []
-    return stop_words(language) | NEGATIONS | frozenset(filler)
+    return frozenset(lists.get_stop_words(name) if name in lists.AVAILABLE_LANGUAGES else [])

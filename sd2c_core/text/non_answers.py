@@ -1,34 +1,34 @@
 """Answers that say nothing, such as "n/a"."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from sd2c_core.base.arrays import Array
-
-_LONGEST = 200
+from sd2c_core.base.settings import TextSettings
+from sd2c_core.text.rules import rules_of
 
 
 def _letters(texts: pa.Array) -> pa.Array:
     return pc.replace_substring_regex(pc.utf8_lower(texts), r"[^\p{L}\p{N}]+", "")
 
 
-def is_non_answer(texts: pa.Array, non_answers: Sequence[str]) -> Array:
+def is_non_answer(texts: pa.Array, settings: TextSettings) -> Array:
     """Whole texts only, whatever their case, spacing and punctuation."""
-    short = np.flatnonzero(pc.utf8_length(texts).to_numpy() <= _LONGEST)
-    listed = _letters(pa.array(non_answers, texts.type))
+    short = np.flatnonzero(
+        pc.utf8_length(texts).to_numpy() <= rules_of(settings).longest_non_answer
+    )
+    listed = _letters(pa.array(settings.non_answers, texts.type))
     listed = listed.filter(pc.not_equal(listed, ""))
     found = np.zeros(len(texts), bool)
     found[short] = pc.is_in(_letters(texts.take(short)), listed).to_numpy(zero_copy_only=False)
     return found
 
 
-def repeated_answers(texts: pa.Array, non_answers: Sequence[str], most: int = 12) -> dict[str, int]:
+def repeated_answers(texts: pa.Array, settings: TextSettings, most: int = 12) -> dict[str, int]:
     """The commonest short answers that are not yet listed, with their counts."""
     short = texts.filter(pc.less_equal(pc.utf8_length(texts), 60))
-    short = short.filter(pa.array(~is_non_answer(short, non_answers)))
+    short = short.filter(pa.array(~is_non_answer(short, settings)))
     table = pa.table({"key": _letters(short), "text": short}).to_pandas()
     groups = table[table["key"] != ""].groupby("key")["text"].agg(["first", "size"])
     common = groups[groups["size"] >= 3].nlargest(most, "size")

@@ -3,10 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from typing import Literal
 
 import Stemmer
 
-_WORD = re.compile(r"\w\w+")
+WordKind = Literal["alphanumeric"]
+"""Saved models name the kind of word that their vectors are for, so a pattern never changes."""
+WORD_PATTERNS: dict[WordKind, str] = {"alphanumeric": r"\w\w+"}
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
 
@@ -16,11 +19,16 @@ def paper_stop_words() -> list[str]:
     return sorted(set(Stemmer.Stemmer("porter").stemWords(ENGLISH_STOP_WORDS)))
 
 
-def paper_words(text: str) -> list[str]:
-    return _WORD.findall(_ACCENTS.sub("", unicodedata.normalize("NFKD", text.lower())))
+def paper_words(text: str, kind: WordKind = "alphanumeric") -> list[str]:
+    plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.lower()))
+    return re.findall(WORD_PATTERNS[kind], plain)
 
 
-def paper_terms(texts: Sequence[str], dropped: Sequence[str] = ()) -> list[list[str]]:
-    """Lower-case, without accents or one-letter words, Porter-stemmed, less `dropped`."""
+def paper_terms(
+    texts: Sequence[str], dropped: Sequence[str] = (), kind: WordKind = "alphanumeric"
+) -> list[list[str]]:
+    """Lower-case, without accents, Porter-stemmed, less `dropped`."""
     stem, unwanted = Stemmer.Stemmer("porter", 200_000).stemWords, frozenset(dropped)
-    return [[term for term in stem(paper_words(text)) if term not in unwanted] for text in texts]
+    return [
+        [term for term in stem(paper_words(text, kind)) if term not in unwanted] for text in texts
+    ]

@@ -30,7 +30,8 @@ class Lexicon:
     forms: pa.Array
     terms: pa.Array
     term_of_form: Array
-    language: str
+    """(forms,)"""
+    settings: TextSettings
 
     def term_ids(self, terms: list[str] | pa.Array) -> Array:
         """-1 for a term that does not occur."""
@@ -50,9 +51,11 @@ class Lexicon:
 class Tokens:
     lexicon: Lexicon
     form: Array
+    """(tokens,) Each token's place in the lexicon."""
     quoted: Array
+    """(tokens,) True within a quoted reply."""
     starts: Array
-    """Document i's tokens are starts[i]:starts[i + 1]."""
+    """(documents + 1,) Document i's tokens are starts[i]:starts[i + 1]."""
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -120,8 +123,8 @@ def tokenize(texts: pa.Array, settings: TextSettings) -> Tokens:
         .combine_chunks()
     )
     careful = pc.match_substring_regex(runs.dictionary, NEEDS_CARE)
-    words = split_plain_runs(runs.dictionary.filter(pc.invert(careful)).to_pylist())
-    words += split_runs(runs.dictionary.filter(careful).to_pylist(), settings.language)
+    words = split_plain_runs(runs.dictionary.filter(pc.invert(careful)).to_pylist(), settings)
+    words += split_runs(runs.dictionary.filter(careful).to_pylist(), settings)
     place = np.argsort(np.argsort(careful.to_numpy(zero_copy_only=False), kind="stable"))
     coded = pa.array([END_OF_RUN, *words], pa.large_string()).dictionary_encode()
     codes = coded.indices.to_numpy()[1:]
@@ -138,7 +141,7 @@ def tokenize(texts: pa.Array, settings: TextSettings) -> Tokens:
     forms = coded.dictionary[1:]
     terms = pa.array(terms_of(forms.to_pylist(), settings.language), pa.large_string())
     stemmed = terms.dictionary_encode()
-    lexicon = Lexicon(forms, stemmed.dictionary, stemmed.indices.to_numpy(), settings.language)
+    lexicon = Lexicon(forms, stemmed.dictionary, stemmed.indices.to_numpy(), settings)
     return Tokens(lexicon, form, quoted, starts)
 
 

@@ -20,7 +20,7 @@ def features_to_arrays(features: Features) -> dict[str, Array]:
     arrays = {
         "ids": documents.ids,
         "of_row": documents.of_row,
-        "language": np.array(lexicon.language),
+        "language": np.array(lexicon.settings.language),
         "form": tokens.form,
         "quoted": tokens.quoted,
         "starts": tokens.starts,
@@ -47,12 +47,10 @@ def features_from_arrays(kept: Mapping[str, Array], settings: TextSettings) -> F
         parts = tuple(kept[f"{name}.{part}"] for part in _PARTS)
         return Sparse(parts, shape=(len(parts[2]) - 1, columns))
 
-    language = str(kept["language"])
-    lexicon = Lexicon(strings("forms"), strings("terms"), kept["term_of_form"], language)
+    settings = replace(settings, language=str(kept["language"]))
+    lexicon = Lexicon(strings("forms"), strings("terms"), kept["term_of_form"], settings)
     tokens = Tokens(lexicon, kept["form"], kept["quoted"], kept["starts"])
-    documents = Documents(
-        kept["ids"], strings("texts"), tokens, kept["of_row"], replace(settings, language=language)
-    )
+    documents = Documents(kept["ids"], strings("texts"), tokens, kept["of_row"], settings)
     counts = matrix("counts", len(kept["idf"]))
     vocabulary = Vocabulary(strings("vocabulary"), kept["idf"])
     neighbours = matrix("neighbours", counts.shape[0])

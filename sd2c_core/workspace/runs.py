@@ -1,95 +1,90 @@
 """A run as a folder. Maps that are drawn later are added beside it."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from sd2c_core.base.arrays import Array
 from sd2c_core.base.atomic import written_whole
-from sd2c_core.base.errors import explained
-from sd2c_core.base.settings import Settings
+from sd2c_core.base.errors import Gone, explained
 from sd2c_core.models.files import load_model, save_model
-from sd2c_core.models.run import MapOptions, Run
-from sd2c_core.models.stored import arrays_of, read_arrays, read_json, write_arrays, write_json
-from sd2c_core.reading.corpus import View
-from sd2c_core.seeds.clusters import Seeds
-from sd2c_core.sorting.deciding import Assignment
+from sd2c_core.models.run import Inputs, MapOptions, Run
+from sd2c_core.models.stored import arrays_of, read_arrays, read_record, write_arrays, write_record
+from sd2c_core.sorting.labelling import Assignment
 
-_PLAIN_FIELDS = (
-    "names",
-    "notes",
-    "losses",
-    "device",
-    "map_kind",
-    "top_words",
-    "parent",
-    "seed_set",
-    "created",
+MANIFEST = "run.json"
+_SHARED_FIELDS = (
+    "names notes losses device map_kind top_words parent seed_set created applied".split()
 )
 
 
 @dataclass(frozen=True)
-class RunSummary:
-    id: str
-    created: str
+class RunRecord:
+    """A run without its arrays."""
+
+    inputs: Inputs
+    names: list[str]
+    notes: list[str]
+    losses: list[dict[str, float]]
+    device: str
+    map_kind: str
+    top_words: list[list[str]]
     parent: str
     seed_set: str
-    seeds: Seeds
-    settings: Settings
+    created: str
+    applied: bool
+    deleted: bool = False
 
 
 def save_run(run: Run, folder: Path) -> None:
-    manifest = {name: getattr(run, name) for name in _PLAIN_FIELDS}
-    manifest |= {
-        "seeds": run.seeds.to_json(),
-        "settings": run.settings.flat(),
-        "view": asdict(run.view),
-    }
+    shared = {name: getattr(run, name) for name in _SHARED_FIELDS}
+    record = RunRecord(Inputs(run.view, run.seeds, run.settings), **shared)
     with written_whole(folder) as draft:
         write_arrays(draft, arrays_of(run, "run") | arrays_of(run.assignment, "assignment"))
         save_model(run.model, draft / "model")
-        write_json(draft / "run.json", "run", manifest)
+        write_record(draft / MANIFEST, "run", record)
+
+
+def load_record(folder: Path) -> RunRecord:
+    return read_record(folder / MANIFEST, "run", RunRecord)
 
 
 def load_run(folder: Path) -> Run:
-    stored = read_json(folder / "run.json", "run")
+    record = load_record(folder)
+    if record.deleted:
+        raise Gone("That run has been deleted.")
     with explained(f'The run at "{folder}" is damaged'):
-        values = {name: stored[name] for name in _PLAIN_FIELDS} | read_arrays(folder, "run")
+        values = {name: getattr(record, name) for name in _SHARED_FIELDS} | read_arrays(
+            folder, "run"
+        )
         if (finished := load_map(folder, MapOptions())) is not None:
             values |= {"coordinates": finished, "map_kind": "UMAP"}
         return Run(
-            seeds=Seeds.from_json(stored["seeds"]),
+            seeds=record.inputs.seeds,
             assignment=Assignment(**read_arrays(folder, "assignment")),
-            settings=Settings().changed(stored["settings"]),
+            settings=record.inputs.settings,
             model=load_model(folder / "model"),
-            view=View.from_json(stored["view"]),
             id=folder.name,
             **values,
-        )
+        ).on(record.inputs.view)
 
 
-def load_summary(folder: Path) -> RunSummary:
-    stored = read_json(folder / "run.json", "run")
-    with explained(f'The run at "{folder}" is damaged'):
-        seeds, settings = Seeds.from_json(stored["seeds"]), Settings().changed(stored["settings"])
-        return RunSummary(
-            folder.name, stored["created"], stored["parent"], stored["seed_set"], seeds, settings
-        )
+def delete_run(folder: Path) -> None:
+    """Its seeds and settings stay, so that the other runs keep their numbers and their history."""
+    record = replace(load_record(folder), deleted=True, notes=[], losses=[], top_words=[])
+    with written_whole(folder) as draft:
+        write_record(draft / MANIFEST, "run", record)
 
 
 def save_map(folder: Path, options: MapOptions, coordinates: Array) -> None:
-    with written_whole(map_path(folder, options)) as draft:
+    with written_whole(_map_path(folder, options)) as draft:
         np.save(draft, coordinates)
 
 
 def load_map(folder: Path, options: MapOptions) -> Array | None:
-    path = map_path(folder, options)
+    path = _map_path(folder, options)
     return np.load(path, allow_pickle=False) if path.exists() else None
-
-
-def map_path(folder: Path, options: MapOptions) -> Path:
-    return folder / f"map-{options.dimensions}d-{options.neighbours}-{options.min_distance:.2f}.npy"
 
 
 def save_stability(folder: Path, overlaps: list[float]) -> None:
@@ -100,3 +95,7 @@ def save_stability(folder: Path, overlaps: list[float]) -> None:
 def load_stability(folder: Path) -> list[float] | None:
     path = folder / "stability.npy"
     return np.load(path, allow_pickle=False).tolist() if path.exists() else None
+
+
+def _map_path(folder: Path, options: MapOptions) -> Path:
+    return folder / f"map-{options.dimensions}d-{options.neighbours}-{options.min_distance:.2f}.npy"

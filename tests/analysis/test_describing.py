@@ -3,14 +3,15 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from tickets import SEEDS, THEMES, fit, prepared, tickets
+from tickets import BILLING, LOGIN, SEEDS, THEMES, fit, prepared, sizes, tickets
 
-from sd2c_core.analysis import comparing
-from sd2c_core.analysis import groups as shares
+from sd2c_core.analysis import comparing, groups
+from sd2c_core.analysis.changes import seed_changes
 from sd2c_core.analysis.examples import most_alike, review_queue, search
 from sd2c_core.analysis.maps import inside_polygon, place_documents
 from sd2c_core.analysis.reasons import reasons
 from sd2c_core.analysis.suggesting import propose_number, split_cluster
+from sd2c_core.analysis.tally import Tally
 from sd2c_core.analysis.words import top_words
 
 
@@ -58,46 +59,33 @@ def test_search_covers_every_document(features, table):
 
 
 def test_the_review_queue_holds_close_calls_that_are_still_open(run, features):
-    queue = review_queue(features, run, run.seeds, 5)
+    queue = review_queue(features, Tally.of(run), run.seeds, 5)
     assert run.assignment.margin[queue].max() < np.median(run.assignment.margin)
-    later = review_queue(features, run, run.seeds.corrected(run.document_ids[queue], "Login"), 5)
-    assert len(later) == 5 and not set(later) & set(queue)
-
-
-def test_the_wilson_interval():
-    low, high = shares.wilson(np.array([8, 0]), np.array([10, 10]))
-    assert [*low, *high] == pytest.approx([0.4902, 0, 0.9433, 0.2775], abs=1e-4)
-
-
-def test_shares_count_rows_and_leave_out_the_empty(table):
-    rows = pd.concat([table, table[:1], table[:1].assign(text="n/a")], ignore_index=True)
-    run = fit(rows["text"])
-    found = shares.shares_by(run, shares.segments(rows["region"]))
-    wanted = pd.crosstab(rows["region"], run.row_clusters)
-    assert list(found["documents"]) == list(wanted[list(SEEDS)].to_numpy().ravel())
-    assert found.groupby("group")["of"].first().sum() == len(table) + 1
-    counts = shares.cluster_counts(run).iloc[0]
-    assert (
-        counts["with a seed word"]
-        == (rows["text"].str.contains("invoice|refund") & (run.row_clusters == "Billing")).sum()
+    later = review_queue(
+        features, Tally.of(run), run.seeds.corrected(run.document_ids[queue], LOGIN), 5
     )
-    assert counts["with a seed word"] + counts["inferred"] == counts["documents"]
+    assert len(later) == 5 and not set(later) & set(queue)
 
 
 def test_periods():
     dates = pd.to_datetime(pd.Series(["1946-05-05", "2020-01-09"]))
-    assert shares.natural_period(dates) == "decade"
-    assert list(shares.periods(dates, "decade").dt.year) == [1940, 2020]
+    assert groups.natural_period(dates) == "decade"
+    assert list(groups.periods(dates, "decade").dt.year) == [1940, 2020]
 
 
 def test_a_rename_moves_nothing_and_a_removal_moves_its_documents(run, table):
-    child = fit(table["text"], run.seeds.edited("Billing", name="Money").removed("Login"), run)
-    assert comparing.movement(run, child).rows_moved == pytest.approx(run.sizes[2], abs=3)
-    assert comparing.seed_changes(run.seeds, child.seeds) == [
+    child = fit(table["text"], run.seeds.edited(BILLING, name="Money").removed(LOGIN), run)
+    assert comparing.movement(run, Tally.of(child)).rows_moved == pytest.approx(
+        sizes(run)[2], abs=3
+    )
+    assert seed_changes(run.seeds, child.seeds) == [
         '"Money": renamed from "Billing"',
         'Removed "Login"',
     ]
-    assert comparing.cross_table(run, child).loc["Billing", "Money"] >= run.sizes[0] - 2
+    assert (
+        comparing.cross_table(Tally.of(run), Tally.of(child)).loc["Billing", "Money"]
+        >= sizes(run)[0] - 2
+    )
 
 
 def test_a_new_map_is_turned_to_match_its_parent(run):

@@ -5,8 +5,9 @@ from scipy.stats import ttest_ind
 from sd2c_core.analysis import experiments
 from sd2c_core.analysis.scores import score, summarise
 from sd2c_core.analysis.simulated import simulated_seeds
-from sd2c_core.analysis.spot_check import NONE_OF_THESE, next_to_label, spot_check
+from sd2c_core.analysis.spot_check import next_to_label, spot_check
 from sd2c_core.base.caching import ArrayCache
+from sd2c_core.seeds.clusters import NO_CLUSTER
 
 
 def test_scores_worked_out_by_hand():
@@ -50,7 +51,7 @@ def test_a_spot_check_scores_us_and_keywords_on_one_sample(run, features, table)
         document = next_to_label(run, answers)
         name = label[document]
         answers[int(run.document_ids[document])] = (
-            run.seeds[name].key if name != "Food" else NONE_OF_THESE
+            run.seeds[name].key if name != "Food" else NO_CLUSTER
         )
         bearing += name == "Food" or run.assignment.has_seed[document].any()
     ours, keywords = spot_check(features.documents, run, answers).iloc[:2].to_dict("records")

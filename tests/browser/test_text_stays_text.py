@@ -5,7 +5,7 @@ import pandas as pd
 from playwright.sync_api import expect
 from tickets import SEEDS, fit, prepared
 
-from sd2c_core import pipeline
+from sd2c_core.analysis.describing import describe
 from sd2c_core.reading.corpus import Corpus, View
 from sd2c_core.seeds.clusters import Seeds
 
@@ -24,9 +24,7 @@ def test_on_every_page(app, workspace, table):
     collection = workspace.add_collection(
         NAME, Corpus.of(rows, View(("text",))), Seeds.of(HOSTILE_SEEDS)
     )
-    run = pipeline.describe(
-        fit(rows["text"], HOSTILE_SEEDS), prepared(rows["text"]), quick_map=True
-    )
+    run = describe(fit(rows["text"], HOSTILE_SEEDS), prepared(rows["text"]), quick_map=True)
     collection.add_run(
         replace(run, view=View(("text",)), seed_set=collection.seed_sets()[0].id, map_kind="PCA")
     )

@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from tickets import SEEDS, THEMES, fit, tickets
+from tickets import SEEDS, THEMES, fit, sizes, tickets
 
 from sd2c_core import SD2C, SD2CError
 from sd2c_core.features.sentences import ENGLISH_MODEL, MULTILINGUAL_MODEL, SentenceEncoder
@@ -27,7 +27,7 @@ def test_an_absent_seed_or_a_description_works_by_its_meaning(food, other):
 
 def test_an_absent_theme_is_not_invented_from_its_meaning():
     run = fit(TABLE["text"], {**SEEDS, "Space": ["astronaut", "galaxy"]}, encoder=ENGLISH_MODEL)
-    assert run.sizes[3] == 0
+    assert sizes(run)[3] == 0
 
 
 def test_a_multilingual_model_takes_english_seeds(monkeypatch):

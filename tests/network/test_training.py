@@ -10,19 +10,18 @@ import torch
 
 from sd2c_core import SD2CError
 from sd2c_core.base.caching import ArrayCache
-from sd2c_core.base.settings import Settings
 from sd2c_core.network import training
-from sd2c_core.network.adam import FusedAdam
+from sd2c_core.network.adam import Adam
 from sd2c_core.network.autoencoder import Autoencoder
 from sd2c_core.network.loop import Loop
-from sd2c_core.network.problem import Phase, Problem
+from sd2c_core.network.problem import Compute, Phase, Problem
 from sd2c_core.network.training import Training
 
 PRETRAINING = Phase("Pretraining", 3, 2, 1e-3, True, batch_size=16)
 TUNING = replace(
     PRETRAINING, name="Fine-tuning", epochs=4, clustering=0.1, doc=0.1, rep=0.1, alpha=20
 )
-CPU = Settings(device="cpu")
+CPU = Compute("cpu")
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA GPU")
 
 
@@ -48,7 +47,7 @@ def terms(loop, phase=TUNING):
 
 
 def test_the_network_has_the_papers_shape():
-    network = Autoencoder(problem(), Settings().hidden, 0)
+    network = Autoencoder(problem(), (500, 500, 2000), 0)
     assert [layer.out_features for layer in [*network.encoder, *network.decoder]] == [
         500,
         500,
@@ -97,7 +96,7 @@ def test_the_constraints_compare_the_right_rows():
 
 def test_our_adam_equals_torchs():
     ours, theirs = (torch.nn.Parameter(torch.arange(4.0)) for _ in range(2))
-    our_adam, their_adam = FusedAdam([ours]), torch.optim.Adam([theirs], lr=0.1)
+    our_adam, their_adam = Adam([ours]), torch.optim.Adam([theirs], lr=0.1)
     for _ in range(5):
         their_adam.zero_grad()
         (ours.sin().sum() + theirs.sin().sum()).backward()
@@ -153,7 +152,7 @@ def test_running_out_of_memory_is_explained(monkeypatch):
 def test_it_imports_without_the_rest_of_the_stack():
     absent = (
         "import sys; sys.modules.update(dict.fromkeys('gensim umap "
-        "streamlit pandas pyarrow'.split()))"
+        "streamlit pandas pyarrow pydantic annotated_types'.split()))"
     )
     subprocess.run(
         [sys.executable, "-c", f"{absent}; import sd2c_core.network.training"], check=True
@@ -169,7 +168,7 @@ def with_words():
     return replace(
         base,
         words=luck.random((20, 6), np.float32),
-        guide=np.full((32, 2), 0.5, np.float32),
+        soft_labels=np.full((32, 2), 0.5, np.float32),
         **bags,
     )
 

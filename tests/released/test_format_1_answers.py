@@ -4,6 +4,10 @@ The texts are model-written and messy on purpose: markup, replies, codes, other 
 length at which a rule turns.
 """
 
+import json
+import os
+from dataclasses import fields, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,17 +15,151 @@ import pandas as pd
 import pytest
 
 from sd2c_core import pipeline
+from sd2c_core.base.settings import Settings, TextSettings
+from sd2c_core.features.sentences import SentenceEncoder
+from sd2c_core.models import format_1
+from sd2c_core.models.files import pack_model, unpack_model
+from sd2c_core.network.problem import Scales
 from sd2c_core.reading.corpus import Corpus
 from sd2c_core.reporting.table import our_columns
-from sd2c_core.workspace.projects import unpack_model
+from sd2c_core.seeds.clusters import NO_CLUSTER
+from sd2c_core.sorting.rules import Rules
+from sd2c_core.text import paper
+from sd2c_core.text.rules import TEXT_RULES, TextRules
+from sd2c_core.workspace.projects import export_project, import_project
+from sd2c_core.workspace.study import studies_of
+from sd2c_core.workspace.workspace import Workspace
 
 FOLDER = Path(__file__).with_name("format-1") / "messy"
+PRETRAINED = "guided-sentences"
+MODELS = [path.stem for path in sorted(FOLDER.glob("*.zip")) if path.stem != "project"]
+VECTORS = {}
+OFFLINE = [name for name in MODELS if name != PRETRAINED]
 
 
-@pytest.mark.parametrize("name", ["guided", "guided-word2vec", "doc-c", "km-lsa", "guided-tiny"])
-def test_a_model_keeps_its_answers(name):
-    model = unpack_model((FOLDER / f"{name}.zip").read_bytes(), name)
-    texts = pd.read_parquet(FOLDER / "texts.parquet")["text"]
-    result, embeddings = pipeline.apply_model(model, Corpus.of_texts(texts))
+@pytest.fixture(autouse=True)
+def each_text_encoded_once(monkeypatch):
+    """The pretrained encoder is slow, and its limits cannot touch a short text."""
+    encode = SentenceEncoder.encode
+
+    def remembered(encoder, texts):
+        keys = [(text, encoder if len(text) > 90 else None) for text in texts]
+        if new := [key for key in dict.fromkeys(keys) if key not in VECTORS]:
+            VECTORS.update(zip(new, encode(encoder, [text for text, _ in new]), strict=True))
+        return np.stack([VECTORS[key] for key in keys])
+
+    monkeypatch.setattr(SentenceEncoder, "encode", remembered)
+
+
+def stored_model(name):
+    if name == PRETRAINED and os.environ.get("HF_HUB_OFFLINE") == "1":
+        pytest.skip("needs a download")
+    return unpack_model((FOLDER / f"{name}.zip").read_bytes(), name)
+
+
+def assert_same(result, embeddings, wanted):
     found = our_columns(result, True, embeddings[:, :6].astype(np.float32))
-    pd.testing.assert_frame_equal(found, pd.read_parquet(FOLDER / f"{name}.parquet"), atol=2e-3)
+    # A runner-up can swap on the last digit of a score; its margin cannot.
+    assert (found.pop("runner_up") == wanted.pop("runner_up")).mean() > 0.99
+    pd.testing.assert_frame_equal(found, wanted, atol=2e-3, rtol=1e-4)
+
+
+def check(name, model=None):
+    wanted = pd.read_parquet(FOLDER / f"{name}.parquet")
+    texts = (
+        wanted.pop("text")
+        if "text" in wanted
+        else pd.read_parquet(FOLDER / "texts.parquet")["text"]
+    )
+    assert_same(*pipeline.apply_model(model or stored_model(name), Corpus.of_texts(texts)), wanted)
+
+
+def assert_noticed(names):
+    with pytest.raises((AssertionError, ValueError)):
+        for name in names:
+            check(name)
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_a_model_keeps_its_answers_also_when_saved_again(name):
+    check(name)
+    check(name, unpack_model(pack_model(stored_model(name)), name))
+
+
+FROZEN_NUMBERS = [
+    (table, name)
+    for table in (format_1.RULES, format_1.SCALES, format_1.ENCODERS["sentences"])
+    for name in table
+    if name != "name"
+]
+
+
+@pytest.mark.parametrize("factor", [0.75, 1.25])
+@pytest.mark.parametrize(
+    ("table", "name"), FROZEN_NUMBERS, ids=[name for _, name in FROZEN_NUMBERS]
+)
+def test_a_change_to_any_frozen_number_is_noticed(table, name, factor, monkeypatch):
+    changed = table[name] * factor
+    monkeypatch.setitem(table, name, changed if table[name] < 3 else round(changed))
+    by_meaning = "meaning" in name or name.startswith("max_")
+    assert_noticed([PRETRAINED] if by_meaning else OFFLINE)
+
+
+@pytest.mark.parametrize("name", [field.name for field in fields(TextRules)])
+def test_a_change_to_any_text_rule_is_noticed(name, monkeypatch):
+    rules = TEXT_RULES["format-1"]
+    value = getattr(rules, name)
+    changed = value - 1 if isinstance(value, int) else {"code_suffix": ""}.get(name, "§")
+    monkeypatch.setitem(TEXT_RULES, "format-1", replace(rules, **{name: changed}))
+    assert_noticed(OFFLINE)
+
+
+def test_a_change_to_the_papers_words_is_noticed(monkeypatch):
+    monkeypatch.setitem(paper.WORD_PATTERNS, "alphanumeric", r"[a-z]{2,}")
+    assert_noticed(["doc-c"])
+
+
+def test_format_1_states_every_number_that_todays_code_would_otherwise_supply():
+    stated = {Rules: format_1.RULES, Scales: format_1.SCALES, TextSettings: format_1.TEXT_DEFAULTS}
+    for record, frozen in (stated | {Settings: {**format_1.DEFAULTS, "text": None}}).items():
+        assert {field.name for field in fields(record)} <= set(frozen)
+
+
+def check_project(collection):
+    (study,), wanted = studies_of(collection), json.loads((FOLDER / "project.json").read_text())
+    settings = json.loads(json.dumps(study.settings.flat()))
+    assert wanted["settings"].items() <= settings.items()
+    assert study.seeds.names == wanted["names"]
+    assert collection.view.where == {"Ward": ("A", "B")}
+    documents = collection.features().documents
+    text_of = dict(zip(documents.ids.tolist(), documents.texts.to_pylist(), strict=True))
+    name_of = {NO_CLUSTER: "", **{c.key: c.name for c in study.seeds.clusters}}
+    corrections = {text_of[id_]: name_of[key] for id_, key in study.seeds.corrections.items()}
+    assert corrections == wanted["corrections"]
+    assert {text_of[id_]: key for id_, key in study.seed_set.answers.items()} == wanted["answers"]
+    assert study.next_step(1) == ['New cluster "Food": soup']
+    assert study.next_step(-1) == ['"Staff manner": renamed from "Manner"']
+    for number, id_ in enumerate(study.history.ids, 1):
+        run = collection.run(id_)
+        assert_same(run, run.embeddings, pd.read_parquet(FOLDER / f"project-run-{number}.parquet"))
+    assert study.changes_since(run) == []
+    assert run.model.text_columns == ("Comment",)
+    return study
+
+
+def test_a_project_opens_whole_and_stays_whole_when_written_again(tmp_path):
+    imported = partial(import_project, Workspace.open(tmp_path), name="project.zip")
+    study = check_project(imported((FOLDER / "project.zip").read_bytes()))
+    study.count_mentions(True)
+    study.collection.rename("Renamed")
+    check_project(imported(export_project(study.collection)))
+
+
+def test_a_setting_that_no_longer_exists_is_passed_over(study):
+    path = study.collection.folder / "seed_sets" / f"{study.id}.json"
+    stored, before = json.loads(path.read_text()), study.settings
+    step = stored["history"][-1]["settings"]
+    assert set(step) == {field.name for field in fields(Settings)}
+    step["retired"] = step["text"]["retired"] = 1
+    path.write_text(json.dumps(stored))
+    assert study.settings == before

@@ -9,10 +9,11 @@ from pathlib import Path
 
 import pytest
 
-from sd2c_core import SD2C, pipeline
+from sd2c_core import SD2C
 from sd2c_core.reading.codebook import read_seeds
 from sd2c_core.workspace.jobs.queue import Queue
 from sd2c_core.workspace.projects import import_project
+from sd2c_core.workspace.study import studies_of
 from sd2c_core.workspace.workspace import Workspace
 
 released = pytest.mark.parametrize(
@@ -25,18 +26,12 @@ def answers(folder):
 
 
 def check_collection(collection, wanted):
-    seed_set = collection.seed_sets()[0]
+    study = studies_of(collection)[0]
     assert collection.table["text"].tolist() == wanted["texts"]
-    assert (len(seed_set.history), len(seed_set.answers), len(seed_set.seeds.corrections)) == (
-        2,
-        1,
-        1,
-    )
-    run = collection.run(collection.runs()[0].id)
-    assert list(run.row_clusters) == wanted["run"]
-    assert pipeline.preview(
-        collection.features(), seed_set.seeds, collection.settings_for(seed_set), run
-    ).sizes[0]
+    kept = study.seed_set.history, study.seed_set.answers, study.seeds.corrections
+    assert list(map(len, kept)) == [2, 1, 1]
+    assert list(collection.run(study.history.ids[0]).row_clusters) == wanted["run"]
+    assert study.preview().tally.sizes[0]
 
 
 @released
@@ -51,7 +46,9 @@ def test_a_workspace(folder, tmp_path):
     zipfile.ZipFile(folder / "workspace.zip").extractall(tmp_path)
     workspace = Workspace.open(tmp_path)
     check_collection(workspace.collections()[0], answers(folder))
-    assert [job.status()["state"] for job in Queue(workspace).jobs()] == ["done"]
+    assert [(job.request.kind, job.status().state) for job in Queue(workspace).jobs()] == [
+        ("train", "done")
+    ]
 
 
 @released

@@ -1,6 +1,7 @@
 import shlex
 from dataclasses import replace
 
+from sd2c_core.analysis.tally import Tally
 from sd2c_core.reading.corpus import View
 from sd2c_core.reporting import map_figure
 from sd2c_core.reporting.report import ReportOptions, command_for, html_report
@@ -9,7 +10,7 @@ from sd2c_core.reporting.report import ReportOptions, command_for, html_report
 def test_the_report_can_leave_out_all_document_text(run, features, table):
     run = replace(run, view=View(("text",)))
     full, bare = (
-        html_report(run, features, table, ReportOptions("T", with_text=wanted))
+        html_report(run, Tally.of(run), features, table, ReportOptions("T", with_text=wanted))
         for wanted in (True, False)
     )
     assert all(text in full for text in table["text"][:20])

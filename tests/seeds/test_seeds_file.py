@@ -80,14 +80,13 @@ def test_a_codebook_that_could_go_either_way_is_refused():
 
 
 def test_edits_carry_colours_and_corrections_along():
-    seeds = Seeds.of({"A": ["x"], "B": ["y"]}).corrected([7], "B")
-    assert seeds.edited("B", name="C").corrections == {7: "C"}
-    assert seeds.edited("B", name="C")["C"].key == 1
-    assert (seeds.merged("B", "A").corrections, words_of(seeds.merged("B", "A"))) == (
-        {7: "A"},
-        {"A": ["x", "y"]},
-    )
-    assert seeds.removed("B").added("D")["D"].key == 2
+    seeds = Seeds.of({"A": ["x"], "B": ["y"]}).corrected([7], 1)
+    assert seeds.edited(1, name="C").corrections_in_force == {7: seeds["B"].key}
+    assert seeds.edited(1, name="C")["C"].key == 1
+    assert seeds.merged(1, 0).corrections_in_force == {7: 0}
+    assert words_of(seeds.merged(1, 0)) == {"A": ["x", "y"]}
+    assert seeds.removed(1).corrections_in_force == {}
+    assert seeds.removed(1).added("D")["D"].key == 2
 
 
 def test_a_new_cluster_gets_a_colour_that_is_not_in_use():
@@ -95,4 +94,4 @@ def test_a_new_cluster_gets_a_colour_that_is_not_in_use():
     for _ in range(45):
         seeds = seeds.added("B")
         assert colour_of(seeds["A"]) != colour_of(seeds["B"])
-        seeds = seeds.removed("B")
+        seeds = seeds.removed(seeds["B"].key)

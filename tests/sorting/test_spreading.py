@@ -7,22 +7,34 @@ from sd2c_core import pipeline
 from sd2c_core.analysis.previewing import make_preview
 from sd2c_core.base.settings import Settings
 from sd2c_core.seeds.clusters import Seeds
-from sd2c_core.sorting.grounding import Grounding
-from sd2c_core.sorting.unseeded import _still_needed
+from sd2c_core.sorting.constraints import Constraints
+from sd2c_core.sorting.grounding import ground
+from sd2c_core.sorting.spreading import spread
+from sd2c_core.sorting.tuning import TUNING
+from sd2c_core.sorting.unseeded import still_needed
 
 
 def test_a_cluster_that_would_become_a_bin_keeps_its_leftovers_apart():
     before = np.repeat([0, 1, 2, 3, 4], [100, 100, 100, 300, 30])
-    assert list(_still_needed(before, np.repeat([0, 1, 2, 0, 1], [100, 100, 100, 300, 30]), 3)) == [
+    assert list(
+        still_needed(
+            before, np.repeat([0, 1, 2, 0, 1], [100, 100, 100, 300, 30]), 3, TUNING.unseeded
+        )
+    ) == [
         0,
         3,
     ]
-    assert list(_still_needed(before, np.r_[before[:300], np.arange(330) % 3], 3)) == []
+    assert (
+        list(still_needed(before, np.r_[before[:300], np.arange(330) % 3], 3, TUNING.unseeded))
+        == []
+    )
 
 
 def test_one_common_seed_does_not_stop_the_rounds():
     seeds = Seeds.of({**SEEDS, "Food": ["pizza", "today", "really"]})
-    assert not Grounding(prepared(tickets(150)["text"]), seeds, Settings(other=0)).spread.drifted
+    features = prepared(tickets(150)["text"])
+    grounding = ground(features, seeds, Constraints.of(seeds, features.documents.ids))
+    assert not spread(grounding, Settings(other=0)).drifted
 
 
 def test_a_theme_takes_its_synonyms_but_not_a_background_without_themes():
@@ -50,14 +62,14 @@ def test_the_preview_diagnoses_each_seed(features):
             "Pizza": [],
         }
     )
-    billing, delivery, pizza = make_preview(features, seeds, Settings()).clusters[:3]
-    reports = {report.word: report for report in billing.seeds}
+    preview = make_preview(features, seeds, Settings())
+    reports = {report.word: report for report in preview.reports["Billing"]}
     assert (reports["refnud"].documents, reports["refnud"].near) == (0, ["refund"])
     assert reports["charg*"].forms == ["charged"]
     assert reports["the"].flags[0] == "too common: in 100% of all documents"
     assert reports["fee"].flags == ['shared with "Delivery"']
-    assert "pizza" in pizza.suggestions
-    assert set(delivery.suggestions) <= set(
+    assert "pizza" in preview.suggestions["Pizza"]
+    assert set(preview.suggestions["Delivery"]) <= set(
         "late tracking package doorstep shipped warehouse depot".split()
     )
 
@@ -71,14 +83,14 @@ def test_the_preview_flags_misplaced_seeds_and_twin_clusters(features):
             "D": ["login"],
         }
     )
-    _, b, c, _ = make_preview(features, seeds, Settings()).clusters[:4]
-    assert b.seeds[-1].flags == ['mostly found in "A"']
-    assert 'Hard to tell apart from "D".' in c.flags
+    preview = make_preview(features, seeds, Settings())
+    assert preview.reports["B"][-1].flags == ['mostly found in "A"']
+    assert 'Hard to tell apart from "D".' in preview.gathered[2].flags
 
 
 def test_a_cluster_is_flagged_only_when_mostly_inferred(features):
     seeds = Seeds.of({**SEEDS, "Food": ["pizza"]})
-    billing, _, _, food = make_preview(features, seeds, Settings(other=0)).clusters
+    billing, _, _, food = make_preview(features, seeds, Settings(other=0)).gathered
     assert food.flags[0].startswith("Mostly inferred")
     assert not billing.flags
 
@@ -86,4 +98,4 @@ def test_a_cluster_is_flagged_only_when_mostly_inferred(features):
 def test_the_preview_goes_on_when_no_seed_occurs(features):
     preview = make_preview(features, Seeds.of({"Billing": ["refnud"]}), Settings())
     assert "No seed word occurs" in preview.problem
-    assert preview.clusters[0].seeds[0].near == ["refund"]
+    assert preview.reports["Billing"][0].near == ["refund"]

@@ -41,7 +41,7 @@ def test_the_fast_path_equals_splitting_each_text_alone(texts):
     tokens = tokenize(pa.array(texts, pa.large_string()), RAW)
     for at, text in enumerate(texts):
         assert tokens.lexicon.forms.take(tokens.between(at, at + 1).form).to_pylist() == split_text(
-            text, "en"
+            text, TextSettings(language="en")
         )
 
 
@@ -153,5 +153,12 @@ def test_non_answers_are_whole_texts_and_repeated_ones_are_proposed():
     texts = pa.array(
         ["N/A", " n.a. ", "n/a for me", *["Nothing.", "nothing", "NOTHING!"]], pa.large_string()
     )
-    assert list(is_non_answer(texts, ["n/a"])) == [True, True, False, False, False, False]
-    assert repeated_answers(texts, ["n/a"]) == {"nothing": 3}
+    assert list(is_non_answer(texts, TextSettings(non_answers=("n/a",)))) == [
+        True,
+        True,
+        False,
+        False,
+        False,
+        False,
+    ]
+    assert repeated_answers(texts, TextSettings(non_answers=("n/a",))) == {"nothing": 3}

@@ -10,22 +10,26 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from tickets import LOGIN
 
 from sd2c_core import SD2CError, pipeline
 from sd2c_core.reading.corpus import Corpus, View
-from sd2c_core.workspace import workspace as workspaces
+from sd2c_core.workspace import collection as collections
 from sd2c_core.workspace.projects import export_project, import_project
+from sd2c_core.workspace.study import studies_of
 from sd2c_core.workspace.workspace import Workspace
 
 # Forks once for each step of a save, and kills that child just before the step.
 KILLED_AT_EVERY_STEP = """
 import itertools, os, signal, sys
 from pathlib import Path
+from sd2c_core.workspace.study import studies_of
 from sd2c_core.workspace.workspace import Workspace
 
 workspace = Workspace.open(Path(sys.argv[1]))
 collection = workspace.collections()[0]
-run = collection.run(collection.runs()[0].id)
+(study,) = studies_of(collection)
+run = study.parent
 for fatal in itertools.count():
     if not (child := os.fork()):
         steps = itertools.count()
@@ -35,10 +39,9 @@ for fatal in itertools.count():
             if writes and next(steps) == fatal:
                 os.kill(os.getpid(), signal.SIGKILL)
         sys.addaudithook(hook)
-        collection.add_run(run)
-        edit = lambda now: now.edited(now.seeds.added(str(fatal)))
-        collection.change_seed_set(run.seed_set, edit)
-        collection.update(name="Renamed")
+        study.delete_run(collection.add_run(run).id)
+        study.add_cluster(str(fatal), ())
+        collection.rename("Renamed")
         workspace.remember(collection=collection.id)
         os._exit(0)
     if not os.waitpid(child, 0)[1]:
@@ -50,35 +53,38 @@ for fatal in itertools.count():
 @pytest.fixture
 def collection(tmp_path, table, run):
     made = Workspace.open(tmp_path / "work").add_collection("Tickets", Corpus.of(table), run.seeds)
-    made.add_run(replace(run, view=View(("text",)), seed_set=made.seed_sets()[0].id))
+    made.add_run(replace(run, view=View(("text",)), seed_set=made.seed_set_ids()[0]))
     return made
 
 
 def check_whole(folder, run):
     for collection in Workspace.open(folder).collections():
         assert collection.name and len(collection.table) == len(run.of_row)
-        assert collection.seed_sets()[0].seeds.names[:3] == run.seeds.names
+        assert studies_of(collection)[0].seeds.names[:3] == run.seeds.names
     runs = [
-        collection.run(summary.id)
+        collection.run(id_)
         for collection in Workspace.open(folder).collections()
-        for summary in collection.runs()
+        for id_ in studies_of(collection)[0].history.ids
     ]
     assert runs and all(list(stored.row_clusters) == list(run.row_clusters) for stored in runs)
 
 
 def test_cached_features_equal_fresh_ones(collection, run):
     fresh = pipeline.preview(collection.features(), run.seeds, run.settings)
-    workspaces._recent_features.clear()
+    collections._recent_features.clear()
     assert len(list(collection.folder.glob("cache/features-*"))) == 1
     cached = pipeline.preview(collection.features(), run.seeds, run.settings)
     np.testing.assert_array_equal(cached.assignment.margin, fresh.assignment.margin)
 
 
 def test_undo_and_redo_survive_a_restart(collection):
-    id_ = collection.seed_sets()[0].id
-    collection.change_seed_set(id_, lambda now: now.edited(now.seeds.removed("Login")).stepped(-1))
-    assert len(collection.seed_set(id_).seeds) == 3
-    assert len(collection.seed_set(id_).stepped(1).seeds) == 2
+    (study,) = studies_of(collection)
+    study.remove(LOGIN)
+    study.undo()
+    collections._seed_set.cache_clear()
+    assert len(study.seeds) == 3
+    study.redo()
+    assert len(study.seeds) == 2
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
@@ -93,7 +99,7 @@ def test_a_kill_at_any_point_of_a_save_leaves_the_workspace_whole(collection, tm
 def test_a_full_disk_is_named_and_leaves_the_workspace_whole(
     collection, tmp_path, run, table, monkeypatch
 ):
-    stored = collection.run(collection.runs()[0].id)
+    stored = collection.run(next(iter(collection.run_records())))
     for fatal in itertools.count():
         writes = itertools.count()
 
@@ -103,7 +109,7 @@ def test_a_full_disk_is_named_and_leaves_the_workspace_whole(
 
         monkeypatch.setattr(os, "fsync", sync)
         try:
-            collection.update(name="Renamed")
+            collection.rename("Renamed")
             collection.add_run(stored)
             Workspace.open(tmp_path / "work").add_collection("Second", Corpus.of(table), run.seeds)
             break
@@ -141,7 +147,7 @@ def pickled_array():
 def test_importing_runs_no_code_and_writes_nothing_outside(collection, tmp_path, name):
     project = io.BytesIO(export_project(collection))
     with zipfile.ZipFile(project, "a") as archive:
-        archive.writestr(name.format(run=collection.runs()[0].id), pickled_array())
+        archive.writestr(name.format(run=next(iter(collection.run_records()))), pickled_array())
     workspace = Workspace.open(tmp_path / "theirs")
     with pytest.raises(SD2CError, match="did not put there|allow_pickle"):
         import_project(workspace, project.getvalue(), "p.zip")

@@ -4,17 +4,22 @@ import os
 import subprocess
 import sys
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from filelock import FileLock, Timeout
 
 from sd2c_core.base.atomic import written_whole
-from sd2c_core.models.stored import read_json, write_json
-from sd2c_core.workspace.workspace import Workspace, entries, new_id, remove_folder
+from sd2c_core.models.stored import read_record, write_record
+from sd2c_core.workspace.folders import entries, new_id, remove_folder
+from sd2c_core.workspace.jobs.requests import Request
+from sd2c_core.workspace.workspace import Workspace
 
 WAITING, RUNNING, DONE, FAILED, CANCELLED = "waiting", "running", "done", "failed", "cancelled"
+Asked = TypeVar("Asked", bound=Request, covariant=True)
+Kind = TypeVar("Kind", bound=Request)
 _JOBS_KEPT = 100
 _STARTS_TRIED = 3
 _started: dict[tuple[Path, str], subprocess.Popen[bytes]] = {}
@@ -30,12 +35,38 @@ def is_held(lock: Path) -> bool:
 
 
 @dataclass(frozen=True)
-class Job:
+class Status:
+    state: str = WAITING
+    stage: str = ""
+    done: int = 0
+    total: int = 0
+    seconds_left: float | None = None
+    losses: list[dict[str, float]] = field(default_factory=list)
+    result: dict[str, Any] = field(default_factory=dict)
+    reason: str = ""
+
+    @property
+    def is_active(self) -> bool:
+        return self.state in (WAITING, RUNNING)
+
+
+@dataclass(frozen=True)
+class Worker:
+    pid: int
+    device: str
+
+
+@dataclass(frozen=True)
+class Job(Generic[Asked]):
     folder: Path
 
     @property
-    def request(self) -> dict[str, Any]:
-        return read_json(self.folder / "request.json", "job")
+    def id(self) -> str:
+        return self.folder.name
+
+    @property
+    def request(self) -> Asked:
+        return _request(self.folder)
 
     @property
     def lock(self) -> Path:
@@ -48,30 +79,34 @@ class Job:
     def cancel(self) -> None:
         (self.folder / "cancelled").touch()
 
-    def report(self, **status: Any) -> None:
-        write_json(self.folder / "status.json", "job status", status)
+    def report(self, status: Status) -> None:
+        write_record(self.folder / "status.json", "job status", status)
 
-    def status(self) -> dict[str, Any]:
-        """`state`, and by state: the progress, the `result` or the `reason`."""
+    def status(self) -> Status:
         status = self._reported()
-        if status["state"] == RUNNING and not is_held(self.lock):
+        if status.state == RUNNING and not is_held(self.lock):
             status = self._reported()  # it may have finished just now
-            if status["state"] == RUNNING:
-                status |= {"state": FAILED, "reason": self._cause_of_death(status)}
-        if self.is_cancelled and status["state"] != DONE:
-            status["state"] = CANCELLED
-        return status
-
-    def _reported(self) -> dict[str, Any]:
-        path = self.folder / "status.json"
-        return read_json(path, "job status") if path.exists() else {"state": WAITING}
-
-    def _cause_of_death(self, status: dict[str, Any]) -> str:
+            if status.state == RUNNING:
+                reason = (
+                    f'The worker process stopped during "{status.stage}": it was killed, the '
+                    "machine ran out of memory or disk, or it was shut down. Earlier runs are "
+                    "untouched."
+                )
+                status = replace(status, state=FAILED, reason=reason)
         return (
-            f'The worker process stopped during "{status["stage"]}": '
-            "it was killed, the machine ran "
-            "out of memory or disk, or it was shut down. Earlier runs are untouched."
+            replace(status, state=CANCELLED)
+            if self.is_cancelled and status.state != DONE
+            else status
         )
+
+    def _reported(self) -> Status:
+        path = self.folder / "status.json"
+        return read_record(path, "job status", Status) if path.exists() else Status()
+
+
+@lru_cache(maxsize=4 * _JOBS_KEPT)
+def _request(folder: Path) -> Any:
+    return read_record(folder / "request.json", "job", Request)  # type: ignore[arg-type]
 
 
 @dataclass(frozen=True)
@@ -93,31 +128,37 @@ class Queue:
     def device(self) -> str:
         """What the worker found; pages do not import torch to look for themselves."""
         path = self.workspace.folder / "worker.json"
-        return read_json(path, "worker")["device"] if path.exists() else ""
+        return read_record(path, "worker", Worker).device if path.exists() else ""
 
-    def jobs(self) -> list[Job]:
+    def jobs(self) -> list[Job[Request]]:
         return [Job(folder) for folder in entries(self.folder)]
 
-    def waiting(self) -> list[Job]:
-        return [job for job in self.jobs() if job.status()["state"] == WAITING]
+    def find(self, kind: type[Asked], /, **about: Any) -> list[Job[Asked]]:
+        """Oldest first, the jobs whose requests have these values."""
+        return [
+            Job(job.folder)
+            for job in self.jobs()
+            if type(job.request) is kind
+            and all(getattr(job.request, name) == value for name, value in about.items())
+        ]
 
-    def latest(self, **about: Any) -> Job | None:
-        return next(
-            (job for job in reversed(self.jobs()) if about.items() <= job.request.items()), None
-        )
-
-    def submit(self, attachment: bytes = b"", **request: Any) -> Job:
-        for old in self.jobs()[:-_JOBS_KEPT]:
-            if old.status()["state"] not in (WAITING, RUNNING):
-                remove_folder(old.folder)
-        job = Job(self.folder / new_id())
-        with written_whole(job.folder) as draft:
-            write_json(draft / "request.json", "job", request)
-            (draft / "attachment").write_bytes(attachment)
+    def submit(self, request: Kind, attachment: bytes = b"") -> Job[Kind]:
+        """Asking for what is already waiting or running gives that job."""
+        with FileLock(self.workspace.folder / "jobs.lock"):
+            for same in self.find(type(request), **vars(request)):
+                if same.status().is_active:
+                    return same
+            for old in self.jobs()[:-_JOBS_KEPT]:
+                if not old.status().is_active:
+                    remove_folder(old.folder)
+            job: Job[Kind] = Job(self.folder / new_id())
+            with written_whole(job.folder) as draft:
+                write_record(draft / "request.json", "job", request)
+                (draft / "attachment").write_bytes(attachment)
         self.wake(job)
         return job
 
-    def wake(self, job: Job | None = None) -> None:
+    def wake(self, job: Job[Request] | None = None) -> None:
         """Starts a worker unless one is there. It stays a while, so that torch is imported once."""
         if is_held(self.worker_lock) or self._is_starting("work"):
             return
@@ -125,7 +166,7 @@ class Queue:
             starts = len(list(job.folder.glob("start-*")))
             if starts >= _STARTS_TRIED:
                 said = self.log.read_text(errors="replace").strip().rsplit("\n", 1)[-1]
-                job.report(state=FAILED, reason=f"The worker process could not start. {said}")
+                job.report(Status(FAILED, reason=f"The worker process could not start. {said}"))
                 return
             (job.folder / f"start-{time.time_ns()}").touch()
         self.spawn("work")
@@ -160,5 +201,5 @@ class Queue:
 def _with_this_package() -> dict[str, str]:
     """`streamlit run app.py` works in a checkout that was never installed; so must its worker."""
     root = Path(__file__).parents[3]
-    paths = [str(root)] * (root / "app.py").exists() + [os.environ.get("PYTHONPATH", "")]
+    paths = [str(root) if (root / "app.py").exists() else "", os.environ.get("PYTHONPATH", "")]
     return {**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, paths))}

@@ -1,74 +1,61 @@
-"""The jobs that the app can ask for. `tasks.py` carries each one out."""
+"""The jobs that can be asked for. `tasks.py` carries each one out.
 
-from dataclasses import asdict
+A request holds a copy of its inputs, so that editing on does not change a job that waits.
+"""
 
-from sd2c_core.models.run import MapOptions, Run
-from sd2c_core.reading.corpus import Corpus, View
-from sd2c_core.reading.demo import DEMO_NAME, DEMO_SEEDS, demo_table
-from sd2c_core.seeds.syntax import parse_seeds
-from sd2c_core.workspace.jobs.queue import Job, Queue
-from sd2c_core.workspace.seed_sets import SeedSet
-from sd2c_core.workspace.workspace import Collection
+from dataclasses import dataclass
+from typing import Literal
 
-
-def training(queue: Queue, collection: Collection, seed_set: SeedSet) -> Job:
-    return queue.submit(b"", kind="train", **_state(collection, seed_set))
+from sd2c_core.models.run import Inputs, MapOptions
+from sd2c_core.reading.corpus import View
 
 
-def evaluation(
-    queue: Queue,
-    collection: Collection,
-    seed_set: SeedSet,
-    column: str,
-    methods: list[str],
-    runs: int,
-    simulate: bool,
-) -> Job:
-    asked = {"column": column, "methods": methods, "runs": runs, "simulate": simulate}
-    return queue.submit(b"", kind="evaluate", **_state(collection, seed_set), **asked)
+@dataclass(frozen=True)
+class Training:
+    collection: str
+    seed_set: str
+    inputs: Inputs
+    restored_run: str = ""
+    kind: Literal["train"] = "train"
 
 
-def another_map(queue: Queue, collection: Collection, run: Run, options: MapOptions) -> Job:
-    about = {"kind": "map", "collection": collection.id, "run": run.id, "options": asdict(options)}
-    return queue.latest(**about) or queue.submit(b"", **about)
+@dataclass(frozen=True)
+class Evaluation:
+    collection: str
+    seed_set: str
+    inputs: Inputs
+    column: str
+    methods: list[str]
+    runs: int
+    simulate: bool
+    kind: Literal["evaluate"] = "evaluate"
 
 
-def stability(queue: Queue, collection: Collection, run: Run) -> Job:
-    return queue.submit(kind="stability", collection=collection.id, run=run.id)
+@dataclass(frozen=True)
+class MapDrawing:
+    collection: str
+    run: str
+    options: MapOptions
+    kind: Literal["map"] = "map"
 
 
-def application(
-    queue: Queue, collection: Collection, model: bytes, name: str, source: tuple[str, str] | None
-) -> Job:
-    """`source` is the collection and run that the model came from, if they are here."""
-    return queue.submit(
-        model,
-        kind="apply",
-        collection=collection.id,
-        view=asdict(collection.view),
-        name=name,
-        source=source,
-    )
+@dataclass(frozen=True)
+class Restarts:
+    collection: str
+    run: str
+    kind: Literal["stability"] = "stability"
 
 
-def open_demo(queue: Queue) -> Collection:
-    """Trains it too, unless that has been done."""
-    collection = next((c for c in queue.workspace.collections() if c.about.get("demo")), None)
-    if collection is None:
-        corpus = Corpus.of(demo_table(), View(("text",)))
-        collection = queue.workspace.add_collection(DEMO_NAME, corpus, parse_seeds(DEMO_SEEDS))
-        collection.update(demo=True)
-    if not collection.runs():
-        training(queue, collection, collection.seed_sets()[0])
-    return collection
+@dataclass(frozen=True)
+class Application:
+    """Of the model in the job's attachment."""
+
+    collection: str
+    view: View
+    name: str
+    source: tuple[str, str] | None
+    """The collection and run that the model came from, if they are here."""
+    kind: Literal["apply"] = "apply"
 
 
-def _state(collection: Collection, seed_set: SeedSet) -> dict[str, object]:
-    """A copy, so that editing on does not change a job that waits."""
-    return {
-        "collection": collection.id,
-        "seed_set": seed_set.id,
-        "view": asdict(collection.view),
-        "seeds": seed_set.seeds.to_json(),
-        "settings": collection.settings_for(seed_set).non_defaults(),
-    }
+Request = Training | Evaluation | MapDrawing | Restarts | Application

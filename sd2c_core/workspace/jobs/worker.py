@@ -12,9 +12,20 @@ from filelock import FileLock, Timeout
 from sd2c_core.analysis.maps import compile_umap
 from sd2c_core.base.errors import SD2CError
 from sd2c_core.base.progress import Progress
-from sd2c_core.models.stored import write_json
-from sd2c_core.workspace.jobs.queue import CANCELLED, DONE, FAILED, RUNNING, Job, Queue
-from sd2c_core.workspace.jobs.tasks import TASKS
+from sd2c_core.models.stored import write_record
+from sd2c_core.workspace.jobs import tasks
+from sd2c_core.workspace.jobs.queue import (
+    CANCELLED,
+    DONE,
+    FAILED,
+    RUNNING,
+    WAITING,
+    Job,
+    Queue,
+    Status,
+    Worker,
+)
+from sd2c_core.workspace.jobs.requests import Request
 from sd2c_core.workspace.jobs.warming import umap_is_compiled, warm_umap
 from sd2c_core.workspace.workspace import Workspace
 
@@ -25,28 +36,25 @@ class Cancelled(Exception):
     pass
 
 
-def carry_out(job: Job, queue: Queue) -> None:
+def carry_out(job: Job[Request], queue: Queue) -> None:
     losses: list[dict[str, float]] = []
 
     def listener(progress: Progress) -> None:
         if job.is_cancelled:
             raise Cancelled
         if progress.losses:
-            losses[:] = [*losses * (progress.done > 1), dict(progress.losses)]
-        job.report(state=RUNNING, **{**vars(progress), "losses": losses})
+            losses[:] = [*(losses if progress.done > 1 else []), dict(progress.losses)]
+        at = progress.stage, progress.done, progress.total, progress.seconds_left
+        job.report(Status(RUNNING, *at, losses))
 
     with FileLock(job.lock):
         try:
             listener(Progress("Reading the documents"))
-            request = job.request
-            result = TASKS[request["kind"]](
-                job, queue.workspace.collection(request["collection"]), listener
-            )
-            job.report(state=DONE, result=result)
+            job.report(Status(DONE, result=tasks.perform(job, queue, listener)))
         except Cancelled:
-            job.report(state=CANCELLED)
+            job.report(Status(CANCELLED))
         except SD2CError as error:
-            job.report(state=FAILED, reason=str(error))
+            job.report(Status(FAILED, reason=str(error)))
         except Exception as error:
             traceback.print_exc()
             cause = (
@@ -54,20 +62,26 @@ def carry_out(job: Job, queue: Queue) -> None:
                 if isinstance(error, MemoryError)
                 else f"{type(error).__name__}: {error}"
             )
-            job.report(state=FAILED, reason=f"{cause}. The details are in {queue.log}.")
+            job.report(Status(FAILED, reason=f"{cause}. The details are in {queue.log}."))
         (job.folder / "attachment").unlink(missing_ok=True)
 
 
-def work(queue: Queue) -> None:
-    from sd2c_core.network.devices import choose_device, describe_device
+def next_job(queue: Queue) -> Job[Request] | None:
+    """A map waits until UMAP is compiled, so that no training waits behind it."""
+    waiting = (job for job in queue.jobs() if job.status().state == WAITING)
+    return next((job for job in waiting if job.request.kind != "map" or umap_is_compiled()), None)
 
-    about = {"pid": os.getpid(), "device": describe_device(choose_device("auto"))}
-    write_json(queue.workspace.folder / "worker.json", "worker", about)
+
+def work(queue: Queue) -> None:
+    from sd2c_core.base.devices import choose_device, describe_device
+
+    about = Worker(os.getpid(), describe_device(choose_device("auto")))
+    write_record(queue.workspace.folder / "worker.json", "worker", about)
     busy_at, seen, umap_loaded = time.monotonic(), None, False
     while time.monotonic() - busy_at < IDLE_SECONDS and queue.workspace.folder.exists():
-        if (jobs := queue.jobs()) != seen:
-            seen = jobs
-            for job in queue.waiting():
+        if (now := (queue.jobs(), umap_is_compiled())) != seen:
+            seen = now
+            while job := next_job(queue):
                 carry_out(job, queue)
                 busy_at = time.monotonic()
         elif not umap_loaded and umap_is_compiled():

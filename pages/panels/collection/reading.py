@@ -1,15 +1,14 @@
 """What was read from the open collection, and the choices about how to read it."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from pages.shared.place import Place, guarded
+from pages.shared.inputs import button, edited, saved
+from pages.shared.place import Place
 from pages.shared.text import block, literal, quiet, show, tag
-from pages.shared.widgets import saved
 from sd2c_core.analysis.examples import snippet
 from sd2c_core.analysis.groups import values_of
 from sd2c_core.base.errors import SD2CError
@@ -19,7 +18,7 @@ from sd2c_core.text.cleaning import cleaned_texts
 from sd2c_core.text.documents import NO_WORDS, NON_ANSWER, SKIPPED
 from sd2c_core.text.languages import LANGUAGES
 from sd2c_core.text.non_answers import repeated_answers
-from sd2c_core.workspace.workspace import Collection, remove_folder
+from sd2c_core.workspace.collection import Collection
 
 _CLEANING = {
     "clean_html": "HTML",
@@ -33,17 +32,13 @@ def how_to_read(place: Place) -> None:
     collection = place.collection
     columns = {name: name for name in collection.table.columns}
 
-    def use(chosen: list[str]) -> None:
-        if chosen:
-            collection.update(view=replace(collection.view, text_columns=tuple(chosen)))
-
     name, text, language = st.columns([2, 2, 1.4])
     with name:
         saved(
             st.text_input,
             "Name",
             collection.name,
-            lambda new: collection.update(name=new.strip() or collection.name),
+            collection.rename,
             scope=collection.id,
         )
     with text:
@@ -51,14 +46,15 @@ def how_to_read(place: Place) -> None:
             st.multiselect,
             "Text column",
             list(collection.view.text_columns),
-            use,
+            collection.use_text_columns,
             options=columns,
             scope=collection.id,
             help="Choose several to join them.",
         )
     detected = ""
     try:
-        detected = f": {LANGUAGES[place.features.documents.settings.language]}"
+        place.read_documents()
+        detected = f": {LANGUAGES[collection.features().documents.settings.language]}"
         _what_was_read(place)
     except SD2CError as error:
         st.error(literal(error))
@@ -69,12 +65,12 @@ def how_to_read(place: Place) -> None:
             st.selectbox,
             "Language",
             asked,
-            lambda code: _set(collection, language=code),
+            lambda code: collection.set_text(language=code),
             options=options,
-            scope=(collection.id, detected),
+            scope=collection.id,
         )
 
-    for note in collection.about["notes"]:
+    for note in collection.about.notes:
         quiet(note)
     head = collection.table.head(200)
     st.dataframe(
@@ -94,16 +90,23 @@ def how_to_read(place: Place) -> None:
             part(place)
 
 
-def _set(collection: Collection, **changes: Any) -> None:
-    collection.update(text=replace(collection.text_settings, **changes))
-
-
 def _switch(collection: Collection, name: str, on: bool) -> None:
-    _set(collection, **{name: on})
+    collection.set_text(**{name: on})
+
+
+def _word_list(widget: Any, label: str, collection: Collection, name: str, **more: Any) -> None:
+    edited(
+        widget,
+        label,
+        format_words(getattr(collection.text_settings, name)),
+        lambda before, after: collection.edit_list(name, parse_words(before), parse_words(after)),
+        scope=collection.id,
+        **more,
+    )
 
 
 def _what_was_read(place: Place) -> None:
-    documents = place.features.documents
+    documents = place.collection.features().documents
     of_row = documents.of_row
     figures = {
         "Rows": len(of_row),
@@ -128,31 +131,25 @@ def _rows(place: Place) -> None:
     )
     others = [name for name in collection.table.columns if name not in view.text_columns]
 
-    def choose(column: str, values: list[str]) -> None:
-        where = {**collection.view.where, column: tuple(values)}
-        collection.update(
-            view=replace(view, where={name: kept for name, kept in where.items() if kept})
-        )
+    name = "row columns", collection.id
+    columns = list(dict.fromkeys([*place.tab.kept.get(name, []), *view.where]))
 
-    columns = st.multiselect(
-        "Choose rows by",
-        others,
-        [c for c in view.where if c in others],
-        key=f"where-{collection.id}",
-    )
-    if dropped := [column for column in view.where if column not in columns]:
-        choose(dropped[0], [])
-        st.rerun()
+    def choose_columns(before: list[str], after: list[str]) -> None:
+        place.tab.kept[name] = after
+        for column in set(before) - set(after):
+            collection.choose_rows(column, [])
+
+    offered = {column: column for column in [*others, *columns]}
+    edited(st.multiselect, "Choose rows by", columns, choose_columns, options=offered, scope=name)
     for column in columns:
-        options = {
-            value: f"{value or '(blank)'} ({rows:,})"
-            for value, rows in values_of(collection.table[column]).items()
-        }
+        chosen, found = list(view.where.get(column, ())), values_of(collection.table[column])
+        options = {value: f"{value or '(blank)'} ({rows:,})" for value, rows in found.items()}
+        options |= {value: value for value in chosen if value not in options}
         saved(
             st.multiselect,
             literal(f"Keep rows where {column} is"),
-            list(view.where.get(column, ())),
-            partial(choose, column),
+            chosen,
+            partial(collection.choose_rows, column),
             options=options,
             scope=collection.id,
         )
@@ -160,27 +157,15 @@ def _rows(place: Place) -> None:
 
 def _non_answers(place: Place) -> None:
     collection = place.collection
-    listed = collection.text_settings.non_answers
-    saved(
-        st.text_area,
-        "An answer that is only one of these is counted apart, and not sorted",
-        format_words(listed),
-        lambda typed: _set(collection, non_answers=parse_words(typed)),
-        scope=collection.id,
-        height=80,
-    )
+    label = "An answer that is only one of these is counted apart, and not sorted"
+    _word_list(st.text_area, label, collection, "non_answers", height=80)
     corpus = collection.corpus()
-    if repeated := repeated_answers(corpus.texts.filter(corpus.chosen), listed):
+    if repeated := repeated_answers(corpus.texts.filter(corpus.chosen), collection.text_settings):
         st.caption("The most repeated answers. Click one to add it to the list.")
         with st.container(horizontal=True):
             for answer, times in repeated.items():
-                st.button(
-                    literal(f"{answer} ({times:,})"),
-                    key=f"repeated-{answer}",
-                    on_click=guarded(_set),
-                    args=(collection,),
-                    kwargs={"non_answers": (*listed, answer)},
-                )
+                add = partial(collection.edit_list, "non_answers", (), (answer,))
+                button(literal(f"{answer} ({times:,})"), add, key=f"repeated-{answer}")
 
 
 def _cleaning(place: Place) -> None:
@@ -198,14 +183,8 @@ def _cleaning(place: Place) -> None:
                 partial(_switch, collection, name),
                 scope=collection.id,
             )
-    saved(
-        st.text_input,
-        "Your own stop words",
-        format_words(settings.stop_words),
-        lambda typed: _set(collection, stop_words=parse_words(typed)),
-        scope=collection.id,
-        placeholder="Words to ignore, such as your company's name",
-    )
+    hint = "Words to ignore, such as your company's name"
+    _word_list(st.text_input, "Your own stop words", collection, "stop_words", placeholder=hint)
     texts = collection.corpus().texts[:500].to_pylist()
     changed = [
         pair
@@ -225,23 +204,18 @@ def _paragraphs(place: Place) -> None:
         "Long documents are used whole. "
         "Splitting makes a second collection, with one row a paragraph and its source row."
     )
-    if st.button("Split into paragraphs"):
-        split = place.workspace.add_collection(
-            f"{collection.name}, paragraphs", collection.corpus().in_paragraphs(), place.seeds
-        )
-        split.update(text=collection.text_settings)
-        place.go(collection=split.id)
-        st.rerun()
+
+    def split() -> str:
+        made = place.workspace.add_paragraphs(collection, place.study.seed_set.step)
+        place.go(collection=made.id)
+        return f'You are now in the new collection "{made.name}".'
+
+    button("Split into paragraphs", split, key=f"paragraphs-{collection.id}")
 
 
 def _remove(place: Place) -> None:
-    sure = st.checkbox(
-        "Remove this collection from the workspace, with its seeds and runs",
-        key=f"sure-{place.collection.id}",
-    )
-    st.button(
-        "Remove for good",
-        disabled=not sure,
-        on_click=guarded(remove_folder),
-        args=(place.collection.folder,),
-    )
+    collection = place.collection
+    label = "Remove this collection from the workspace, with its seeds and runs"
+    sure = st.checkbox(label, key=f"sure-{collection.id}")
+    remove = partial(place.workspace.remove_collection, collection)
+    button("Remove for good", remove, disabled=not sure, key=f"remove-{collection.id}")

@@ -4,16 +4,18 @@ from typing import Any
 
 import streamlit as st
 
-from pages.shared.place import NAMED_ENCODERS, Place, guarded, serves_this_machine_only
-from pages.shared.widgets import saved
+from pages.shared.inputs import button, saved
+from pages.shared.place import serves_this_machine_only
 from sd2c_core.base.progress import duration
-from sd2c_core.base.settings import DEVICES, PUBLISHED_METHODS, Settings
+from sd2c_core.base.settings import DEVICES, PUBLISHED_METHODS
 from sd2c_core.features.sentences import (
     ENGLISH_MODEL,
     MULTILINGUAL_MODEL,
     sentence_encoders_installed,
 )
 from sd2c_core.network.estimates import estimated_seconds
+from sd2c_core.workspace.study import Study
+from sd2c_core.workspace.work import NAMED_ENCODERS
 
 METHOD_NAMES = {
     "guided": "Guided SD2C (recommended)",
@@ -38,8 +40,8 @@ _VECTORS = {
 }
 
 
-def speed_or_accuracy(place: Place) -> None:
-    settings, features = place.settings, place.features
+def speed_or_accuracy(study: Study) -> None:
+    settings, features = study.settings, study.collection.features()
     pretrained = (
         ENGLISH_MODEL if features.documents.settings.language == "en" else MULTILINGUAL_MODEL
     )
@@ -57,18 +59,18 @@ def speed_or_accuracy(place: Place) -> None:
         st.radio,
         "How to read the texts",
         settings.encoder,
-        lambda name: place.set(encoder=name),
+        lambda name: study.set(encoder=name),
         options=choices,
         captions=times,
-        scope=place.seed_set.id,
+        scope=study.id,
     )
 
 
-def advanced(place: Place) -> None:
-    settings, scope = place.settings, place.seed_set.id
+def advanced(study: Study) -> None:
+    settings, scope = study.settings, study.id
 
     def setter(name: str) -> Any:
-        return lambda value: place.set(**{name: value})
+        return lambda value: study.set(**{name: value})
 
     def choice(label: str, name: str, options: dict[str, str]) -> None:
         now = getattr(settings, name)
@@ -82,7 +84,7 @@ def advanced(place: Place) -> None:
             width=260,
         )
 
-    published = settings.method != "guided"
+    published = not settings.is_guided
     with st.container(horizontal=True):
         choice("Method", "method", METHOD_NAMES)
         choice("Encoder", "encoder", {name: name.split("/")[-1] for name in NAMED_ENCODERS})
@@ -98,7 +100,7 @@ def advanced(place: Place) -> None:
             st.text_input,
             "Or another encoder: a word2vec-format file, or a sentence-transformers name or folder",
             own,
-            lambda name: place.set(encoder=name.strip() or "auto"),
+            lambda name: study.set(encoder=name.strip() or "auto"),
             scope=scope,
         )
     numbers = (_PUBLISHED if published else _GUIDED) | _SHARED
@@ -108,5 +110,4 @@ def advanced(place: Place) -> None:
             value = getattr(settings, name)
             typed = ", ".join(map(str, value)) if isinstance(value, tuple) else str(value)
             saved(st.text_input, label, typed, setter(name), scope=scope, width=170)
-    defaults = {name: value for name, value in Settings().flat().items() if name != "other"}
-    st.button("Back to the defaults", on_click=guarded(place.set), kwargs=defaults)
+    button("Back to the defaults", study.reset_training_settings)

@@ -4,24 +4,32 @@ from pathlib import Path
 
 import streamlit as st
 
+from pages.shared.inputs import button, error_near, kept, upload
 from pages.shared.place import Place, serves_this_machine_only
 from pages.shared.text import literal
 from sd2c_core.base.errors import SD2CError
 from sd2c_core.reading import files, grids
 from sd2c_core.reading.corpus import Corpus
-from sd2c_core.workspace.jobs.requests import open_demo
 from sd2c_core.workspace.projects import import_project
+from sd2c_core.workspace.work import open_demo
 
 
 def open_a_collection(place: Place) -> None:
+    def demo_study() -> None:
+        study = open_demo(place.queue)
+        place.go(collection=study.collection.id, seed_set=study.id)
+
     own, demo = st.columns([2, 1], gap="medium")
     with demo.container(border=True):
         st.subheader("Try it first")
         st.write("6,688 paragraphs from State of the Union addresses since 1946, with seeds ready.")
-        if st.button("Open the demo", type="primary", icon=":material/play_arrow:"):
-            with st.spinner("Opening the demo…"):
-                place.go(collection=open_demo(place.queue).id)
-            st.switch_page("pages/explore.py")
+        button(
+            "Open the demo",
+            demo_study,
+            then="pages/explore.py",
+            type="primary",
+            icon=":material/play_arrow:",
+        )
         st.caption("Texts: The American Presidency Project, UC Santa Barbara.")
     with own.container(border=True):
         st.subheader("Use your own texts")
@@ -42,7 +50,7 @@ def open_a_collection(place: Place) -> None:
 def _upload(place: Place) -> None:
     label = "CSV, Excel, JSON, Parquet, one text a line, or a zip of text, Word, PDF and HTML files"
     if (
-        file := st.file_uploader(label, key=f"upload-{st.session_state.get('opened', 0)}")
+        file := st.file_uploader(label, key=f"upload-{place.tab.kept.get('opened', 0)}")
     ) is not None:
         _open_content(place, file.getvalue(), file.name)
 
@@ -51,7 +59,7 @@ def _local_path(place: Place) -> None:
     if not serves_this_machine_only():
         st.info("Local paths are off, because this app can be reached from other machines.")
         return
-    key = f"path-{st.session_state.get('opened', 0)}"
+    key = f"path-{place.tab.kept.get('opened', 0)}"
     typed = st.text_input(
         "A file or a folder on this machine", key=key, placeholder="Type the path and press Enter"
     )
@@ -59,24 +67,28 @@ def _local_path(place: Place) -> None:
         path = Path(typed.strip().strip("\"'")).expanduser()
         if path.is_dir():
             _add(place, path.resolve().name, files.read_path(path))
+            st.rerun()
         _open_content(place, files.read_bytes(path), path.name)
 
 
 def _paste(place: Place) -> None:
-    with st.form("paste", clear_on_submit=True, border=False):
-        text = st.text_area("One document a line", height=140)
-        if st.form_submit_button("Use these texts"):
-            if not text.strip():
-                raise SD2CError("Paste some text first.")
-            _add(place, "Pasted text", (files.table_of_lines(text), []))
+    def use() -> None:
+        if not (text := place.tab.kept["pasted"]).strip():
+            raise SD2CError("Paste some text first.")
+        _add(place, "Pasted text", (files.table_of_lines(text), []))
+        place.tab.kept["pasted"] = ""
+
+    with st.form("paste", border=False):
+        kept(st.text_area, "One document a line", "pasted", "", height=140)
+        button("Use these texts", use, near="paste", widget=st.form_submit_button)
+        error_near("paste")
 
 
 def _project(place: Place) -> None:
-    file = st.file_uploader(
-        "A project exported from the Share page", key=f"project-{st.session_state.get('opened', 0)}"
-    )
-    if file is not None:
-        _arrive(place, import_project(place.workspace, file.getvalue(), file.name).id)
+    def open_project(content: bytes, name: str) -> None:
+        place.go(collection=import_project(place.workspace, content, name).id)
+
+    upload("A project exported from the Share page", "project", open_project)
 
 
 def _open_content(place: Place, content: bytes, name: str) -> None:
@@ -90,13 +102,9 @@ def _open_content(place: Place, content: bytes, name: str) -> None:
         title = f"{title}, {sheet}"
     with st.spinner("Reading the file…"):
         _add(place, title, files.read_content(content, name, sheet))
+    st.rerun()
 
 
 def _add(place: Place, name: str, read: files.Read) -> None:
-    _arrive(place, place.workspace.add_collection(name, Corpus.of(read[0], notes=read[1])).id)
-
-
-def _arrive(place: Place, collection_id: str) -> None:
-    place.go(collection=collection_id)
-    st.session_state["opened"] = st.session_state.get("opened", 0) + 1  # empties the fields
-    st.rerun()
+    place.go(collection=place.workspace.add_collection(name, Corpus.of(read[0], notes=read[1])).id)
+    place.tab.kept["opened"] = next(place.tab.numbers) + 1  # empties the fields

@@ -1,0 +1,87 @@
+"""The chosen run against another run, and against another seed set."""
+
+import streamlit as st
+
+from pages.shared.inputs import kept
+from pages.shared.place import Place
+from pages.shared.text import block, quiet, show, tag
+from pages.shared.widgets import chart, side_by_side_table
+from sd2c_core.analysis import comparing
+from sd2c_core.analysis.changes import changes_between
+from sd2c_core.analysis.examples import snippet
+from sd2c_core.base.errors import counted
+from sd2c_core.models.run import Run
+from sd2c_core.reporting.figures import flow_figure, grid_figure
+from sd2c_core.workspace.result import Result
+from sd2c_core.workspace.study import studies_of
+
+READ_AT_ONCE = 30
+
+
+def two_runs(place: Place) -> None:
+    result, history = place.result, place.study.history
+    others = {id_: label for id_, label in history.labels().items() if id_ != result.run.id}
+    if not others:
+        st.info("Edit the seeds and train again, and this page shows what moved.")
+        return
+    before = next((id_ for id_ in others if id_ < result.run.id), list(others)[-1])
+    label = f"Compare {result.name} with"
+    chosen = kept(
+        st.selectbox, label, ("compared", result.run.id), before, options=others, width=260
+    )
+    changes = changes_between(history.records[chosen].inputs, history.records[result.run.id].inputs)
+    show(
+        tag("b", f"From {history.name(chosen)} to {result.name}"),
+        tag("ul", *(tag("li", change) for change in changes or ["The same seeds and settings"])),
+    )
+    earlier = place.collection.run(chosen)
+    _moved(result, earlier)
+    with st.expander(f"Both runs' counts, by {result.tally.way}"):
+        side_by_side_table(comparing.side_by_side(result.tally_of(earlier), result.tally))
+
+
+def two_seed_sets(place: Place) -> None:
+    result = place.result
+    others = {
+        study.history.newest: f"{study.seed_set.name}, {study.history.name(study.history.newest)}"
+        for study in studies_of(place.collection)
+        if study != place.study and study.history.ids
+    }
+    if not others:
+        st.caption(
+            "Train a second seed set on this collection, such as one for "
+            "sentiment, to see the two in a cross-table."
+        )
+        return
+    other = st.selectbox("Against", list(others), format_func=others.__getitem__, width=260)
+    counts = comparing.cross_table(result.tally, result.tally_of(place.collection.run(other)))
+    several = " A document can count in several cells." if result.tally.mentions else ""
+    quiet(f"Documents by {result.tally.way} in both seed sets.{several}")
+    own = f"{place.study.seed_set.name}, {result.name}"
+    chart(grid_figure(counts, own, others[other]), "cross-table")
+
+
+def _moved(result: Result, earlier: Run) -> None:
+    movement, later = comparing.movement(earlier, result.tally), result.run
+    st.subheader(f"{counted(movement.rows_moved, 'document')} moved to another main cluster")
+    if result.tally.mentions:
+        changed = comparing.rows_changed(earlier, result.tally)
+        quiet(f"The mentions of {counted(changed, 'document')} changed.")
+    if not movement.rows_moved:
+        return
+    routes = {
+        (a, b): f"{earlier.names[a]} → {later.names[b]} ({rows:,})"
+        for a, b, rows in movement.flows().to_numpy().tolist()
+    }
+    left, right = st.columns(2, gap="medium")
+    with left:
+        chart(flow_figure(earlier, later, movement), "flows")
+    with right:
+        before, after = st.selectbox(
+            "Read the moved documents", list(routes), format_func=routes.__getitem__
+        )
+        moved = movement.documents[(movement.before == before) & (movement.after == after)]
+        with st.container(height=420, border=False):
+            show(*(block("quote", snippet(result.text(one), 500)) for one in moved[:READ_AT_ONCE]))
+            if len(moved) > READ_AT_ONCE:
+                st.caption(f"These are a random {READ_AT_ONCE}.")

@@ -1,0 +1,132 @@
+"""Reading documents, seeing why they are where they are, and moving them."""
+
+from functools import partial
+
+import numpy as np
+import streamlit as st
+
+from pages.shared.inputs import button, kept
+from pages.shared.place import Place
+from pages.shared.tab import Click
+from pages.shared.text import Html, block, dot, quiet, show, span, tag
+from sd2c_core.analysis.examples import most_alike, snippet
+from sd2c_core.analysis.reasons import reasons
+from sd2c_core.base.arrays import Array
+from sd2c_core.base.errors import counted
+from sd2c_core.reporting.colours import colours_of
+from sd2c_core.seeds.clusters import NO_CLUSTER
+from sd2c_core.sorting.labelling import BASES
+from sd2c_core.workspace.result import Result
+
+PAGE = 8
+_LONGEST_MARKED = 200_000
+
+
+def document_list(place: Place, documents: Array) -> None:
+    result, pages = place.result, -(-len(documents) // PAGE)
+    listed, number = st.container(gap="xsmall"), 1
+    if pages > 1:
+        number = st.number_input(f"Page, of {pages:,}", 1, pages, key=f"page-{pages}", width=150)
+    for document in documents[(number - 1) * PAGE : number * PAGE].tolist():
+        with listed.container(horizontal=True, vertical_alignment="center", border=True):
+            show(_heading(result, document), tag("div", snippet(result.text(document), 300)))
+            if st.button("Open", key=f"open-{document}"):
+                _reader(place, document)
+
+
+def correct(result: Result, documents: Array, key: int) -> str:
+    result.study.correct(result.run.document_ids[documents], key)
+    rows = int(np.isin(result.run.of_row, documents).sum())
+    beyond = rows > result.tally.copies[documents].sum()
+    return f"In the next run, {counted(rows, 'document')} will be in {_targets(result)[key]}." + (
+        " That includes rows outside the filter that have the same text." if beyond else ""
+    )
+
+
+def move_control(place: Place, documents: Array, label: str) -> None:
+    result, held = place.result, place.tab.kept
+    name = "move to", place.study.id, hash(documents.tobytes())
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        options, hint = _targets(result), "Choose a cluster"
+        target = kept(st.selectbox, label, name, None, options=options, placeholder=hint, width=280)
+        button(
+            "Move",
+            lambda: correct(result, documents, held[name]),
+            key=f"move-{name[-1]}",
+            disabled=target is None,
+        )
+
+
+def full_text(result: Result, document: int) -> None:
+    why = reasons(result.run, result.features, document)
+    marked = sum(len(text) for text, _ in why.pieces) <= _LONGEST_MARKED
+    pieces = (span(kind, text) if kind and marked else text for text, kind in why.pieces)
+    show(_heading(result, document), block("text", *pieces))
+    quiet(
+        span("seed", "Seed words"),
+        " and ",
+        span("deciding", "other words"),
+        " that favour its cluster over the runner-up.",
+    )
+
+
+def _targets(result: Result) -> dict[int, str]:
+    clusters = result.study.seeds.clusters
+    return {cluster.key: cluster.name for cluster in clusters} | {NO_CLUSTER: "None of my clusters"}
+
+
+def _heading(result: Result, document: int) -> Html:
+    run, assignment = result.run, result.run.assignment
+    cluster, runner_up = assignment.cluster[document], assignment.runner_up[document]
+    facts = [BASES[assignment.basis[document]]]
+    if cluster >= len(run.seeds) > runner_up >= 0 and assignment.margin[document] == 0:
+        facts.append(f"nearest to {run.names[runner_up]}, but not admitted there")
+    elif runner_up >= 0:
+        facts.append(f"runner-up {run.names[runner_up]}, margin {assignment.margin[document]:.1f}")
+    if also := [
+        run.names[at] for at in np.flatnonzero(assignment.mentions[document]) if at != cluster
+    ]:
+        facts.append(f"also mentions {', '.join(also)}")
+    if (copies := result.tally.copies[document]) > 1:
+        facts.append(f"in {copies:,} rows")
+    id_, note = int(run.document_ids[document]), ""
+    wanted = result.study.seeds.corrections_in_force.get(id_)
+    if wanted is not None and wanted != run.seeds.corrections_in_force.get(id_):
+        note = f" Goes to {_targets(result)[wanted]} in the next run."
+    return tag(
+        "div",
+        tag("b", dot(colours_of(run)[cluster]), run.names[cluster]),
+        span("quiet", *(f" · {fact}" for fact in facts if fact)),
+        span("flag", note),
+    )
+
+
+@st.dialog("Document", width="large")
+def _reader(place: Place, document: int) -> None:
+    result, run = place.result, place.result.run
+    full_text(result, document)
+    for row, cells in result.row_details(document).items():
+        quiet(f"Row {row:,}", *(f" · {name}: {snippet(cell, 60)}" for name, cell in cells.items()))
+    targets = _targets(result)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        key = st.selectbox(
+            "It belongs in",
+            list(targets),
+            None,
+            targets.__getitem__,
+            key=f"belongs-{document}",
+            placeholder="Choose a cluster",
+            width=280,
+        )
+        if st.button("Move", key=f"move-one-{document}", disabled=key is None) and key is not None:
+            place.tab.clicks.append(Click(partial(correct, result, np.array([document]), key)))
+            st.rerun()
+    alike = (
+        block(
+            "quote",
+            tag("b", f"{run.names[run.assignment.cluster[other]]}: "),
+            snippet(result.text(other), 220),
+        )
+        for other in most_alike(run, result.features, document).tolist()
+    )
+    show(tag("b", "Nearest neighbours"), *alike)

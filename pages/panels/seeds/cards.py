@@ -1,0 +1,133 @@
+"""One card per cluster: its seeds, what they match, and what they gather."""
+
+from functools import partial
+
+import streamlit as st
+
+from pages.panels.seeds.options import cluster_options
+from pages.shared.inputs import button, saved
+from pages.shared.place import Place
+from pages.shared.seed_words import words_field
+from pages.shared.text import Html, block, literal, show, span, tag
+from pages.shared.widgets import size_line
+from sd2c_core.analysis.previewing import Gathered, Preview
+from sd2c_core.analysis.seed_reports import SeedReport
+from sd2c_core.analysis.suggesting import SEEDS_PER_CLUSTER
+from sd2c_core.analysis.tally import Tally
+from sd2c_core.models.run import Inputs
+from sd2c_core.reporting.colours import colours_of
+from sd2c_core.seeds.clusters import Cluster
+from sd2c_core.workspace.study import Study
+
+
+def cluster_cards(place: Place, inputs: Inputs, preview: Preview) -> None:
+    for at in range(len(inputs.seeds)):
+        if at % 2 == 0:
+            columns = st.columns(2)
+        with columns[at % 2]:
+            _cluster_card(place, inputs, preview, at)
+
+
+def unseeded_cards(place: Place, inputs: Inputs, preview: Preview) -> None:
+    leftovers, tally = preview.gathered[len(inputs.seeds) :], preview.tally
+    if tally is None or not leftovers:
+        return
+    st.header("What fits none of your clusters")
+    features = place.collection.features(inputs.view, inputs.settings.text)
+    for at, shown in enumerate(leftovers):
+        if at % 3 == 0:
+            columns = st.columns(3)
+        members = tally.result.assignment.cluster == shown.count.position
+        with columns[at % 3].container(border=True, gap="xsmall", height="stretch"):
+            _gathered(shown, tally)
+            button(
+                "Make it a cluster",
+                partial(place.study.add_cluster_from, features, members.nonzero()[0]),
+                key=f"promote-{at}-{hash(tuple(shown.top_words))}",
+                disabled=not shown.top_words,
+                help=f"Its first {SEEDS_PER_CLUSTER} top words become the seeds.",
+            )
+
+
+def _cluster_card(place: Place, inputs: Inputs, preview: Preview, at: int) -> None:
+    study, cluster = place.study, inputs.seeds.clusters[at]
+    reports = preview.reports[cluster.name]
+    with st.container(border=True, key=f"card-{cluster.key}", gap="xsmall", height="stretch"):
+        with st.container(horizontal=True, gap="xsmall"):
+            saved(
+                st.text_input,
+                "Cluster name",
+                cluster.name,
+                partial(study.rename, cluster.key),
+                scope=(study.id, cluster.key),
+                label_visibility="collapsed",
+            )
+            title, icon = ("Locked", ":material/lock:") if cluster.locked else ("Options", None)
+            with st.popover(title, icon=icon, key=f"options-{cluster.key}"):
+                cluster_options(place, inputs, cluster)
+        words_field(study, cluster, label_visibility="collapsed")
+        problems = [f"{seed.word}: {flag}" for seed in reports for flag in seed.flags]
+        problems += preview.gathered[at].flags if preview.tally else []
+        show(
+            tag("div", *map(_chip, reports)),
+            *map(_forms, reports),
+            *(block("flag", problem) for problem in problems),
+        )
+        if not cluster.locked:
+            _one_click_words(study, cluster, reports, preview.suggestions[cluster.name])
+        if preview.tally:
+            _gathered(preview.gathered[at], preview.tally)
+
+
+def _gathered(shown: Gathered, tally: Tally) -> None:
+    def quotes(part: slice) -> list[Html]:
+        return [
+            block("quote", span("quiet", f"{basis}: " if basis else ""), text)
+            for basis, texts in shown.samples.items()
+            for text in texts[part]
+        ]
+
+    line = size_line(shown.count, colours_of(tally.result)[shown.count.position], tally.sizes.max())
+    words = tag("div", span("quiet", "Top words: "), ", ".join(shown.top_words))
+    show(line, words if shown.top_words else "", *quotes(slice(1)))
+    if more := quotes(slice(1, None)):
+        show(tag("details", tag("summary", "More samples", class_="sd-quiet"), *more))
+
+
+def _chip(seed: SeedReport) -> Html:
+    return span(
+        "chip bad" if seed.flags or not seed.documents else "chip",
+        seed.word,
+        span("quiet", f" {seed.documents:,}"),
+        title="Matches: " + (", ".join(seed.forms[:30]) or "nothing"),
+    )
+
+
+def _forms(seed: SeedReport) -> Html:
+    """Plurals surprise nobody; a wildcard's matches and a stem's other relatives may."""
+    word = seed.word.lower()
+    plain = {word, f"{word}s", f"{word}es", word.removesuffix("s")}
+    others = [form for form in seed.forms if form.lower() not in plain]
+    listed = ", ".join(others[:6]) + ("…" if len(others) > 6 else "")
+    return block("quiet", f"{seed.word} also matches {listed}") if others else Html()
+
+
+def _one_click_words(
+    study: Study, cluster: Cluster, reports: list[SeedReport], suggestions: list[str]
+) -> None:
+    with st.container(horizontal=True, gap="xsmall"):
+        for seed in reports:
+            for near in seed.near:
+                button(
+                    literal(f"{seed.word} → {near}"),
+                    partial(study.replace_word, cluster.key, seed.word, near),
+                    key=f"near-{cluster.key}-{seed.word}-{near}",
+                )
+        for word in suggestions:
+            button(
+                literal(word),
+                partial(study.add_word, cluster.key, word),
+                icon=":material/add:",
+                type="tertiary",
+                key=f"add-{cluster.key}-{word}",
+            )

@@ -1,0 +1,103 @@
+"""Which run a page shows, how it is counted, and whether it is out of date."""
+
+import math
+from functools import partial
+
+import numpy as np
+import streamlit as st
+
+from pages.shared.inputs import button, saved
+from pages.shared.jobs import follow_training
+from pages.shared.place import Place
+from pages.shared.text import block, literal, show, tag
+from pages.shared.widgets import count_switch
+from sd2c_core.analysis.examples import snippet
+from sd2c_core.analysis.groups import values_of
+from sd2c_core.workspace.result import Result
+
+
+def run_bar(place: Place, title: str, counts: bool = True) -> None:
+    """The page's title with the choice of run, then what is counted. Only where there is a run."""
+    result, history = place.result, place.study.history
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.title(title)
+        saved(
+            st.selectbox,
+            "Run",
+            result.run.id,
+            place.pick_run,
+            options=history.labels(),
+            label_visibility="collapsed",
+            width=210,
+        )
+        if counts:
+            with st.popover("Filter", icon=":material/filter_list:"):
+                _filters(place)
+            count_switch(place.study)
+    with st.container(horizontal=True, vertical_alignment="center", key="scope"):
+        show(scope_line(result) if counts else tag("b", history.label(result.run.id)))
+        if counts and result.tally.row_filter:
+            button("Clear the filter", place.clear_filter, type="tertiary", icon=":material/close:")
+    follow_training(place)
+    with st.container():
+        _out_of_date(place)
+
+
+def scope_line(result: Result) -> str:
+    return block("scope", tag("b", result.name), f": {result.tally.description}")
+
+
+def _out_of_date(place: Place) -> None:
+    result, history = place.result, place.study.history
+    changes = place.study.changes_since(result.run)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if result.run.id != history.newest:
+            st.warning(f"This is an older run. The newest is {history.name(history.newest)}.")
+            button("Show the newest", partial(place.pick_run, history.newest))
+        elif changes and not place.work.is_training:
+            said = f"{result.name} is out of date. Not yet in it: {'; '.join(changes)}"
+            st.warning(literal(snippet(said, 280)))
+            button("Train again", place.work.train, type="primary")
+
+
+def _filters(place: Place) -> None:
+    result, held = place.result, place.tab.kept
+    name = "where", place.collection.id
+    where = held.setdefault(name, {})
+
+    def choose_columns(columns: list[str]) -> None:
+        held[name] = {column: held.get(name, {}).get(column, []) for column in columns}
+
+    def choose_values(column: str, values: list[str]) -> None:
+        held.setdefault(name, {})[column] = values
+
+    st.caption("Counts, charts, exports and the report all follow the filter.")
+    columns = {column: column for column in [*result.other_columns, *where]}
+    saved(st.multiselect, "By column", list(where), choose_columns, options=columns, scope=name)
+    for column, values in where.items():
+        offered = [*values_of(result.table[column]), *values]
+        saved(
+            st.multiselect,
+            literal(f"{column} is"),
+            values,
+            partial(choose_values, column),
+            options={value: value or "(blank)" for value in offered},
+            scope=name,
+            accept_new_options=len(offered) > 999,
+        )
+
+    whole = 0.0, float(math.ceil(np.nan_to_num(result.run.assignment.margin).max()) or 1)
+
+    def choose_margin(margin: tuple[float, float]) -> None:
+        held["margin", result.run.id] = None if margin == whole else margin
+
+    saved(
+        st.slider,
+        "Margin over the runner-up (low means a close call)",
+        result.tally.row_filter.margin or whole,
+        choose_margin,
+        scope=result.run.id,
+        min_value=whole[0],
+        max_value=whole[1],
+        step=0.1,
+    )

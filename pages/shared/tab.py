@@ -1,0 +1,106 @@
+"""What one browser tab remembers, and how its user's typing and clicks become actions.
+
+Streamlit may stop a script wherever it touches `st`, in a callback too. So a click is only noted,
+in a plain list, and a field is compared with what it last held. `apply_inputs` then acts on both
+before the page is drawn, and what an interrupted run left undone is done by the next.
+"""
+
+import logging
+from collections import deque
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Any
+
+import streamlit as st
+
+from sd2c_core.base.errors import Gone, SD2CError
+
+Action = Callable[[], object]
+"""If it returns a text, that is shown to the user."""
+
+
+@dataclass
+class Field:
+    key: str
+    stored: Any
+    """The stored value that the widget stands for."""
+    options: object
+    save: Callable[[Any, Any], object]
+    """Takes the value before and after."""
+    held: Any
+    """What the widget held when it was last seen."""
+    error: str = ""
+
+
+@dataclass(frozen=True)
+class Click:
+    action: Action
+    near: str = ""
+    """Where an error is shown; by default, at the top of the window."""
+    then: str = ""
+    """The page to go to if the action succeeds."""
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    answers: dict[str, Click]
+
+
+@dataclass
+class Tab:
+    kept: dict[Hashable, Any] = field(default_factory=dict)
+    """Choices and drafts that belong to no stored state, and last from page to page."""
+    fields: dict[Hashable, Field] = field(default_factory=dict)
+    clicks: deque[Click] = field(default_factory=deque)
+    errors: dict[str, str] = field(default_factory=dict)
+    """By where they are shown. They stay until the next action."""
+    said: deque[str] = field(default_factory=deque)
+    question: Question | None = None
+    page: str = ""
+    going_to: str = ""
+    numbers: Iterator[int] = field(default_factory=count)
+
+    def apply_inputs(self) -> None:
+        """Fields first, so that a click acts on what was typed before it."""
+        self.fields = {
+            name: one for name, one in self.fields.items() if one.key in st.session_state
+        }
+        now = [(one, st.session_state[one.key]) for one in self.fields.values()]
+        changed = [(one, typed) for one, typed in now if typed != one.held]
+        if changed or self.clicks:
+            self.errors.clear()
+        for one, typed in changed:
+            self._save(one, typed)
+        while self.clicks:
+            click = self.clicks.popleft()
+            if error := self._attempt(click.action):
+                self.errors["" if isinstance(error, Gone) else click.near] = str(error)
+            elif self.question is None and not any(one.error for one, _ in changed):
+                self.going_to = click.then
+
+    def _save(self, one: Field, typed: Any) -> None:
+        one.held, one.error = typed, ""
+        error = self._attempt(lambda: one.save(one.stored, typed))
+        if error is None:
+            one.stored = typed
+        elif isinstance(error, Gone):  # its field may be gone too
+            self.errors[""] = str(error)
+        else:
+            one.error = str(error)
+
+    def _attempt(self, action: Action) -> SD2CError | None:
+        try:
+            if isinstance(said := action(), str):
+                self.said.append(said)
+        except SD2CError as error:
+            return error
+        except Exception as error:
+            logging.getLogger("sd2c").exception("An action failed")
+            return SD2CError(f"That failed ({type(error).__name__}: {error}).")
+        return None
+
+
+def this_tab() -> Tab:
+    return st.session_state.setdefault("tab", Tab())

@@ -1,0 +1,73 @@
+"""How each seed and cluster fares in a result, for the person who edits the seeds."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sd2c_core.base.arrays import one_hot
+from sd2c_core.base.errors import counted, quoted
+from sd2c_core.seeds.clusters import Seeds
+from sd2c_core.seeds.diagnosing import matched_forms, near_words
+from sd2c_core.seeds.matching import find, pattern_of
+from sd2c_core.sorting.labelling import NO_RUNNER_UP, Assignment, Labelling
+from sd2c_core.text.documents import Documents
+
+_TOO_COMMON = 0.25
+_TOO_RARE = 3
+_ENOUGH_TO_JUDGE = 10
+_CLOSE_CALL = 0.5
+
+
+@dataclass(frozen=True)
+class SeedReport:
+    word: str
+    documents: int
+    """In rows, as every count that the user sees."""
+    forms: list[str]
+    near: list[str]
+    """For a seed that does not occur: words of the collection that are spelled like it."""
+    flags: list[str]
+
+
+def seed_reports(
+    documents: Documents, seeds: Seeds, result: Labelling | None
+) -> dict[str, list[SeedReport]]:
+    """By cluster. `result` may cover only the leading documents."""
+    tokens = documents.tokens
+    copies = np.bincount(documents.of_row[documents.of_row >= 0], minlength=len(documents))
+    cluster = result.assignment.cluster if result else np.zeros(0, int)
+    listed = [(at, word) for at, own in enumerate(seeds.clusters) for word in own.wanted]
+    patterns = [pattern_of(word, documents.settings) for _, word in listed]
+    too_common = max(_TOO_COMMON, 1.5 / len(seeds) if len(seeds) > 1 else 0.5) * copies.sum()
+    reports: dict[str, list[SeedReport]] = {name: [] for name in seeds.names}
+    for (own, word), pattern, at in zip(listed, patterns, find(tokens, patterns), strict=True):
+        holding = np.unique(tokens.document[at])
+        rows, flags = int(copies[holding].sum()), []
+        if rows > too_common >= _ENOUGH_TO_JUDGE:
+            flags.append(f"too common: in {rows / copies.sum():.0%} of all documents")
+        elif 0 < rows < _TOO_RARE and len(tokens) > 100:
+            flags.append(f"rare: in only {counted(rows, 'document')}")
+        sharing = {k for (k, _), other in zip(listed, patterns, strict=True) if other == pattern}
+        landed = np.bincount(cluster[holding[holding < len(cluster)]], minlength=len(seeds))
+        top = landed[: len(seeds)].argmax()
+        if others := sorted(seeds.names[k] for k in sharing - {own}):
+            flags.append(f"shared with {quoted(others)}")
+        elif landed[top] > max(landed[own], _ENOUGH_TO_JUDGE):
+            flags.append(f'mostly found in "{seeds.names[top]}"')
+        near = [] if rows else near_words(tokens, word)
+        forms = list(matched_forms(tokens, pattern, at))
+        reports[seeds.names[own]].append(SeedReport(word, rows, forms, near, flags))
+    return reports
+
+
+def hard_to_tell_apart(assignment: Assignment) -> list[tuple[int, int]]:
+    """Pairs of clusters for which a good part of the documents were close calls between the two."""
+    seeded = assignment.mentions.shape[1]
+    members = one_hot(assignment.cluster, seeded)
+    close = members.T @ one_hot(
+        np.where(assignment.margin < _CLOSE_CALL, assignment.runner_up, NO_RUNNER_UP), seeded
+    )
+    sizes = members.sum(axis=0)
+    between = close + close.T
+    confused = (between > 0.1 * (sizes + sizes[:, None])) & (between >= _ENOUGH_TO_JUDGE)
+    return [(int(a), int(b)) for a, b in np.argwhere(np.triu(confused, 1))]

@@ -1,0 +1,209 @@
+"""A result, counted one way. Every figure on a page, in an export or in the report comes from here.
+
+It counts rows, not distinct texts. Empty rows, non-answers and skipped rows are in no total.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from sd2c_core.base.arrays import Array
+from sd2c_core.base.errors import counted
+from sd2c_core.reading.corpus import rows_holding
+from sd2c_core.sorting.labelling import CORRECTED, INFERRED, SEED_WORD, Labelling
+
+_Z = 1.96
+
+
+def wilson(count: Array, total: Array) -> tuple[Array, Array]:
+    """The 95% interval of a share; it stays sensible near 0, near 1 and for small totals."""
+    middle = (count + _Z**2 / 2) / (total + _Z**2)
+    spread = (
+        _Z * np.sqrt(count * (total - count) / np.maximum(total, 1) + _Z**2 / 4) / (total + _Z**2)
+    )
+    return np.maximum(middle - spread, 0), np.minimum(middle + spread, 1)
+
+
+@dataclass(frozen=True)
+class RowFilter:
+    where: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """A row passes when, in every one of these columns, it holds one of the values."""
+    margin: tuple[float, float] | None = None
+
+    def __bool__(self) -> bool:
+        return bool(self.where or self.margin)
+
+    def __str__(self) -> str:
+        parts = [
+            f"{column} is {' or '.join(value or '(blank)' for value in values)}"
+            for column, values in self.where.items()
+        ]
+        if self.margin:
+            parts.append(f"the margin is from {self.margin[0]:g} to {self.margin[1]:g}")
+        return " and ".join(parts)
+
+    def rows(self, result: Labelling, table: pd.DataFrame) -> Array:
+        passing = rows_holding(table, self.where)
+        if self.margin:
+            margin = result.row_margins
+            passing &= (margin >= self.margin[0]) & (margin <= self.margin[1])
+        return passing
+
+
+@dataclass(frozen=True)
+class Count:
+    position: int
+    name: str
+    seeded: bool
+    documents: int
+    share: float
+    with_seed: int
+    inferred: int
+    corrected: int
+    """The last three add up to `documents` for the user's clusters, and are 0 for the others."""
+
+    @property
+    def mostly_inferred(self) -> bool:
+        return self.inferred > self.with_seed + self.corrected
+
+    @property
+    def by_basis(self) -> str:
+        said = f"{self.with_seed:,} with a seed word, {self.inferred:,} inferred"
+        return f"{said}, {self.corrected:,} corrected" if self.corrected else said
+
+
+@dataclass(frozen=True)
+class Tally:
+    result: Labelling
+    mentions: bool
+    """Whether a document counts in every cluster that it mentions, or in its main cluster."""
+    rows: Array
+    """(rows,) True for those that pass the filter."""
+    row_filter: RowFilter
+
+    @classmethod
+    def of(cls, result: Labelling, mentions: bool = False) -> "Tally":
+        return cls(result, mentions, np.ones(len(result.of_row), bool), RowFilter())
+
+    def filtered(self, row_filter: RowFilter, table: pd.DataFrame) -> "Tally":
+        return replace(self, rows=row_filter.rows(self.result, table), row_filter=row_filter)
+
+    @cached_property
+    def counted_rows(self) -> Array:
+        """(rows,)"""
+        return self.rows & (self.result.of_row >= 0)
+
+    @property
+    def total(self) -> int:
+        return int(self.counted_rows.sum())
+
+    @cached_property
+    def copies(self) -> Array:
+        """(documents,) In how many counted rows each stands."""
+        documents = self.result.of_row[self.counted_rows]
+        return np.bincount(documents, minlength=len(self.result.assignment))
+
+    @cached_property
+    def members(self) -> Array:
+        """(documents, clusters) By mentions, plain Other has all that mention no cluster."""
+        assignment = self.result.assignment
+        members = assignment.cluster[:, None] == np.arange(len(self.result.names))
+        if self.mentions:
+            members[:] = False
+            members[:, : len(self.result.seeds)] = assignment.mentions
+            members[:, -1] = ~assignment.mentions.any(axis=1)
+        return members
+
+    @cached_property
+    def coarse_members(self) -> Array:
+        """(documents, the user's clusters + 1) With all that fits none of them as one Other."""
+        own = self.members[:, : len(self.result.seeds)]
+        return np.c_[own, ~own.any(axis=1)]
+
+    @property
+    def coarse_names(self) -> list[str]:
+        return [*self.result.seeds.names, self.result.names[-1]]
+
+    def rows_in(self, marks: Array) -> Array:
+        """The number of counted rows under each column of (documents, columns) marks."""
+        return np.array([self.copies[column].sum() for column in marks.T], int)
+
+    @cached_property
+    def sizes(self) -> Array:
+        """(clusters,)"""
+        return self.rows_in(self.members)
+
+    @cached_property
+    def by_basis(self) -> dict[int, Array]:
+        """The members of the user's clusters, parted by why they are there."""
+        assignment, seeded = self.result.assignment, len(self.result.seeds)
+        is_main = assignment.cluster[:, None] == np.arange(seeded)
+        corrected = is_main & (assignment.basis == CORRECTED)[:, None]
+        scored = self.members[:, :seeded] & ~corrected
+        return {
+            SEED_WORD: scored & assignment.has_seed,
+            INFERRED: scored & ~assignment.has_seed,
+            CORRECTED: corrected,
+        }
+
+    @cached_property
+    def counts(self) -> list[Count]:
+        """The user's clusters, and the others that have documents."""
+        seeded, split = len(self.result.seeds), np.zeros((len(self.sizes), 3), int)
+        split[:seeded] = np.column_stack([self.rows_in(marks) for marks in self.by_basis.values()])
+        total = max(self.total, 1)
+        return [
+            Count(at, name, at < seeded, size, size / total, *split[at].tolist())
+            for at, (name, size) in enumerate(
+                zip(self.result.names, self.sizes.tolist(), strict=True)
+            )
+            if at < seeded or size
+        ]
+
+    def documents_in(self, position: int) -> Array:
+        return np.flatnonzero(self.members[:, position] & (self.copies > 0))
+
+    def rows_of(self, document: int) -> Array:
+        return np.flatnonzero(self.rows & (self.result.of_row == document))
+
+    def shares_by(self, groups: pd.Series) -> pd.DataFrame:
+        """One line for each group and each of the user's clusters. `groups` has one value a row."""
+        names, rows = self.result.seeds.names, self.counted_rows & groups.notna().to_numpy()
+        members = self.members[self.result.of_row[rows], : len(names)]
+        grouped = pd.DataFrame(members).groupby(groups[rows].to_numpy())
+        counts = grouped.sum()
+        count, total = counts.to_numpy(int).ravel(), grouped.size().to_numpy().repeat(len(names))
+        low, high = wilson(count, total)
+        return pd.DataFrame(
+            {
+                "group": counts.index.repeat(len(names)),
+                "cluster": names * len(counts),
+                "documents": count,
+                "of": total,
+                "share": count / np.maximum(total, 1),
+                "low": low,
+                "high": high,
+                "counted by": self.way,
+            }
+        )
+
+    def without_group(self, groups: pd.Series) -> int:
+        """The counted rows that `shares_by` leaves out."""
+        return int((self.counted_rows & groups.isna().to_numpy()).sum())
+
+    @property
+    def way(self) -> str:
+        return "mentions" if self.mentions else "main cluster"
+
+    @property
+    def scope(self) -> str:
+        """Such as "7 documents where ward is A"."""
+        documents = counted(self.total, "document")
+        return f"{documents} where {self.row_filter}" if self.row_filter else documents
+
+    @property
+    def description(self) -> str:
+        return f"{self.scope}, counted by {self.way}"

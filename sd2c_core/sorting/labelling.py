@@ -1,0 +1,87 @@
+"""What sorting gives: each document's cluster and mentions, and the rows that it stands for.
+
+Within a result a cluster has one position: the user's clusters in their order, then the unseeded
+ones, then plain Other. Between results it is known by its key.
+"""
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from sd2c_core.base.arrays import Array
+from sd2c_core.seeds.clusters import Seeds
+
+BASES = ("", "seed word", "inferred", "corrected")
+UNSEEDED, SEED_WORD, INFERRED, CORRECTED = range(4)
+NO_RUNNER_UP = -1
+
+
+@dataclass(frozen=True)
+class Assignment:
+    cluster: Array
+    """(documents,) The main cluster's position."""
+    runner_up: Array
+    """(documents,) A position, or NO_RUNNER_UP."""
+    margin: Array
+    """(documents,) The lead over the runner-up."""
+    basis: Array
+    """(documents,) A place in BASES."""
+    mentions: Array
+    """(documents, the user's clusters)"""
+    has_seed: Array
+    """(documents, the user's clusters)"""
+
+    def __len__(self) -> int:
+        return len(self.cluster)
+
+    @classmethod
+    def joined(cls, parts: list["Assignment"]) -> "Assignment":
+        return cls(
+            *(np.concatenate([getattr(part, f.name) for part in parts]) for f in fields(cls))
+        )
+
+
+@dataclass(frozen=True)
+class Labelling:
+    """Clusters for a table's rows. Duplicates are one document; `Tally` counts their rows."""
+
+    seeds: Seeds
+    names: list[str]
+    assignment: Assignment
+    of_row: Array
+    """(rows,) Each row's document; negative, with the reason, for a row that has none."""
+    document_ids: Array
+    """(documents,) Ascending."""
+
+    @property
+    def row_clusters(self) -> Array:
+        """(rows,) Each row's cluster by name; blank for a row that is empty or skipped."""
+        return self.by_row(np.array(self.names, object)[self.assignment.cluster], "")
+
+    @property
+    def row_margins(self) -> Array:
+        """(rows,) As they are exported and filtered by."""
+        return self.by_row(self.assignment.margin.astype(float).round(3), np.nan)
+
+    def by_row(self, values: Array, missing: object) -> Array:
+        """From (documents, ...) to (rows, ...)."""
+        padded = np.concatenate([values, np.full((1, *values.shape[1:]), missing, values.dtype)])
+        return padded[np.where(self.of_row < 0, len(values), self.of_row)]
+
+
+def find_ids(ids: Array, among: Array) -> tuple[Array, Array]:
+    """Whether each id is in the ascending `among`, and where. The place of an absent one is 0."""
+    if not len(among):
+        return np.zeros(len(ids), bool), np.zeros(len(ids), int)
+    at = np.minimum(np.searchsorted(among, ids), len(among) - 1)
+    found = among[at] == ids
+    return found, np.where(found, at, 0)
+
+
+def cluster_names(seeds: Seeds, unseeded_numbers: list[int]) -> list[str]:
+    """The user's clusters, the unseeded ones, and plain Other for what none of those takes."""
+    ours = [*(f"Other {number}" for number in unseeded_numbers), "Other"]
+    taken = {name.casefold() for name in seeds.names}
+    return seeds.names + [
+        f"{name} (no seeds)" if name.casefold() in taken else name for name in ours
+    ]

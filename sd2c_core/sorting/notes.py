@@ -1,0 +1,68 @@
+"""What a run warns about, before and after it sorts."""
+
+import numpy as np
+
+from sd2c_core.base.arrays import Array, any_of
+from sd2c_core.base.errors import SD2CError, counted, only
+from sd2c_core.base.settings import Settings
+from sd2c_core.seeds.diagnosing import seed_notes
+from sd2c_core.seeds.matching import match_seeds
+from sd2c_core.sorting.grounding import Grounding
+from sd2c_core.sorting.labelling import Assignment
+
+
+def check_seeds(grounding: Grounding) -> tuple[list[str], Array]:
+    """Warnings, and for each cluster whether a seed of it occurs. An error if none can start."""
+    documents, seeds, view = grounding.features.documents, grounding.seeds, grounding.second_view
+    whole = len(grounding.features) == len(documents)
+    matches = grounding.matches if whole else match_seeds(documents.tokens, seeds)
+    by_meaning = view is not None and view.pretrained
+    notes = seed_notes(documents, seeds, matches, by_meaning)
+    if not len(grounding.live):
+        raise SD2CError(
+            "No document that is learned from holds a seed word without also holding an excluded "
+            "one. Add commoner seeds, remove an exclusion, or raise the setting sample_size."
+        )
+    return notes, any_of(matches.per_cluster, 0) | by_meaning
+
+
+def about_result(
+    grounding: Grounding,
+    settings: Settings,
+    assignment: Assignment,
+    occurring: Array,
+    unseeded: int,
+) -> list[str]:
+    seeds, features = grounding.seeds, grounding.features
+    sizes = np.bincount(assignment.cluster, minlength=len(seeds))
+    notes = [
+        f'"{name}" has 0 documents: those that hold its seeds fit other clusters better. '
+        "Give it seeds of its own, or merge it."
+        for name, size, occurs in zip(seeds.names, sizes, occurring, strict=False)
+        if occurs and not size
+    ]
+    notes += [
+        f'"{cluster.name}" is locked, but no earlier run has it, so it was sorted anew.'
+        for cluster in seeds.locked
+        if not grounding.constraints.locked[:, seeds.position_of[cluster.key]].any()
+    ]
+    if grounding.too_little:
+        follows = " Each follows its seed words." if settings.is_guided else ""
+        notes.append(
+            "There is too little to learn from in "
+            f"{counted(len(features), 'different document')}.{follows}"
+        )
+    elif settings.other != "auto" and unseeded < settings.other:
+        notes.append(
+            "The documents without a seed were enough for only "
+            f"{counted(unseeded, 'unseeded cluster')}."
+        )
+    notes += only(
+        len(seeds) == 1 and settings.sorts_everything,
+        "With one cluster and no unseeded ones, every document goes to that cluster.",
+    )
+    return notes + only(
+        len(features) < len(features.documents),
+        f"Learned from a sample of {len(features):,} documents; "
+        f"all {len(features.documents):,} are sorted.",
+    )

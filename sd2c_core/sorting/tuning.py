@@ -1,0 +1,118 @@
+"""The tuned numbers of learning. A stored model's answers depend on none of them."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class EmTuning:
+    """The terms of a document's score in the E-step, and the guards around it."""
+
+    word_weight: float = 1.5
+    lsa_weight: float = 4.0
+    second_view_weight: float = 8.0
+    neighbour_weight: float = 0.5
+    neighbour_cap: float = 2
+    smoothing: float = 0.02
+    """The strength of the prior on each cluster's word distribution."""
+    propagation: float = 0.6
+    """The neighbours' share in each step of label propagation."""
+    propagation_steps: int = 2
+    correction_weight: float = 0.02
+    """A corrected document's sample weight, as a share of an average cluster."""
+    corrections_cap: float = 0.25
+    """The most that all corrections together weigh, as a share of the collection."""
+    drift: float = 0.75
+    """The rounds stop when agreement with the seeds falls to this share of what it was."""
+    drift_documents: int = 30
+    """A cluster needs this many seed-bearing documents to show drift."""
+
+
+@dataclass(frozen=True)
+class SpreadTuning:
+    context_share: float = 0.4
+    second_view_share: float = 0.1
+    """The shares of word contexts and of another encoder in a document's closeness to seeds."""
+    start_by_seeds: float = 0.5
+    start_by_closeness: float = 1.5
+    start_sharpness: float = 20
+    seed_prior: float = 1.3
+    """What a seed of the usual weight adds to its cluster's score."""
+    rounds: tuple[int, ...] = (5, 5, 10)
+    """Between them, strays are given back to the cluster of their seeds."""
+    hurried_rounds: tuple[int, ...] = (3, 2)
+    hurried_above: int = 1_000_000
+    """The preview takes the hurried rounds above this many (document, term) pairs."""
+    staying_bonus: float = 4.0
+    """What a document must gain to move between two clusters that were not edited."""
+    stray_splits: tuple[int, ...] = (3, 8)
+    stray_part_size: int = 20
+    stray_ratio: float = 1.5
+    stray_deviations: float = 2
+    """A part's votes for another cluster must exceed its own by this ratio and this much noise."""
+    stray_one_seed: float = 0.8
+    """No single seed may cast this share of those votes."""
+    stray_coverage: float = 0.25
+    """And they must come from this share of the part."""
+
+
+@dataclass(frozen=True)
+class UnseededTuning:
+    first_guess: tuple[int, int] = (6, 20)
+    smallest: int = 15
+    """The fewest documents that start a cluster."""
+    parts: int = 3
+    """A seeded cluster is cut into this many, to look for another theme in it."""
+    faint_seeds: float = 0.3
+    apart: float = 0.15
+    """Such a part has under this share of the best part's seed weight, and of links outward."""
+    rounds_after_split: int = 3
+    rounds_after_drop: int = 2
+    tied: float = 0.13
+    """Above this tie to one seeded cluster, an unseeded one is a part of it."""
+    likeness_weight: float = 0.17
+    likeness_cap: float = 0.15
+    little_left: float = 0.22
+    """Below this share outside the seeded clusters, the seeds cover the collection."""
+    vague: float = 0.25
+    """Then an unseeded cluster with this many links to seeded ones, per inner link, is dropped."""
+    swollen: float = 1.75
+    swollen_when_little_left: float = 2.2
+    """Growth beyond the median cluster's that marks a seeded cluster as a bin."""
+    binned: float = 0.2
+    """A dropped cluster comes back if this share of it went to a bin."""
+    plainly_left_over: float = 0.15
+    """All come back if those that do hold this share of the collection."""
+    claimed: float = 0.4
+    """An inherited cluster is dissolved if new seeds occur in this share of it."""
+
+
+@dataclass(frozen=True)
+class SupportTuning:
+    prior_documents: int = 20
+    distinct_theme: float = 0.12
+    """Below this strength, the chance that is asked for rises steeply."""
+    least_chance: float = 0.1
+    """Divided by the root of the number of seed-bearing documents: the fewer, the more is asked."""
+    few_seed_documents: int = 10
+    few_seed_divisor: int = 20
+    """With fewer seed-bearing documents, or under one in this many, a theme has no strength."""
+    faintest_share: float = 0.03
+    faintest_documents: int = 50
+    """With this many seed-bearing documents, a member must beat that share of them."""
+    telling: float = 1.5
+    """Times the usual chance: what shows that a seed in a long text is not in passing."""
+    likeness_power: int = 6
+
+
+@dataclass(frozen=True)
+class Tuning:
+    em: EmTuning = EmTuning()
+    spread: SpreadTuning = SpreadTuning()
+    unseeded: UnseededTuning = UnseededTuning()
+    support: SupportTuning = SupportTuning()
+    fewest_documents: int = 20
+    fewest_per_cluster: int = 3
+    """With fewer documents there is too little to learn from, and the seeds decide."""
+
+
+TUNING = Tuning()

@@ -1,0 +1,237 @@
+"""A collection's folder: its table, how it is read, its seed sets and its runs."""
+
+import os
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field, replace
+from datetime import datetime
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from filelock import BaseFileLock, FileLock
+
+from sd2c_core import pipeline
+from sd2c_core.analysis.groups import grouping_columns
+from sd2c_core.base.caching import ArrayCache, key_of
+from sd2c_core.base.errors import Gone, SD2CError
+from sd2c_core.base.settings import Settings, TextSettings
+from sd2c_core.features.features import Features
+from sd2c_core.models.run import Run
+from sd2c_core.models.stored import read_record, write_record
+from sd2c_core.reading.corpus import Corpus, View
+from sd2c_core.workspace import runs
+from sd2c_core.workspace.features import features_from_arrays, features_to_arrays
+from sd2c_core.workspace.folders import checked_id, entries, new_id
+from sd2c_core.workspace.seed_sets import SeedSet, Step
+from sd2c_core.workspace.tables import load_table
+
+_FEATURES_KEPT = 4
+
+
+@dataclass(frozen=True)
+class About:
+    name: str
+    view: View
+    text: TextSettings = TextSettings()
+    notes: tuple[str, ...] = ()
+    """What was passed over or renamed in reading."""
+    day_first: Mapping[str, bool] = field(default_factory=dict)
+    """The user's word on the columns whose dates could be read either way."""
+    demo: bool = False
+
+
+@dataclass(frozen=True)
+class Collection:
+    """Every change is made to what is stored, under a lock, so that none overwrites another."""
+
+    folder: Path
+
+    @property
+    def id(self) -> str:
+        return self.folder.name
+
+    @property
+    def about(self) -> About:
+        self._require()
+        return read_record(self.folder / "collection.json", "collection", About)
+
+    @property
+    def name(self) -> str:
+        return self.about.name
+
+    @property
+    def view(self) -> View:
+        return self.about.view
+
+    @property
+    def text_settings(self) -> TextSettings:
+        """A collection is read by today's text rules. Its runs keep those of their day."""
+        return replace(self.about.text, rules=TextSettings().rules)
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return _table(self.folder)
+
+    @property
+    def cache(self) -> ArrayCache:
+        return ArrayCache(self.folder / "cache")
+
+    def corpus(self, view: View | None = None) -> Corpus:
+        return Corpus(self.table, view or self.view)
+
+    def grouping_columns(self, view: View) -> tuple[list[str], list[str]]:
+        """The columns that hold dates, and those that hold a few repeated values."""
+        return _grouping_columns(self.folder, view.text_columns)
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Against another tab, and the worker. One thread may enter it again."""
+        self._require()
+        with _locks.setdefault(self.folder, FileLock(self.folder / ".changing.lock")):
+            yield
+
+    def change(self, change: Callable[[About], About]) -> None:
+        with self.locked():
+            write_record(self.folder / "collection.json", "collection", change(self.about))
+
+    def rename(self, name: str) -> None:
+        if not name.strip():
+            raise SD2CError("A collection needs a name.")
+        self.change(lambda about: replace(about, name=name.strip()))
+
+    def use_text_columns(self, columns: list[str]) -> None:
+        if not columns:
+            raise SD2CError("Choose a column that holds the texts.")
+        self._change_view(lambda view: replace(view, text_columns=tuple(columns)))
+
+    def choose_rows(self, column: str, values: list[str]) -> None:
+        """Without values, the column no longer decides."""
+
+        def chosen(view: View) -> View:
+            where = {**view.where, column: tuple(values)}
+            return replace(view, where={name: kept for name, kept in where.items() if kept})
+
+        self._change_view(chosen)
+
+    def set_text(self, **changes: Any) -> None:
+        self.change(
+            lambda about: replace(about, text=Settings(text=about.text).changed(changes).text)
+        )
+
+    def edit_list(self, name: str, before: tuple[str, ...], after: tuple[str, ...]) -> None:
+        """Of non-answers or stop words."""
+        with self.locked():
+            self.set_text(**{name: edited_list(getattr(self.about.text, name), before, after)})
+
+    def set_day_first(self, column: str, day_first: bool | None) -> None:
+        def answered(about: About) -> About:
+            others = {name: was for name, was in about.day_first.items() if name != column}
+            return replace(
+                about, day_first=others if day_first is None else {**others, column: day_first}
+            )
+
+        self.change(answered)
+
+    def features(self, view: View | None = None, text: TextSettings | None = None) -> Features:
+        view, text = view or self.view, text or self.text_settings
+        key = (self.folder, key_of("features", asdict(view), asdict(text)))
+        if (features := _recent_features.pop(key, None)) is None:
+            features = self._prepared(key[1], view, text)
+        _recent_features[key] = features
+        for old in list(_recent_features)[:-2]:
+            _recent_features.pop(old, None)
+        return features
+
+    def features_of(self, run: Run) -> Features:
+        return self.features(run.view, run.settings.text)
+
+    def seed_set_ids(self) -> list[str]:
+        return [path.stem for path in entries(self.folder / "seed_sets")]
+
+    def seed_set(self, id_: str) -> SeedSet:
+        self._require()
+        path = self._seed_set_path(id_)
+        return _seed_set(path, path.read_bytes())
+
+    def add_seed_set(self, name: str, first: Step | None = None) -> str:
+        id_ = new_id()
+        self._require()
+        write_record(self._seed_set_path(id_), "seed set", SeedSet(name, (first or Step(),)))
+        return id_
+
+    def change_seed_set(self, id_: str, change: Callable[[SeedSet], SeedSet]) -> None:
+        with self.locked():
+            write_record(self._seed_set_path(id_), "seed set", change(self.seed_set(id_)))
+
+    def run_records(self) -> dict[str, runs.RunRecord]:
+        """Oldest first, the deleted ones too."""
+        return {
+            folder.name: _record(folder, _version(folder))
+            for folder in entries(self.folder / "runs")
+        }
+
+    def run_folder(self, id_: str) -> Path:
+        return self.folder / "runs" / checked_id(id_)
+
+    def run(self, id_: str) -> Run:
+        folder = self.run_folder(id_)
+        if not folder.exists():
+            raise Gone("That run has been deleted.")
+        return _run(folder, _version(folder))
+
+    def add_run(self, run: Run) -> Run:
+        self._require()
+        created = datetime.now().astimezone().isoformat(timespec="seconds")
+        run = replace(run, id=new_id(), created=created)
+        runs.save_run(run, self.run_folder(run.id))
+        return run
+
+    def _require(self) -> None:
+        if not (self.folder / "collection.json").exists():
+            raise Gone("That collection has been removed, perhaps in another tab.")
+
+    def _seed_set_path(self, id_: str) -> Path:
+        return self.folder / "seed_sets" / f"{checked_id(id_)}.json"
+
+    def _change_view(self, change: Callable[[View], View]) -> None:
+        self.change(lambda about: replace(about, view=change(about.view)))
+
+    def _prepared(self, key: str, view: View, text: TextSettings) -> Features:
+        self._require()
+        with FileLock(self.folder / ".preparing.lock"):
+            if (kept := self.cache.load(key)) is not None:
+                return features_from_arrays(kept, text)
+            features = pipeline.prepare(self.corpus(view), text)
+            older = sorted((self.folder / "cache").glob("features-*"), key=os.path.getmtime)
+            for path in older[: 1 - _FEATURES_KEPT]:
+                path.unlink()
+            self.cache.save(key, features_to_arrays(features))
+            return features
+
+
+def edited_list(
+    stored: tuple[str, ...], before: tuple[str, ...], after: tuple[str, ...]
+) -> tuple[str, ...]:
+    """The user turned `before` into `after`. What others did to the list meanwhile stays done."""
+    if stored == before:
+        return after
+    kept = [word for word in stored if word in after or word not in before]
+    return tuple(dict.fromkeys([*kept, *(word for word in after if word not in before)]))
+
+
+def _version(folder: Path) -> tuple[str, ...]:
+    """A run changes only by gaining files, or by losing all but one."""
+    return tuple(sorted(os.listdir(folder)))
+
+
+_table = lru_cache(maxsize=2)(lambda folder: load_table(folder / "table.parquet"))
+_grouping_columns = lru_cache(maxsize=8)(
+    lambda folder, text: grouping_columns(_table(folder), text)
+)
+_seed_set = lru_cache(maxsize=16)(lambda path, content: read_record(path, "seed set", SeedSet))
+_record = lru_cache(maxsize=1024)(lambda folder, version: runs.load_record(folder))
+_run = lru_cache(maxsize=4)(lambda folder, version: runs.load_run(folder))
+_locks: dict[Path, BaseFileLock] = {}
+_recent_features: dict[tuple[Path, str], Features] = {}

@@ -1,0 +1,283 @@
+"""One collection and one of its seed sets, and every action on them.
+
+An action names a change ("add this word to that cluster") and is applied to what is stored, under
+a lock. It never writes back what a page last drew, so no edit overwrites another.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from sd2c_core.analysis import suggesting
+from sd2c_core.analysis.changes import changes_between, seed_changes, setting_changes
+from sd2c_core.analysis.previewing import Preview, make_preview
+from sd2c_core.base.arrays import Array
+from sd2c_core.base.errors import Gone, SD2CError, only, quoted
+from sd2c_core.base.settings import Settings, parse_setting
+from sd2c_core.features.features import Features
+from sd2c_core.models.run import Inputs, Run
+from sd2c_core.seeds.clusters import Cluster, Seeds
+from sd2c_core.seeds.diagnosing import excluded_seeds
+from sd2c_core.workspace.collection import Collection, edited_list
+from sd2c_core.workspace.history import History
+from sd2c_core.workspace.runs import delete_run
+from sd2c_core.workspace.seed_sets import SeedSet, Step
+
+OfLocked = Literal["ask", "keep", "replace"]
+
+
+class WouldUnlock(SD2CError):
+    """The action would undo a lock, and the user has not been asked."""
+
+
+@dataclass(frozen=True)
+class Study:
+    collection: Collection
+    id: str
+    """The seed set's."""
+
+    @property
+    def seed_set(self) -> SeedSet:
+        return self.collection.seed_set(self.id)
+
+    @property
+    def seeds(self) -> Seeds:
+        return self.seed_set.step.seeds
+
+    @property
+    def settings(self) -> Settings:
+        return replace(self.seed_set.step.settings, text=self.collection.text_settings)
+
+    @property
+    def inputs(self) -> Inputs:
+        return Inputs(self.collection.view, self.seeds, self.settings)
+
+    @property
+    def history(self) -> History:
+        return History.of(self.collection, self.id)
+
+    @property
+    def parent(self) -> Run | None:
+        """The run that the next one builds on, and that locks refer to."""
+        return self.history.parent(self.seed_set.step.restored_run)
+
+    def preview(self, inputs: Inputs | None = None) -> Preview:
+        inputs, mentions = inputs or self.inputs, self.seed_set.counts_mentions
+        features = self.collection.features(inputs.view, inputs.settings.text)
+        return make_preview(features, inputs.seeds, inputs.settings, self.parent, mentions)
+
+    def changes_since(self, run: Run) -> list[str]:
+        """Why the run is out of date, if it is. An applied model reads text in its own way."""
+        then = replace(run.settings, text=self.settings.text) if run.applied else run.settings
+        return changes_between(Inputs(run.view, run.seeds, then), self.inputs)
+
+    # Clusters
+
+    def add_cluster(self, name: str, words: tuple[str, ...]) -> None:
+        name = name.strip() or "".join(words[:1]).capitalize()
+        if not name:
+            raise SD2CError("Give the cluster a name, or a seed word.")
+        self._edit(lambda seeds: seeds.added(name, words))
+
+    def add_cluster_from(self, features: Features, documents: Array, name: str = "") -> None:
+        self._edit(lambda seeds: suggesting.cluster_from(features, documents, seeds, name))
+
+    def rename(self, key: int, name: str) -> None:
+        self._edit(lambda seeds: seeds.edited(key, name=name))
+
+    def set_note(self, key: int, note: str) -> None:
+        self._edit(lambda seeds: seeds.edited(key, note=note))
+
+    def edit_words(self, key: int, before: tuple[str, ...], after: tuple[str, ...]) -> None:
+        """Adds what only `after` has and drops what only `before` has. Other words stay."""
+
+        def edited(seeds: Seeds) -> Seeds:
+            return seeds.edited(key, words=edited_list(_unlocked(seeds, key).words, before, after))
+
+        self._edit(edited)
+
+    def add_word(self, key: int, word: str) -> None:
+        self._edit(lambda seeds: seeds.edited(key, words=(*_unlocked(seeds, key).words, word)))
+
+    def replace_word(self, key: int, old: str, new: str) -> None:
+        def edited(seeds: Seeds) -> Seeds:
+            words = (new if word == old else word for word in _unlocked(seeds, key).words)
+            return seeds.edited(key, words=(*words, new))
+
+        self._edit(edited)
+
+    def set_strictness(self, key: int, strictness: float) -> None:
+        value = parse_setting("strictness", strictness)
+        self._edit(lambda seeds: seeds.edited(_unlocked(seeds, key).key, strictness=value))
+
+    def set_lock(self, key: int, locked: bool) -> None:
+        def edited(seeds: Seeds) -> Seeds:
+            if locked and not self.can_lock(key):
+                name = seeds.with_key(key).name
+                raise SD2CError(f'Train first: the last run does not have "{name}" as it is now.')
+            return seeds.edited(key, locked=locked)
+
+        self._edit(edited)
+
+    def can_lock(self, key: int) -> bool:
+        """The last run must have the cluster, and all that has been merged into it."""
+        absorbed, parent = self.seeds.with_key(key).absorbed, self.parent
+        trained = parent.seeds.clusters if parent else ()
+        return any((cluster.key, cluster.absorbed) == (key, absorbed) for cluster in trained)
+
+    def remove(self, key: int) -> None:
+        self._edit(lambda seeds: seeds.removed(_unlocked(seeds, key).key))
+
+    def merge(self, key: int, into: int) -> None:
+        text = self.collection.features().documents.settings
+
+        def merged(seeds: Seeds) -> Seeds:
+            pair = _unlocked(seeds, key), _unlocked(seeds, into)
+            if key == into:
+                raise SD2CError("Choose another cluster to merge into.")
+            for one, other in (pair, pair[::-1]):
+                if clashing := excluded_seeds(one, other, text):
+                    raise SD2CError(
+                        f'"{other.name}" excludes {quoted(clashing)}, a seed of "{one.name}", so '
+                        "those documents could not join. Remove the exclusion first."
+                    )
+            return seeds.merged(key, into)
+
+        self._edit(merged)
+
+    def split(self, key: int, parts: int) -> None:
+        features, inputs = self.collection.features(), self.inputs
+        at = inputs.seeds.position_of[_unlocked(inputs.seeds, key).key]
+        members = suggesting.members_of(features, inputs.seeds, inputs.settings, self.parent, at)
+        new = suggesting.split_cluster(features, members, parts)
+        self._edit(lambda seeds: seeds.split(_unlocked(seeds, key).key, new))
+
+    def suggested_clusters(self, number: int | None) -> Seeds:
+        return suggesting.suggest_clusters(self.collection.features(), number)
+
+    def replace_clusters(self, new: Seeds, of_locked: OfLocked = "ask") -> None:
+        def replaced(seeds: Seeds) -> Seeds:
+            _ask_about_locks(seeds, of_locked)
+            return seeds.replaced_by(new, keep_locked=of_locked == "keep")
+
+        self._edit(replaced)
+
+    def correct(self, document_ids: Iterable[int], to: int) -> None:
+        """`to` is a cluster's key, or NO_CLUSTER."""
+        self._edit(lambda seeds: seeds.corrected(document_ids, to))
+
+    # Settings, and the history of edits
+
+    def set(self, **changes: Any) -> None:
+        self._change(lambda step: replace(step, settings=step.settings.changed(changes)))
+
+    def reset_training_settings(self) -> None:
+        """Leftovers and strictness belong to the seeds, and stay."""
+
+        def reset(step: Step) -> Step:
+            kept = Settings(other=step.settings.other, strictness=step.settings.strictness)
+            return replace(step, settings=kept)
+
+        self._change(reset)
+
+    def count_mentions(self, mentions: bool) -> None:
+        self._store(lambda seed_set: replace(seed_set, counts_mentions=mentions))
+
+    def undo(self) -> list[str]:
+        """Gives the changes that it took back."""
+        return self._step(-1)
+
+    def redo(self) -> list[str]:
+        return self._step(1)
+
+    def next_step(self, direction: int) -> list[str] | None:
+        """The changes that an undo (-1) would take back or a redo (1) make; None at the end."""
+        now = self.seed_set
+        if (then := now.stepped(direction)).position == now.position:
+            return None
+        earlier, later = (then.step, now.step) if direction < 0 else (now.step, then.step)
+        settings = replace(later.settings, text=earlier.settings.text)
+        changes = seed_changes(earlier.seeds, later.seeds)
+        changes += setting_changes(earlier.settings, settings)
+        changes += only(earlier.restored_run != later.restored_run, "Restored a run")
+        return changes or ["Another order of words or clusters"]
+
+    # Runs
+
+    def restore(self, run_id: str, of_locked: OfLocked = "ask") -> None:
+        """The run's clusters and settings come back, and the next run builds on it.
+
+        Corrections stay. Locks cannot, since they refer to the last run.
+        """
+
+        def restored(step: Step) -> Step:
+            if (run := self.history.run(run_id)) is None:
+                raise Gone("That run has been deleted.")
+            if run.seeds.locked != step.seeds.locked or run_id != self._parent_id(step):
+                _ask_about_locks(step.seeds, of_locked)
+            return Step(replace(step.seeds, clusters=run.seeds.clusters), run.settings, run_id)
+
+        self._change(restored)
+
+    def delete_run(self, run_id: str) -> None:
+        with self.collection.locked():
+            step, history = self.seed_set.step, self.history
+            if step.seeds.locked and run_id == self._parent_id(step):
+                names = quoted(cluster.name for cluster in step.seeds.locked)
+                raise SD2CError(
+                    f"{history.name(run_id)} holds the locked documents of {names}. "
+                    "Unlock that first, or train again."
+                )
+            if run_id in history.ids:
+                delete_run(self.collection.run_folder(run_id))
+
+    # The spot check
+
+    def answer(self, document_id: int, key: int) -> None:
+        def answered(seed_set: SeedSet) -> SeedSet:
+            others = {id_: was for id_, was in seed_set.answers.items() if id_ != document_id}
+            return replace(seed_set, answers={**others, document_id: key})
+
+        self._store(answered)
+
+    def take_back_answer(self, document_id: int) -> None:
+        def without(seed_set: SeedSet) -> SeedSet:
+            kept = {id_: key for id_, key in seed_set.answers.items() if id_ != document_id}
+            return replace(seed_set, answers=kept)
+
+        self._store(without)
+
+    def _parent_id(self, step: Step) -> str:
+        return self.history.parent_id(step.restored_run)
+
+    def _step(self, direction: int) -> list[str]:
+        with self.collection.locked():
+            changes = self.next_step(direction) or []
+            self._store(lambda seed_set: seed_set.stepped(direction))
+        return changes
+
+    def _edit(self, edit: Callable[[Seeds], Seeds]) -> None:
+        self._change(lambda step: replace(step, seeds=edit(step.seeds)))
+
+    def _change(self, change: Callable[[Step], Step]) -> None:
+        self._store(lambda seed_set: seed_set.after(change(seed_set.step)))
+
+    def _store(self, change: Callable[[SeedSet], SeedSet]) -> None:
+        self.collection.change_seed_set(self.id, change)
+
+
+def studies_of(collection: Collection) -> list[Study]:
+    return [Study(collection, id_) for id_ in collection.seed_set_ids()]
+
+
+def _unlocked(seeds: Seeds, key: int) -> Cluster:
+    cluster = seeds.with_key(key)
+    if cluster.locked:
+        raise SD2CError(f'"{cluster.name}" is locked. Unlock it first.')
+    return cluster
+
+
+def _ask_about_locks(seeds: Seeds, of_locked: OfLocked) -> None:
+    if seeds.locked and of_locked == "ask":
+        names = quoted(cluster.name for cluster in seeds.locked)
+        raise WouldUnlock(f"You have locked {names}.")

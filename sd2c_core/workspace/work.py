@@ -1,0 +1,122 @@
+"""The background work of a study: asking for it, finding it again, and stopping it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from sd2c_core.analysis.changes import changes_between
+from sd2c_core.base.errors import SD2CError
+from sd2c_core.base.settings import Settings
+from sd2c_core.features.sentences import ENGLISH_MODEL, MULTILINGUAL_MODEL
+from sd2c_core.models.files import pack_model
+from sd2c_core.models.model import Model
+from sd2c_core.models.run import MapOptions, Run
+from sd2c_core.reading.corpus import Corpus, View
+from sd2c_core.reading.demo import DEMO_NAME, DEMO_SEEDS, demo_table
+from sd2c_core.seeds.syntax import parse_seeds
+from sd2c_core.workspace.jobs.queue import Asked, Job, Queue
+from sd2c_core.workspace.jobs.requests import (
+    Application,
+    Evaluation,
+    MapDrawing,
+    Restarts,
+    Training,
+)
+from sd2c_core.workspace.study import Study, studies_of
+
+NAMED_ENCODERS = ("auto", "lsa", "word2vec", "fasttext", ENGLISH_MODEL, MULTILINGUAL_MODEL)
+
+
+@dataclass(frozen=True)
+class Work:
+    queue: Queue
+    study: Study
+    any_encoder: bool = True
+    """False where others can reach the app: a path or a free name could then read any file."""
+
+    def train(self) -> Job[Training]:
+        """It waits behind a training with other inputs, and joins one with the same."""
+        study = self.study
+        with study.collection.locked():
+            inputs, restored = study.inputs, study.seed_set.step.restored_run
+        self._check_encoder(inputs.settings)
+        return self.queue.submit(Training(study.collection.id, study.id, inputs, restored))
+
+    def trainings(self) -> list[Job[Training]]:
+        """Those that wait or run, or else the last."""
+        jobs = self._find(Training, seed_set=self.study.id)
+        return [job for job in jobs if job.status().is_active] or jobs[-1:]
+
+    @property
+    def is_training(self) -> bool:
+        return any(job.status().is_active for job in self.trainings())
+
+    def cancel_training(self) -> None:
+        for job in reversed(self.trainings()):
+            job.cancel()
+
+    def evaluate(
+        self, column: str, methods: list[str], runs: int, simulate: bool
+    ) -> Job[Evaluation]:
+        study, inputs = self.study, self.study.inputs
+        self._check_encoder(inputs.settings)
+        asked = Evaluation(study.collection.id, study.id, inputs, column, methods, runs, simulate)
+        return self.queue.submit(asked)
+
+    def evaluation(self) -> Job[Evaluation] | None:
+        return self._last(Evaluation, seed_set=self.study.id)
+
+    def changes_since(self, evaluation: Job[Evaluation]) -> list[str]:
+        """Why its scores are out of date, if they are."""
+        history = self.study.history
+        changes = changes_between(evaluation.request.inputs, self.study.inputs)
+        if history.newest > evaluation.id:
+            changes.append(f"{history.name(history.newest)} was trained after it")
+        return changes
+
+    def draw_map(self, run: Run, options: MapOptions) -> Job[MapDrawing]:
+        return self.queue.submit(MapDrawing(self.study.collection.id, run.id, options))
+
+    def map_drawing(self, run: Run, options: MapOptions) -> Job[MapDrawing] | None:
+        return self._last(MapDrawing, run=run.id, options=options)
+
+    def measure_stability(self, run: Run) -> Job[Restarts]:
+        self._check_encoder(run.settings)
+        return self.queue.submit(Restarts(self.study.collection.id, run.id))
+
+    def restarts(self, run: Run) -> Job[Restarts] | None:
+        return self._last(Restarts, run=run.id)
+
+    def apply(self, model: Model, name: str, source: tuple[str, str] | None) -> Job[Application]:
+        self._check_encoder(model.settings)
+        collection = self.study.collection
+        asked = Application(collection.id, collection.view, name, source)
+        return self.queue.submit(asked, pack_model(model))
+
+    def application(self) -> Job[Application] | None:
+        return self._last(Application)
+
+    def _find(self, kind: type[Asked], **about: Any) -> list[Job[Asked]]:
+        return self.queue.find(kind, collection=self.study.collection.id, **about)
+
+    def _last(self, kind: type[Asked], **about: Any) -> Job[Asked] | None:
+        return next(reversed(self._find(kind, **about)), None)
+
+    def _check_encoder(self, settings: Settings) -> None:
+        if settings.encoder not in NAMED_ENCODERS and not self.any_encoder:
+            raise SD2CError(
+                "This app is open to other machines, so it loads no encoder from a path or by a "
+                "free name."
+            )
+
+
+def open_demo(queue: Queue) -> Study:
+    """Trains it too, unless that has been done."""
+    workspace = queue.workspace
+    collection = next((one for one in workspace.collections() if one.about.demo), None)
+    if collection is None:
+        corpus = Corpus.of(demo_table(), View(("text",)))
+        collection = workspace.add_collection(DEMO_NAME, corpus, parse_seeds(DEMO_SEEDS), demo=True)
+    study = studies_of(collection)[0]
+    if not study.history.ids:
+        Work(queue, study).train()
+    return study

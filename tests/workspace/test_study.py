@@ -1,0 +1,235 @@
+"""Each action changes what it names, or says why not."""
+
+import io
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pandas as pd
+import pytest
+from tickets import BILLING, DELIVERY, LOGIN, THEMES, mixed_tickets, sizes, study_of, trained
+
+from sd2c_core import SD2CError
+from sd2c_core.base.errors import Gone
+from sd2c_core.seeds.clusters import Seeds
+from sd2c_core.workspace.projects import export_project, import_project
+from sd2c_core.workspace.result import Result
+from sd2c_core.workspace.study import Study, WouldUnlock, studies_of
+from sd2c_core.workspace.workspace import Workspace
+
+
+def test_typed_words_and_clicked_words_all_stay_in_any_order(study):
+    shown = study.seeds["Billing"].words
+    study.add_word(BILLING, "fee")
+    study.edit_words(BILLING, shown, ("invoice", "price", "receipt"))
+    study.add_word(BILLING, "payment")
+    assert study.seeds["Billing"].words == ("invoice", "fee", "price", "receipt", "payment")
+
+
+def test_edits_at_the_same_moment_all_stay(study):
+    words = [f"word{n}" for n in range(24)]
+    with ThreadPoolExecutor(6) as tabs:
+        list(tabs.map(lambda word: Study(study.collection, study.id).add_word(LOGIN, word), words))
+    assert set(study.seeds["Login"].words) == {"password", "login", *words}
+
+
+def test_a_name_in_use_is_refused_and_changes_nothing(study):
+    before = study.seed_set
+    with pytest.raises(SD2CError, match='already a cluster "login"'):
+        study.rename(BILLING, " login")
+    with pytest.raises(SD2CError, match='already a cluster "Login"'):
+        study.add_cluster("Login", ("token",))
+    assert study.seed_set == before
+
+
+def test_an_action_on_what_another_tab_removed_says_so(study):
+    study.remove(LOGIN)
+    for action in (
+        lambda: study.merge(BILLING, LOGIN),
+        lambda: study.merge(LOGIN, BILLING),
+        lambda: study.add_word(LOGIN, "token"),
+        lambda: study.correct([1], LOGIN),
+        lambda: study.split(LOGIN, 2),
+        lambda: study.set_lock(LOGIN, True),
+    ):
+        with pytest.raises(Gone, match="removed or merged"):
+            action()
+    Workspace(study.collection.folder.parents[1]).remove_collection(study.collection)
+    with pytest.raises(Gone, match="collection has been removed"):
+        study.add_word(BILLING, "fee")
+    assert not study.collection.folder.exists()
+
+
+def test_undo_takes_back_the_last_change_even_if_that_was_a_setting(study):
+    study.add_word(BILLING, "fee")
+    study.set(other=0)
+    assert study.undo() == ["Leftovers: auto → 0"]
+    assert (study.settings.other, study.seeds["Billing"].words[-1]) == ("auto", "fee")
+    assert study.undo() == ['"Billing": added "fee"']
+    study.redo(), study.redo()
+    assert (study.settings.other, study.next_step(1)) == (0, None)
+
+
+def test_an_undone_clusters_key_is_not_given_out_again(study):
+    study.add_cluster("Food", ("pizza",))
+    key = study.seeds["Food"].key
+    study.undo()
+    study.add_cluster("Vans", ("van",))
+    assert study.seeds["Vans"].key != key
+
+
+def test_restoring_brings_the_words_back_and_keeps_the_corrections(study):
+    first = trained(study)
+    study.edit_words(LOGIN, ("password", "login"), ("token",))
+    study.add_cluster("Food", ("pizza",))
+    study.correct(first.document_ids[:2], LOGIN)
+    study.correct(first.document_ids[2:3], study.seeds["Food"].key)
+    second = trained(study)
+    study.restore(first.id)
+    assert study.seeds.clusters == first.seeds.clusters
+    assert list(study.seeds.corrections_in_force.values()) == [LOGIN] * 2
+    assert study.parent.id == first.id
+    study.restore(second.id)
+    assert len(study.seeds.corrections_in_force) == 3
+    study.undo(), study.undo()
+    assert study.parent.id == second.id
+
+
+def test_a_lock_keeps_a_clusters_mentions_and_takes_none_from_others(tmp_path):
+    study = study_of(tmp_path, mixed_tickets())
+    first = trained(study)
+    assert sizes(first, True)[DELIVERY] > sizes(first)[DELIVERY] + 5
+    for key in (BILLING, DELIVERY):
+        study.set_lock(key, True)
+        for later in (study.preview().tally.result, trained(study), trained(study)):
+            for part in ("mentions", "has_seed"):
+                was, now = (getattr(run.assignment, part)[:, : key + 1] for run in (first, later))
+                np.testing.assert_array_equal(now, was)
+            assert sizes(later)[key] == sizes(first)[key]
+            assert (later.assignment.mentions >= later.assignment.has_seed).all()
+
+
+def test_a_locked_cluster_refuses_every_edit_that_would_have_no_effect(study):
+    with pytest.raises(SD2CError, match="Train first"):
+        study.set_lock(BILLING, True)
+    run = trained(study)
+    study.set_lock(BILLING, True)
+    before = study.seed_set
+    for action in (
+        lambda: study.merge(LOGIN, BILLING),
+        lambda: study.merge(BILLING, LOGIN),
+        lambda: study.add_word(BILLING, "fee"),
+        lambda: study.set_strictness(BILLING, 1),
+        lambda: study.remove(BILLING),
+        lambda: study.delete_run(run.id),
+    ):
+        with pytest.raises(SD2CError, match="locked"):
+            action()
+    assert (study.seed_set, study.history.ids) == (before, [run.id])
+
+
+@pytest.mark.parametrize("exclusion", ["-passwords", "-pass*"])
+def test_a_merge_that_an_exclusion_would_undo_is_refused(study, exclusion):
+    study.add_word(BILLING, exclusion)
+    for pair in ((LOGIN, BILLING), (BILLING, LOGIN)):
+        with pytest.raises(SD2CError, match='"Billing" excludes "password", a seed of "Login"'):
+            study.merge(*pair)
+
+
+def test_a_merge_joins_the_documents_the_notes_and_the_corrections(study, table):
+    first = trained(study)
+    study.set_note(BILLING, "Money")
+    study.set_note(LOGIN, "Access")
+    food = first.document_ids[first.of_row[table["label"] == "Food"][:1]]
+    study.correct(food, LOGIN)
+    study.merge(LOGIN, BILLING)
+    assert study.seeds["Billing"].note == "Money / Access"
+    assert study.seeds.corrections_in_force == {int(food[0]): BILLING}
+    assert 'Merged "Login" into "Billing"' in study.changes_since(first)
+    was_either = np.isin(first.row_clusters, ["Billing", "Login"])
+    assert (trained(study).row_clusters[was_either] == "Billing").mean() > 0.9
+
+
+def test_the_parts_of_a_split_keep_the_note_and_the_exclusions(study):
+    study.edit_words(BILLING, (), ("pizza", "salad", "-van"))
+    study.set_note(BILLING, "Money")
+    study.split(BILLING, 2)
+    parts = study.seeds.clusters[2:]
+    assert [(part.note, part.excluded) for part in parts] == [("Money", ("van",))] * 2
+    assert {part.words[0].split()[0] in THEMES["Food"] for part in parts} == {True, False}
+
+
+def test_replacing_or_restoring_asks_before_it_touches_a_lock(study):
+    first, _ = trained(study), trained(study)
+    study.set_lock(BILLING, True)
+    before, new = study.seeds, Seeds.of({"billing": ["fee"], "Food": ["pizza"]})
+    for action in (lambda: study.replace_clusters(new), lambda: study.restore(first.id)):
+        with pytest.raises(WouldUnlock, match='locked "Billing"'):
+            action()
+    assert study.seeds == before
+    study.replace_clusters(new, "keep")
+    assert (study.seeds.names, study.seeds["Billing"]) == (["Billing", "Food"], before["Billing"])
+    study.replace_clusters(new, "replace")
+    assert (study.seeds["billing"].key, study.seeds.locked) == (BILLING, [])
+
+
+def test_a_run_is_out_of_date_after_any_change_to_what_it_was_made_from(study):
+    run, collection = trained(study), study.collection
+    assert study.changes_since(run) == []
+    collection.choose_rows("region", ["North"])
+    collection.use_text_columns(["text", "label"])
+    collection.edit_list("non_answers", (), ("nothing",))
+    study.set(other=2)
+    assert study.changes_since(run) == [
+        "Leftovers: auto → 2",
+        "Setting non_answers changed",
+        "Other text columns",
+        "Another choice of rows",
+    ]
+
+
+def test_deleting_a_run_leaves_the_others_their_numbers_and_history(study, tmp_path):
+    first = trained(study)
+    study.add_word(BILLING, "fee")
+    second, third = trained(study), trained(study)
+    for _ in range(2):
+        study.delete_run(first.id)
+    imported = import_project(Workspace.open(tmp_path / "b"), export_project(study.collection), "p")
+    for history in (study.history, studies_of(imported)[0].history):
+        assert [history.name(id_) for id_ in history.ids] == ["Run 2", "Run 3"]
+        assert history.origin(second.id) == 'From Run 1 (deleted): "Billing": added "fee"'
+    assert [path.name for path in study.collection.run_folder(first.id).iterdir()] == ["run.json"]
+    study.delete_run(third.id)
+    fourth = trained(study)
+    assert (study.history.name(fourth.id), fourth.parent) == ("Run 4", second.id)
+
+
+def test_the_order_of_day_and_month_is_said_for_one_column_of_one_collection(tmp_path, table):
+    dates = table.assign(date="01/02/2025", sent="03/04/2025")
+    british, american = (study_of(tmp_path, dates) for _ in range(2))
+    british.collection.set_day_first("date", True)
+    ours, theirs = (Result.of(one, trained(one).id) for one in (british, american))
+    assert set(ours.periods("date").starts.dt.month) == {2}
+    assert ours.periods("sent").starts.isna().all() and theirs.periods("date").starts.isna().all()
+    assert "Over time: date" in ours.report(["date"]) and "Over time" not in theirs.report(
+        ["date"]
+    )
+
+
+def test_the_apps_model_reads_the_columns_that_it_was_trained_on(study, sd2c, table, tmp_path):
+    run = trained(study)
+    (tmp_path / "model.zip").write_bytes(Result.of(study, run.id).model_file())
+    decoy = [
+        f"a longer comment on the parcel and the courier, {text}" for text in table["text"][::-1]
+    ]
+    table.assign(comment=decoy).to_csv("next.csv", index=False)
+    assert sd2c("label next.csv --model model.zip --output out.csv").code == 0
+    assert pd.read_csv("out.csv")["cluster"].tolist() == list(run.row_clusters)
+
+
+def test_an_export_names_its_run_and_its_way_of_counting(study):
+    first, _ = trained(study), trained(study)
+    study.count_mentions(True)
+    result = Result.of(study, first.id)
+    summary = pd.read_excel(io.BytesIO(result.table_file(".xlsx")), sheet_name="Summary")
+    assert set(summary["counted"]) == {"Run 1: 240 documents, counted by mentions"}
+    assert result.file_name(".csv") == "Tickets-run-1.csv"
