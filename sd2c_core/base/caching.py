@@ -14,7 +14,7 @@ import numpy as np
 from sd2c_core.base.arrays import Array
 from sd2c_core.base.atomic import written_whole
 
-CACHE_VERSION = 1
+CACHE_VERSION = 2
 """Raise it when anything that is cached would now come out differently."""
 
 

@@ -1,6 +1,6 @@
 """How long work tells its caller where it stands. A listener stops the work by raising."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 
@@ -11,6 +11,8 @@ class Progress:
     total: int = 0
     losses: Mapping[str, float] = field(default_factory=dict)
     seconds_left: float | None = None
+    nearest_centres: Callable[[], Sequence[int]] | None = None
+    """While the centres are trained: each document's nearest, for a curve of accuracy by epoch."""
 
 
 Listener = Callable[[Progress], None]

@@ -15,7 +15,12 @@ from sd2c_core.base.settings import Settings
 from sd2c_core.features.encoders import Encoder, LsaEncoder, WordVectors, texts_for
 from sd2c_core.features.features import Features
 from sd2c_core.features.sentences import SentenceEncoder
-from sd2c_core.features.word2vec import read_word_vectors, train_word_vectors
+from sd2c_core.features.word2vec import (
+    FILE_WORDS,
+    TRAINED_WORDS,
+    read_word_vectors,
+    train_word_vectors,
+)
 
 _BLOCK = 2048
 _VECTOR_FILES = (".txt", ".vec", ".bin", ".gz", ".w2v")
@@ -85,7 +90,11 @@ def _encoder(
             "vectors": made.vectors,
         }
         cache.save(key, kept)
-    return WordVectors(kept["words"].tobytes().decode().split("\n"), kept["vectors"], trained_here)
+    words, kind = (
+        kept["words"].tobytes().decode().split("\n"),
+        TRAINED_WORDS if trained_here else FILE_WORDS,
+    )
+    return WordVectors(words, kept["vectors"], trained_here, kind)
 
 
 def _identity(name: str) -> list[object]:

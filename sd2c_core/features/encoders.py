@@ -66,7 +66,7 @@ class WordVectors:
     """(words, dimensions)"""
     stemmed: bool
     """Vectors trained here are for the paper's stems; a user's are for plain words."""
-    word_kind: WordKind = "alphanumeric"
+    word_kind: WordKind
     pretrained: ClassVar[bool] = False
 
     @cached_property

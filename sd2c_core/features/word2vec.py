@@ -10,8 +10,10 @@ from sd2c_core.base.errors import SD2CError, explained
 from sd2c_core.base.progress import Listener, Progress
 from sd2c_core.base.settings import Settings
 from sd2c_core.features.encoders import WordVectors
-from sd2c_core.text.paper import paper_stop_words, paper_terms, paper_words
+from sd2c_core.text.paper import WordKind, paper_stop_words, paper_terms, paper_words
 
+TRAINED_WORDS: WordKind = "letters"
+FILE_WORDS: WordKind = "alphanumeric"
 _LONGEST_SENTENCE = 10_000  # gensim silently ignores the rest
 _COMMON_WORDS_KEPT = 50_000
 
@@ -22,7 +24,7 @@ def train_word_vectors(texts: Sequence[str], settings: Settings, listener: Liste
 
     sentences = [
         terms[at : at + _LONGEST_SENTENCE]
-        for terms in paper_terms(texts, paper_stop_words())
+        for terms in paper_terms(texts, paper_stop_words(), TRAINED_WORDS)
         for at in range(0, len(terms), _LONGEST_SENTENCE)
     ]
     if not sentences:
@@ -46,7 +48,9 @@ def train_word_vectors(texts: Sequence[str], settings: Settings, listener: Liste
         trained = FastText(sentences, bucket=500_000, **options).wv
     else:
         trained = Word2Vec(sentences, **options).wv
-    return WordVectors(list(trained.index_to_key), np.array(trained.vectors), stemmed=True)
+    return WordVectors(
+        list(trained.index_to_key), np.array(trained.vectors), stemmed=True, word_kind=TRAINED_WORDS
+    )
 
 
 def read_word_vectors(path: Path, texts: Sequence[str]) -> WordVectors:
@@ -55,12 +59,14 @@ def read_word_vectors(path: Path, texts: Sequence[str]) -> WordVectors:
 
     with explained(f'"{path.name}" is not in word2vec format (binary files must end in .bin)'):
         loaded = KeyedVectors.load_word2vec_format(str(path), binary=".bin" in path.suffixes)
-    used = {word for text in texts for word in paper_words(text)}
+    used = {word for text in texts for word in paper_words(text, FILE_WORDS)}
     rows: dict[str, int] = {}
     for row, word in enumerate(loaded.index_to_key):
-        plain = paper_words(word)
+        plain = paper_words(word, FILE_WORDS)
         if len(plain) == 1 and (row < _COMMON_WORDS_KEPT or plain[0] in used):
             rows.setdefault(plain[0], row)
     if used.isdisjoint(rows):
         raise SD2CError(f'"{path.name}" has a vector for no word of the collection.')
-    return WordVectors(list(rows), loaded.vectors[list(rows.values())], stemmed=False)
+    return WordVectors(
+        list(rows), loaded.vectors[list(rows.values())], stemmed=False, word_kind=FILE_WORDS
+    )

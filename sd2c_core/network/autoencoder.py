@@ -1,5 +1,6 @@
 """The autoencoder, with its cluster centres and, in the guided form, its word vectors."""
 
+import math
 from collections.abc import Sequence
 
 import torch
@@ -13,8 +14,12 @@ class Autoencoder(nn.Module):
     def __init__(self, problem: Problem, hidden: Sequence[int], seed: int) -> None:
         super().__init__()
         random = torch.Generator().manual_seed(seed)
-        self.encoder = _layers([problem.input_size, *hidden, CODE_SIZE], random)
-        self.decoder = _layers([CODE_SIZE, *reversed(hidden), problem.targets.shape[1]], random)
+        self.encoder = _layers(
+            [problem.input_size, *hidden, CODE_SIZE], random, problem.random_biases
+        )
+        self.decoder = _layers(
+            [CODE_SIZE, *reversed(hidden), problem.targets.shape[1]], random, problem.random_biases
+        )
         self.centres = nn.Parameter(torch.zeros(problem.centres, CODE_SIZE))
         self.words = None if problem.words is None else nn.Parameter(torch.tensor(problem.words))
         self.scales = problem.scales
@@ -42,10 +47,16 @@ class Autoencoder(nn.Module):
         return inner[-1](values.relu().float()) if inner else values
 
 
-def _layers(sizes: Sequence[int], random: torch.Generator) -> nn.ModuleList:
+def _layers(sizes: Sequence[int], random: torch.Generator, random_biases: bool) -> nn.ModuleList:
     with torch.random.fork_rng(devices=[]):  # leaves the caller's random numbers alone
         layers = [nn.Linear(into, out) for into, out in zip(sizes, sizes[1:], strict=False)]
     for layer in layers:
         nn.init.xavier_uniform_(layer.weight, generator=random)
-        nn.init.zeros_(layer.bias)
+        if random_biases:
+            limit = math.sqrt(
+                3 / layer.out_features
+            )  # a vector's fan-in and fan-out are its length
+            nn.init.uniform_(layer.bias, -limit, limit, generator=random)
+        else:
+            nn.init.zeros_(layer.bias)
     return nn.ModuleList(layers)

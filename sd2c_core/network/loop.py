@@ -44,6 +44,17 @@ class Loop:
             parts.append(self.dense[rows])
         return self.network.encode(torch.cat(parts, dim=1))
 
+    @torch.no_grad()
+    def document_codes(self) -> Tensor:
+        """(documents, CODE_SIZE)"""
+        rows = torch.arange(self.problem.documents, device=self.device)
+        return torch.cat([self.codes(block) for block in rows.split(4096)])
+
+    def nearest_centres(self) -> list[int]:
+        return (
+            losses.similarities(self.document_codes(), self.network.centres).argmax(dim=1).tolist()
+        )
+
     def terms(self, phase: Phase, batch: Tensor, masks: Tensor) -> dict[str, Tensor]:
         """Each unweighted term of the loss. One pass encodes all the rows that they need."""
         seeds = self.seed_rows if phase.rep else self.seed_rows[:0]

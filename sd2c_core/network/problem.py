@@ -50,6 +50,8 @@ class Problem:
     oversampled: Array | None = None
     """The documents of which every batch gets some: the user's corrections."""
     scales: Scales = Scales()
+    random_biases: bool = False
+    """Xavier's start for the biases too, as in the authors' code."""
 
     @property
     def documents(self) -> int:

@@ -64,7 +64,7 @@ def what_it_does(settings: Settings) -> str:
     return (
         f"The method is {settings.method}, from the paper. It {start}, {leftovers}, and sends "
         "every document to the nearest cluster, with or without a seed word. Exclusions, locks "
-        "and corrections hold; strictness does not apply. It has no quick preview: train for counts."
+        "and corrections hold; strictness does not apply. It has no preview: train for counts."
     )
 
 
@@ -123,7 +123,9 @@ def train_published(
         if settings.method.startswith("doc"):
             masked_of, masked = _masked(grounding, encoded.encoder, seeds, settings)
         dense = np.r_[inputs, masked, seeds.of_clusters].astype(np.float32)
-        problem = Problem(inputs, masked_of, len(seeds.live), len(clusters), dense)
+        problem = Problem(
+            inputs, masked_of, len(seeds.live), len(clusters), dense, random_biases=True
+        )
         compute = Compute(settings.device, settings.precision, settings.random_state)
         pretraining, tuning = phases(settings, len(inputs))
         training = Training(problem, settings.hidden, compute, cache, listener)
@@ -144,7 +146,8 @@ def published_notes(grounding: Grounding, seeds: SeedVectors, settings: Settings
             lost.any(),
             f"The encoder {settings.encoder_name} has no vector for "
             f"{quoted(np.array(seeds.typed)[lost])}, so this method does not use them. "
-            "The paper's text preparation drops stop words and single letters.",
+            "The paper's text preparation drops stop words, digits, single letters and words of "
+            "over 15 letters.",
         ),
         *only(
             settings.method in UNSEEDED_METHODS,

@@ -75,6 +75,7 @@ class Training:
                     if tuple(tensor.shape) == kept[str(at)].shape:
                         tensor.copy_(torch.from_numpy(kept[str(at)]))
         stage = f"{phase.name} on the {describe_device(loop.device)}"
+        nearest = loop.nearest_centres if phase.clustering else None
         resumed_at = len(losses)
         self.listener(Progress(stage, resumed_at, total))
         started = saved = time.monotonic()
@@ -89,7 +90,7 @@ class Training:
                 self._keep(loop, key, losses)
                 saved = now
             left = (now - started) / (len(losses) - resumed_at) * (total - len(losses))
-            self.listener(Progress(stage, len(losses), total, losses[-1], left))
+            self.listener(Progress(stage, len(losses), total, losses[-1], left, nearest))
 
     def _keep(self, loop: Loop, key: str, losses: list[dict[str, float]]) -> None:
         state = {str(at): tensor.detach().cpu().numpy() for at, tensor in enumerate(loop.state())}
@@ -115,8 +116,6 @@ class Training:
 
 @torch.no_grad()
 def _place_centres(loop: Loop, place: PlaceCentres) -> None:
-    rows = torch.arange(loop.problem.documents, device=loop.device)
-    documents = torch.cat([loop.codes(block) for block in rows.split(4096)])
-    seeds = loop.codes(loop.seed_rows)
+    documents, seeds = loop.document_codes(), loop.codes(loop.seed_rows)
     centres = place(documents.cpu().numpy(), seeds.cpu().numpy())
     loop.network.centres.copy_(torch.from_numpy(centres))

@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from tickets import SEEDS, THEMES, fit, tickets
 
 from sd2c_core import SD2C, SD2CError, pipeline
@@ -9,7 +11,7 @@ from sd2c_core.models.files import load_model, save_model
 from sd2c_core.network.masks import hard_mask, smooth_mask
 from sd2c_core.network.published import phases
 from sd2c_core.reading.corpus import Corpus
-from sd2c_core.text.paper import paper_stop_words, paper_terms
+from sd2c_core.text.paper import paper_stop_words, paper_terms, paper_words
 
 COUNTS = Sparse(np.array([[2, 1, 1], [0, 0, 3]], np.float32))
 VECTORS = np.array([[1, 0], [0, 1], [3, 4]], np.float32)
@@ -37,9 +39,21 @@ def test_the_smooth_mask_weighs_words_by_their_cosine_to_the_seeds():
 
 
 def test_the_papers_text_preparation():
-    assert paper_terms(["The Cafés were running a system, x 42"], paper_stop_words()) == [
-        ["cafe", "run", "42"]
-    ]
+    text = "The Cafés were running a system, x 42 mp3s 4x4 internationalisation"
+    assert paper_terms([text], paper_stop_words()) == [["cafe", "run", "mp"]]
+
+
+@given(st.text("ab_1 é.'", max_size=30) | st.text("ab", min_size=14, max_size=17))
+def test_its_words_are_those_of_the_function_that_the_authors_called(text):
+    from gensim.utils import simple_preprocess
+
+    assert paper_words(text) == simple_preprocess(text, deacc=True)
+
+
+def test_the_papers_biases_start_as_its_weights_do():
+    run = fit(TABLE["text"], method="rep-c", encoder="lsa", pretrain_epochs=0, epochs=0)
+    for _, bias in run.model.scorer.layers:
+        assert 0.7 < np.abs(bias).max() / np.sqrt(3 / len(bias)) <= 1
 
 
 @pytest.mark.parametrize(
@@ -100,10 +114,11 @@ def test_any_method_takes_any_encoder(encoder, settings, tmp_path, monkeypatch):
     check(tmp_path, encoder=encoder, **settings)
 
 
-def test_a_seed_that_the_paper_drops_is_named():
-    texts = [f"{text} bill" for text in TABLE["text"]]
-    run = fit(texts, {**SEEDS, "Billing": ["invoice", "bill"]}, method="nn")
-    assert any('no vector for "bill"' in note for note in run.notes)
+@pytest.mark.parametrize("word", ["bill", "00", "internationalisation"])
+def test_a_seed_that_the_paper_drops_is_named(word):
+    texts = [f"{text} {word}" for text in TABLE["text"]]
+    run = fit(texts, {**SEEDS, "Billing": ["invoice", word]}, method="nn")
+    assert any(f'no vector for "{word}"' in note for note in run.notes)
 
 
 def test_a_published_method_can_have_unseeded_clusters(table):
