@@ -1,4 +1,4 @@
-"""Accuracy by name on the six typed sets, every class seeded: the network beside its guide."""
+"""Accuracy by name with every class seeded: the network beside its guide."""
 
 from functools import partial
 from pathlib import Path
@@ -11,24 +11,24 @@ from sd2c_core.base.caching import ArrayCache
 from sd2c_core.base.progress import unheard
 from sd2c_core.base.settings import Settings
 from sd2c_core.features.choosing import encode_collection
-from sd2c_core.network.guided import with_second_view
-from sd2c_core.sorting.grounding import Grounding
+from sd2c_core.sorting.constraints import Constraints
+from sd2c_core.sorting.grounding import ground
+from sd2c_core.sorting.spreading import spread
 
 
 def measure(data: Path, cache: ArrayCache, name: str, settings: Settings) -> dict[str, float]:
     table, features = load(data, name)
     seeds = seeds_of(data, name)
     run = pipeline.train(features, seeds, settings, cache=cache)
-    grounding = Grounding(features, seeds, settings)
+    encoded = None
     if settings.encoder_name != "lsa":
-        grounding = with_second_view(
-            grounding, encode_collection(features, settings, cache, unheard)
-        )
-    spread = run.by_row(grounding.scores.argmax(axis=1), -1)
+        encoded = encode_collection(features, settings, cache, unheard)
+    grounding = ground(features, seeds, Constraints.of(seeds, features.documents.ids), encoded)
+    guide = run.by_row(spread(grounding, settings).scores.argmax(axis=1), -1)
     truth = table["label"].map(seeds.names.index).to_numpy()
     return {
         "network": accuracy(run, table["label"]),
-        "spreading": 100 * float((spread == truth).mean()),
+        "spreading": 100 * float((guide == truth).mean()),
     }
 
 
@@ -37,12 +37,10 @@ def main() -> None:
     parser.add_argument("--encoder", default="lsa")
     parser.add_argument("--runs", type=int, default=3)
     arguments = parser.parse_args()
-    journal, cache = (
-        harness.Journal(arguments.results, "accuracy"),
-        ArrayCache(arguments.results / "cache"),
-    )
+    journal = harness.Journal(arguments, "accuracy")
+    cache = ArrayCache(journal.folder / "cache")
     rows = []
-    for name in harness.TYPED_SETS:
+    for name in arguments.sets:
         for state in range(arguments.runs):
             settings = Settings(encoder=arguments.encoder, other=0, random_state=state)
             task = partial(measure, arguments.data, cache, name, settings)

@@ -12,6 +12,7 @@ from sd2c_core import pipeline
 from sd2c_core.analysis.examples import review_queue
 from sd2c_core.analysis.scores import score
 from sd2c_core.analysis.suggesting import propose_number, suggest_clusters
+from sd2c_core.analysis.tally import Tally
 from sd2c_core.base.settings import Settings
 
 CORRECTIONS = 100
@@ -31,13 +32,15 @@ def measure(data: Path, name: str) -> dict[str, float]:
     parent = pipeline.train(features, seeds, SETTINGS)
     label = dict(zip(parent.of_row.tolist(), table["label"], strict=True))
     orders = {
-        "review queue": review_queue(features, parent, seeds, CORRECTIONS),
+        "review queue": review_queue(features, Tally.of(parent), seeds, CORRECTIONS),
         "random": np.random.default_rng(0).choice(len(features), CORRECTIONS, replace=False),
     }
     for order, documents in orders.items():
         corrected = seeds
         for document in documents.tolist():
-            corrected = corrected.corrected([parent.document_ids[document]], label[document])
+            corrected = corrected.corrected(
+                [parent.document_ids[document]], seeds[label[document]].key
+            )
         child = pipeline.train(features, corrected, SETTINGS, parent)
         others = ~np.isin(parent.of_row, documents)
         gain = (
@@ -50,10 +53,9 @@ def measure(data: Path, name: str) -> dict[str, float]:
 
 def main() -> None:
     arguments = harness.parser(__doc__).parse_args()
-    journal = harness.Journal(arguments.results, "conversation")
+    journal = harness.Journal(arguments, "conversation")
     rows = [
-        journal.once(partial(measure, arguments.data, name), set=name)
-        for name in harness.TYPED_SETS
+        journal.once(partial(measure, arguments.data, name), set=name) for name in arguments.sets
     ]
     table = pd.DataFrame(rows).set_index("set").T
     harness.print_table("Suggestions and corrections", table.assign(Mean=table.mean(axis=1)))

@@ -12,6 +12,7 @@ from labelled import accuracy, load, seeds_of
 from sd2c_core import pipeline
 from sd2c_core.analysis.scores import macro_f1
 from sd2c_core.analysis.spot_check import keyword_clusters
+from sd2c_core.analysis.tally import Tally
 from sd2c_core.base.caching import ArrayCache
 from sd2c_core.base.settings import Settings
 from sd2c_core.features.features import Features
@@ -40,15 +41,15 @@ def keyword_accuracy(run: Run, features: Features, labels: pd.Series) -> float:
     return accuracy(replace(run, assignment=replace(run.assignment, cluster=chosen)), labels)
 
 
-def patients(data: Path, settings: Settings, cache: ArrayCache) -> Figures:
-    (table, features), seeds = load(data, "patients"), seeds_of(data, "patients")
+def themes(data: Path, name: str, settings: Settings, cache: ArrayCache) -> Figures:
+    (table, features), seeds = load(data, name), seeds_of(data, name)
     figures = f1s(pipeline.train(features, seeds, settings, cache=cache), table["label"])
     run = pipeline.train(features, seeds.added("parking", ["parking"]), settings, cache=cache)
     return {
         **{f"macro-F1 of {name}": value for name, value in figures.items()},
-        "parking: cluster": float(run.sizes[len(seeds)]),
-        "parking: mentions": float(run.copies @ run.assignment.mentions[:, -1]),
-        "parking: keywords": float(run.copies @ run.assignment.has_seed[:, -1]),
+        "parking: cluster": float(Tally.of(run).sizes[len(seeds)]),
+        "parking: mentions": float(Tally.of(run, mentions=True).sizes[len(seeds)]),
+        "parking: keywords": float(Tally.of(run).copies @ run.assignment.has_seed[:, -1]),
     }
 
 
@@ -90,7 +91,7 @@ def locality() -> Figures:
     parent = pipeline.train(features, seeds, settings)
     before, moved = parent.row_clusters, []
     for cluster in seeds.clusters:
-        edited = seeds.edited(cluster.name, words=cluster.words[1:])
+        edited = seeds.edited(cluster.key, words=cluster.words[1:])
         after = pipeline.train(features, edited, settings, parent).row_clusters
         moved.append(
             100 * np.mean((before != after) & (before != cluster.name) & (after != cluster.name))
@@ -103,24 +104,30 @@ def locality() -> Figures:
 
 def main() -> None:
     parser = harness.parser(__doc__)
-    parser.add_argument("--encoder", help="also measure patients with this encoder")
+    parser.add_argument("--encoder", help="also measure the feedback with this encoder")
+    parser.add_argument(
+        "--feedback",
+        nargs="*",
+        default=["patients"],
+        metavar="NAME",
+        help="collections whose rows can have several labels",
+    )
     arguments = parser.parse_args()
-    data, journal = arguments.data, harness.Journal(arguments.results, "feedback")
-    cache = ArrayCache(arguments.results / "cache")
+    data, journal = arguments.data, harness.Journal(arguments, "feedback")
+    cache = ArrayCache(journal.folder / "cache")
 
     def table(**parts: partial[Figures]) -> pd.DataFrame:
         rows = {name: journal.once(measure, part=name) for name, measure in parts.items()}
         return pd.DataFrame(rows).drop("part").astype(float)
 
-    encoders = filter(None, ("lsa", arguments.encoder))
-    harness.print_table(
-        "patients",
-        table(
-            **{name: partial(patients, data, Settings(encoder=name), cache) for name in encoders}
-        ),
-    )
-    typed = table(**{name: partial(partly_seeded, data, name) for name in harness.TYPED_SETS})
-    harness.print_table("The six typed sets", typed.assign(Mean=typed.mean(axis=1)))
+    for name in arguments.feedback:
+        measures = {
+            f"{name}, {encoder}": partial(themes, data, name, Settings(encoder=encoder), cache)
+            for encoder in filter(None, ("lsa", arguments.encoder))
+        }
+        harness.print_table(name, table(**measures))
+    typed = table(**{name: partial(partly_seeded, data, name) for name in arguments.sets})
+    harness.print_table("One label a row", typed.assign(Mean=typed.mean(axis=1)))
     harness.print_table("reviews, --other 0", table(reviews=partial(reviews, data)))
     harness.print_table("Removing one seed", table(demo=partial(locality)), 2)
 

@@ -1,17 +1,21 @@
 """What the benchmarks share: arguments, results that survive a kill, and whole-process costs."""
 
 import argparse
+import hashlib
 import json
 import os
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+CHECKOUT = Path(__file__).parents[1]
+_SOURCE_SUFFIXES = (".py", ".json", ".txt", ".parquet")
 TYPED_SETS = ("20news", "reuters", "agnews", "dbpedia", "stackoverflow", "clinc150")
 SD2C = (sys.executable, "-m", "sd2c_core")
 ONE_THREAD = dict.fromkeys(
@@ -27,24 +31,44 @@ KMeans(20, n_init=1).fit(TruncatedSVD(100).fit_transform(weights))
 """
 
 
-def parser(description: str | None) -> argparse.ArgumentParser:
+def parser(description: str | None, sets: Sequence[str] = TYPED_SETS) -> argparse.ArgumentParser:
     arguments = argparse.ArgumentParser(description=description)
     arguments.add_argument("data", type=Path, help="folder of NAME.parquet and seeds/")
+    arguments.add_argument(
+        "--sets", nargs="+", default=list(sets), metavar="NAME", help=f"default: {' '.join(sets)}"
+    )
     arguments.add_argument(
         "--results",
         type=Path,
         default=Path(__file__).parent / "results",
-        help="where finished measurements are kept; delete a file there to measure it again",
+        help="where finished measurements are kept, apart for each state of the code and the data",
     )
     return arguments
+
+
+def fingerprint(data: Path, checkout: Path = CHECKOUT) -> str:
+    """Of all that a figure depends on: the code, the installed packages and the data."""
+    digest = hashlib.blake2b(digest_size=8)
+    for folder in (checkout / "sd2c_core", checkout / "benchmarks", data):
+        for path in sorted(folder.rglob("*")):
+            if path.suffix in _SOURCE_SUFFIXES and "results" not in path.relative_to(folder).parts:
+                digest.update(path.relative_to(folder).as_posix().encode() + path.read_bytes())
+    installed = sorted(f"{one.name} {one.version}" for one in metadata.distributions())
+    digest.update(" ".join(installed).encode())
+    return digest.hexdigest()
 
 
 class Journal:
     """Finished measurements, one JSON line each, so that a second start skips them."""
 
-    def __init__(self, folder: Path, name: str) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
-        self.path = folder / f"{name}.jsonl"
+    def __init__(self, arguments: argparse.Namespace, name: str, checkout: Path = CHECKOUT) -> None:
+        if absent := [
+            one for one in arguments.sets if not (arguments.data / f"{one}.parquet").exists()
+        ]:
+            sys.exit(f"There is no {absent[0]}.parquet in {arguments.data}.")
+        self.folder = arguments.results / fingerprint(arguments.data, checkout)
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.path = self.folder / f"{name}.jsonl"
 
     def rows(self) -> list[dict[str, Any]]:
         lines = self.path.read_text().splitlines() if self.path.exists() else []

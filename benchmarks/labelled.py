@@ -9,10 +9,10 @@ import pandas as pd
 from sd2c_core import pipeline
 from sd2c_core.base.settings import TextSettings
 from sd2c_core.features.features import Features
-from sd2c_core.models.run import Labelling
 from sd2c_core.reading.corpus import Corpus, View
 from sd2c_core.seeds.clusters import Seeds
 from sd2c_core.seeds.syntax import parse_seeds
+from sd2c_core.sorting.labelling import Labelling
 
 
 @cache

@@ -31,11 +31,11 @@ def main() -> None:
     parser = harness.parser(__doc__)
     parser.add_argument("--tools", nargs="+", default=[*PEERS, "sd2c"])
     arguments = parser.parse_args()
-    journal = harness.Journal(arguments.results, "peers")
+    journal = harness.Journal(arguments, "peers")
     rows = [
         journal.once(partial(measure, arguments.data, tool, name), tool=tool, set=name)
         for tool in arguments.tools
-        for name in harness.TYPED_SETS
+        for name in arguments.sets
     ]
     harness.print_table("Accuracy by name, %", harness.by_set(rows, "tool", "accuracy"))
     harness.print_table("CPU seconds", harness.by_set(rows, "tool", "cpu_seconds"), 0)

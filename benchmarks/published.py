@@ -1,11 +1,14 @@
 """The paper's variants and baselines, and its claims. Hours on a CPU; it resumes mid-run."""
 
+import json
+import statistics
 import time
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import harness
+import numpy as np
 import pandas as pd
 import Stemmer
 from labelled import load, seeds_of
@@ -19,8 +22,14 @@ from sd2c_core.base.settings import METHODS, Settings
 from sd2c_core.seeds.clusters import Seeds
 
 PAPER_SETS = ("reuters", "agnews", "dbpedia", "20news")
-ON_EVERY_SET = ("nn", "km", "doc-c", "guided")
+CURVE_EPOCHS = (1, 5, 10, 25, 50, 100, 150, 200)
 SHORT = {"pretrain_epochs": 5, "epochs": 10}
+VARIANTS = [
+    *((f"{number} simulated", str(number), {}) for number in (1, 2, 3, 5)),
+    ("descriptive", "typed", {}),
+    ("3 simulated, smooth mask", "3", {"mask": "smooth"}),
+    ("3 simulated, FastText", "3", {"encoder": "fasttext"}),
+]
 
 
 def seeds_by_kind(data: Path, name: str, kind: str) -> Seeds:
@@ -32,22 +41,24 @@ def seeds_by_kind(data: Path, name: str, kind: str) -> Seeds:
 
 def measure(
     data: Path, cache: ArrayCache, name: str, seeds: str, changes: dict[str, Any]
-) -> dict[str, float]:
+) -> dict[str, Any]:
     table, features = load(data, name)
     settings = Settings(other=0, window=50 if name == "20news" else 10).changed(changes)
-    tuning: list[float] = []
+    labels, seconds, curve = table["label"].tolist(), [], {}
+    resumed = time.process_time()
 
-    def clock(progress: Progress) -> None:
-        if progress.stage.startswith("Fine-tuning"):
-            tuning.append(time.process_time())
+    def watch(progress: Progress) -> None:
+        nonlocal resumed
+        if progress.nearest_centres:
+            seconds.append(time.process_time() - resumed)
+            if (epoch := progress.done - settings.pretrain_epochs) in CURVE_EPOCHS:
+                nearest = np.array(progress.nearest_centres())[features.sampled_rows]
+                curve[epoch] = score(labels, nearest.astype(str))["ACC"]
+        resumed = time.process_time()
 
-    run = pipeline.train(features, seeds_by_kind(data, name, seeds), settings, None, cache, clock)
-    per_epoch = (
-        {"cpu_seconds_per_epoch": (tuning[-1] - tuning[0]) / (len(tuning) - 1)}
-        if tuning[1:]
-        else {}
-    )
-    return score(table["label"].tolist(), run.row_clusters) | per_epoch
+    run = pipeline.train(features, seeds_by_kind(data, name, seeds), settings, None, cache, watch)
+    per_epoch = {"cpu_seconds_per_epoch": statistics.median(seconds)} if seconds else {}
+    return {**score(labels, run.row_clusters), **per_epoch, "curve": curve}
 
 
 def agreement_with_authors(data: Path, name: str) -> dict[str, float]:
@@ -57,48 +68,57 @@ def agreement_with_authors(data: Path, name: str) -> dict[str, float]:
     return {"% of the authors' words": 100 * sum(found) / len(found)}
 
 
+def print_runs(rows: list[dict[str, Any]]) -> None:
+    def spread(values: pd.Series) -> str:
+        deviation = f" ± {values.std():.1f}" if len(values) > 1 else ""
+        return f"{values.mean():.1f}{deviation} ({len(values)})"
+
+    table = pd.DataFrame(rows)
+    for measured in table.columns.intersection(["ACC", "ARI", "cpu_seconds_per_epoch"]):
+        cells = table.dropna(subset=measured).pivot_table(
+            measured, "method", "set", spread, sort=False
+        )
+        harness.print_table(f"{measured}, 50 + 200 epochs: mean ± deviation (runs)", cells)
+    curves = {
+        f"{row['set']}, {row['method']}, {row['changes']['random_state']}": row["curve"]
+        for row in json.loads(json.dumps(rows))
+        if row["curve"] and row["method"] != "guided"
+    }
+    harness.print_table("ACC by epoch of fine-tuning", pd.DataFrame(curves).T)
+
+
 def main() -> None:
-    parser = harness.parser(__doc__)
-    parser.add_argument("--runs", type=int, default=1)
-    parser.add_argument("--everything", action="store_true", help="every method on all four sets")
-    parser.add_argument("--parts", nargs="+", default=["short", *PAPER_SETS])
+    parser = harness.parser(__doc__, PAPER_SETS)
+    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--methods", nargs="*", default=METHODS, choices=METHODS)
+    parser.add_argument(
+        "--seeds", default="paper", help="a kind in seeds/, or a number to simulate"
+    )
+    parser.add_argument("--short", action="store_true", help="the seeds, mask and encoder, briefly")
     arguments = parser.parse_args()
-    data, journal = arguments.data, harness.Journal(arguments.results, "published")
-    cache = ArrayCache(arguments.results / "cache")
+    data, journal = arguments.data, harness.Journal(arguments, "published")
+    cache = ArrayCache(journal.folder / "cache")
 
     def once(name: str, seeds: str, **changes: Any) -> dict[str, Any]:
-        return journal.once(
-            partial(measure, data, cache, name, seeds, changes),
-            set=name,
-            seeds=seeds,
-            changes=changes,
-        )
+        task = partial(measure, data, cache, name, seeds, changes)
+        return journal.once(task, set=name, seeds=seeds, changes=changes)
 
-    full = [
-        {**once(name, "paper", method=method, random_state=run), "method": method}
-        for name in arguments.parts
-        if name in PAPER_SETS
-        for method in (METHODS if name == "reuters" or arguments.everything else ON_EVERY_SET)
+    if full := [
+        {**once(name, arguments.seeds, method=method, random_state=run), "method": method}
         for run in range(arguments.runs)
-    ]
-    for measured in ("ACC", "ARI", "cpu_seconds_per_epoch") if full else ():
-        harness.print_table(
-            f"{measured}, 50 + 200 epochs", harness.by_set(full, "method", measured)
-        )
-    if "short" not in arguments.parts:
-        return
-    short = [
-        {**once("reuters", seeds, method="doc-c", **SHORT, **changes), "variant": variant}
-        for variant, seeds, changes in [
-            *((f"{number} simulated", str(number), {}) for number in (1, 2, 3, 5)),
-            ("descriptive", "typed", {}),
-            ("3 simulated, smooth mask", "3", {"mask": "smooth"}),
-            ("3 simulated, FastText", "3", {"encoder": "fasttext"}),
+        for name in arguments.sets
+        for method in arguments.methods
+    ]:
+        print_runs(full)
+    if arguments.short:
+        short = [
+            {**once(name, seeds, method="doc-c", **SHORT, **changes), "variant": variant}
+            for name in arguments.sets
+            for variant, seeds, changes in VARIANTS
         ]
-    ]
-    harness.print_table("ACC of doc-c, 5 + 10 epochs", harness.by_set(short, "variant", "ACC"))
-    overlap = {name: agreement_with_authors(data, name) for name in ("20news", "reuters")}
-    harness.print_table("The rule for simulated seeds", pd.DataFrame(overlap))
+        harness.print_table("ACC of doc-c, 5 + 10 epochs", harness.by_set(short, "variant", "ACC"))
+        overlap = {name: agreement_with_authors(data, name) for name in arguments.sets}
+        harness.print_table("The rule for simulated seeds", pd.DataFrame(overlap))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """From 100,000 to 1,000,000 short documents.
 
-Each is two different stackoverflow titles of one class, joined, so nearly all are distinct. They
+Each is two different texts of one class, joined, so nearly all are distinct. They
 are easier than real ones, so this measures cost and not accuracy.
 """
 
@@ -14,8 +14,8 @@ import numpy as np
 import pandas as pd
 
 
-def make_collection(data: Path, size: int, path: Path) -> None:
-    titles = pd.read_parquet(data / "stackoverflow.parquet").sort_values("label", ignore_index=True)
+def make_collection(source: Path, size: int, path: Path) -> None:
+    titles = pd.read_parquet(source).sort_values("label", ignore_index=True)
     random = np.random.default_rng(0)
     first = random.integers(len(titles), size=size)
     places = pd.Series(titles.index).groupby(titles["label"])
@@ -24,33 +24,34 @@ def make_collection(data: Path, size: int, path: Path) -> None:
     one.assign(text=one["text"] + ". " + other["text"]).to_parquet(path)
 
 
-def measure(data: Path, size: int) -> dict[str, float]:
+def measure(data: Path, name: str, size: int) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as scratch:
         collection, output, model = (
             Path(scratch) / name for name in ("in.parquet", "out.csv", "model")
         )
         with ProcessPoolExecutor(1) as apart:  # a child's peak memory starts at its parent's
-            apart.submit(make_collection, data, size, collection).result()
-        seeds = data / "seeds" / "stackoverflow.typed.txt"
+            apart.submit(make_collection, data / f"{name}.parquet", size, collection).result()
+        seeds = data / "seeds" / f"{name}.typed.txt"
         commands = {"fit": ["--seeds", seeds, "--other", 0], "label": []}
         figures = {}
         for command, options in commands.items():
             cost = harness.whole_process(
                 [*harness.SD2C, command, collection, *options, "--model", model, "--output", output]
             )
-            figures |= {f"{command}: {name}": cost[name] for name in ("seconds", "peak_gb")}
+            figures |= {f"{command}: {part}": cost[part] for part in ("seconds", "peak_gb")}
         return figures
 
 
 def main() -> None:
-    arguments = harness.parser(__doc__).parse_args()
-    journal = harness.Journal(arguments.results, "scale")
-    rows = [
-        journal.once(partial(measure, arguments.data, size), documents=size)
-        for size in (100_000, 1_000_000)
-    ]
-    table = pd.DataFrame(rows).set_index("documents").T
-    harness.print_table("Scale", table.assign(ratio=table[1_000_000] / table[100_000]), 2)
+    arguments = harness.parser(__doc__, ["stackoverflow"]).parse_args()
+    journal = harness.Journal(arguments, "scale")
+    for name in arguments.sets:
+        rows = [
+            journal.once(partial(measure, arguments.data, name, size), set=name, documents=size)
+            for size in (100_000, 1_000_000)
+        ]
+        table = pd.DataFrame(rows).drop(columns="set").set_index("documents").T
+        harness.print_table(name, table.assign(ratio=table[1_000_000] / table[100_000]), 2)
 
 
 if __name__ == "__main__":

@@ -36,22 +36,23 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
-def the_loop(data: Path, edits: int) -> dict[str, float]:
+def the_loop(data: Path, name: str, edits: int) -> dict[str, float]:
     """As in the app, whose features are cached and whose worker has torch and UMAP loaded."""
     from labelled import load, seeds_of
 
     from sd2c_core import pipeline
+    from sd2c_core.analysis.describing import describe
     from sd2c_core.analysis.previewing import make_preview
     from sd2c_core.base.settings import Settings
     from sd2c_core.seeds.clusters import Seeds
 
-    features, seeds, settings = load(data, "20news")[1], seeds_of(data, "20news"), Settings()
-    parent = pipeline.describe(pipeline.train(features, seeds, settings), features)
+    features, seeds, settings = load(data, name)[1], seeds_of(data, name), Settings()
+    parent = describe(pipeline.train(features, seeds, settings), features)
     make_preview(features, seeds, settings, parent)
-    edited = [seeds.edited(c.name, words=c.words[:-1]) for c in seeds.clusters[:edits]]
+    edited = [seeds.edited(c.key, words=c.words[:-1]) for c in seeds.clusters[:edits]]
 
     def retrain(seeds: Seeds) -> None:
-        pipeline.describe(pipeline.train(features, seeds, settings, parent), features, parent)
+        describe(pipeline.train(features, seeds, settings, parent), features, parent)
 
     steps = {
         "preview after an edit": partial(make_preview, features, settings=settings, parent=parent),
@@ -63,33 +64,32 @@ def the_loop(data: Path, edits: int) -> dict[str, float]:
     }
 
 
-def against_the_baseline(data: Path, pairs: int) -> dict[str, float]:
+def against_the_baseline(data: Path, name: str, pairs: int) -> dict[str, float]:
     timed = [
-        (harness.scikit_learn_baseline(data / "20news.parquet"), fit(data, "20news"))
+        (harness.scikit_learn_baseline(data / f"{name}.parquet"), fit(data, name))
         for _ in range(pairs)
     ]
     baseline, ours = (statistics.median(pair[side]["seconds"] for pair in timed) for side in (0, 1))
-    return {"scikit-learn": baseline, "cold sd2c fit": ours, **the_loop(data, 3)}
+    return {"scikit-learn": baseline, "cold sd2c fit": ours, **the_loop(data, name, 3)}
 
 
 def main() -> None:
-    parser = harness.parser(__doc__)
+    parser = harness.parser(__doc__, (*harness.TYPED_SETS, "thucnews_zh"))
     parser.add_argument("--pairs", type=int, default=3)
     arguments = parser.parse_args()
-    journal = harness.Journal(arguments.results, "speed")
-    rows = [
-        journal.once(partial(fit, arguments.data, name), set=name)
-        for name in (*harness.TYPED_SETS, "thucnews_zh")
-    ]
+    journal = harness.Journal(arguments, "speed")
+    rows = [journal.once(partial(fit, arguments.data, name), set=name) for name in arguments.sets]
     table = pd.DataFrame(rows).set_index("set")
-    table.loc["mean of the six"] = table.loc[list(harness.TYPED_SETS)].mean()
+    table.loc["Mean"] = table.mean()
     harness.print_table("sd2c fit --other 0, as a whole process", table)
+    first = arguments.sets[0]
     found = journal.once(
-        partial(against_the_baseline, arguments.data, arguments.pairs), set="ratios"
+        partial(against_the_baseline, arguments.data, first, arguments.pairs),
+        set=f"ratios on {first}, {arguments.pairs} pairs",
     )
     waits = pd.Series({name: value for name, value in found.items() if name != "set"})
     harness.print_table(
-        "20news, medians",
+        f"{first}, medians",
         pd.DataFrame({"seconds": waits, "ratio": waits / waits["scikit-learn"]}),
         3,
     )

@@ -12,9 +12,9 @@ import numpy as np
 import torch
 from torch.utils.data import DataLoader, TensorDataset
 
+from sd2c_core.base.devices import choose_device, describe_device
 from sd2c_core.network import losses
 from sd2c_core.network.autoencoder import Autoencoder
-from sd2c_core.network.devices import choose_device, describe_device
 from sd2c_core.network.loop import Loop
 from sd2c_core.network.problem import Phase, Problem
 

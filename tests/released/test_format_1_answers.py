@@ -90,7 +90,7 @@ FROZEN_NUMBERS = [
     (table, name)
     for table in (format_1.RULES, format_1.SCALES, format_1.ENCODERS["sentences"])
     for name in table
-    if name != "name"
+    if name not in ("name", "least_unhidden")  # that one only guards a division
 ]
 
 

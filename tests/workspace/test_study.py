@@ -210,9 +210,7 @@ def test_the_order_of_day_and_month_is_said_for_one_column_of_one_collection(tmp
     ours, theirs = (Result.of(one, trained(one).id) for one in (british, american))
     assert set(ours.periods("date").starts.dt.month) == {2}
     assert ours.periods("sent").starts.isna().all() and theirs.periods("date").starts.isna().all()
-    assert "Over time: date" in ours.report(["date"]) and "Over time" not in theirs.report(
-        ["date"]
-    )
+    assert "Over time: date" in ours.report(["date"]) and "Over time" not in theirs.report(["date"])
 
 
 def test_the_apps_model_reads_the_columns_that_it_was_trained_on(study, sd2c, table, tmp_path):
