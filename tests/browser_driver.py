@@ -12,7 +12,8 @@ from contextlib import suppress
 
 from playwright.sync_api import expect
 
-expect.set_options(timeout=60_000)
+PATIENCE = int(os.environ.get("SD2C_TEST_SECONDS", 60))
+expect.set_options(timeout=1000 * PATIENCE)
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
 
@@ -81,7 +82,7 @@ class App:
     def __init__(self, browser, server):
         self.server, self.outside = server, []
         self.page = browser.new_context(viewport={"width": 1440, "height": 900}).new_page()
-        self.page.set_default_timeout(60_000)
+        self.page.set_default_timeout(1000 * PATIENCE)
         self.page.route(lambda url: not url.startswith(server.url), self._refuse)
         self.main = self.page.get_by_test_id("stMain")
 
@@ -130,17 +131,42 @@ class App:
             self.page.wait_for_timeout(500)
             return wanted.is_visible()
 
-        wait_until(listed, 60)
+        wait_until(listed, PATIENCE)
         wanted.click()
         self.settle()
+
+    def tick(self, label, within=None):
+        """A checkbox, a toggle or a radio button."""
+        (within or self.page).locator("label:visible").filter(has_text=label).last.click()
+        self.settle()
+
+    def slide(self, label, key):
+        self.page.get_by_role("slider", name=label).first.press(key)
+        self.page.wait_for_timeout(300)
+        self.settle()
+
+    def close_popover(self):
+        self.main.locator("h1").first.click()
+        expect(self.popover).to_have_count(0)
+
+    @property
+    def popover(self):
+        return self.page.get_by_test_id("stPopoverBody").locator("visible=true")
+
+    @property
+    def dialog(self):
+        return self.page.get_by_test_id("stDialog")
+
+    def told(self, text):
+        self.sees(text, self.page.get_by_test_id("stToast"))
 
     def sees(self, text, within=None):
         expect(
             (within or self.main).get_by_text(text).locator("visible=true").first
         ).to_be_visible()
 
-    def upload(self, path):
-        self.main.locator("input[type=file]").first.set_input_files(path)
+    def upload(self, path, within=None):
+        (within or self.main).locator("input[type=file]").first.set_input_files(path)
         self.settle()
 
     def add_cluster(self, name, words):

@@ -1,12 +1,13 @@
-from dataclasses import replace
+import re
 
 import pytest
 from browser_driver import App, Server, launch
 from playwright.sync_api import sync_playwright
+from tickets import mixed_tickets, study_of, trained
 
-from sd2c_core.reading.corpus import Corpus, View
+from sd2c_core.workspace.jobs.queue import Queue
 from sd2c_core.workspace.jobs.warming import warm_umap
-from sd2c_core.workspace.workspace import Workspace, remove_folder
+from sd2c_core.workspace.workspace import Workspace
 
 
 @pytest.fixture(scope="session")
@@ -26,8 +27,10 @@ def server(tmp_path_factory):
 @pytest.fixture
 def workspace(server):
     opened = Workspace.open(server.workspace)
+    for job in Queue(opened).jobs():
+        job.cancel()
     for collection in opened.collections():
-        remove_folder(collection.folder)
+        opened.remove_collection(collection)
     return opened
 
 
@@ -35,16 +38,32 @@ def workspace(server):
 def app(browser, server, workspace):
     opened = App(browser, server)
     yield opened
-    assert not opened.main.get_by_text("This page failed").count()
+    assert not opened.main.get_by_text(re.compile("This page failed|That failed")).count()
     assert not opened.page.get_by_test_id("stException").count()
     assert not opened.outside
     opened.page.context.close()
 
 
 @pytest.fixture
-def trained(workspace, table, run):
-    collection = workspace.add_collection("Tickets", Corpus.of(table), run.seeds)
-    collection.add_run(
-        replace(run, view=View(("text",)), seed_set=collection.seed_sets()[0].id, map_kind="PCA")
-    )
-    return collection
+def study(workspace, table):
+    return study_of(workspace.folder, table)
+
+
+@pytest.fixture
+def sorted_study(study):
+    trained(study)
+    return study
+
+
+@pytest.fixture
+def mixed_study(workspace):
+    made = study_of(workspace.folder, mixed_tickets())
+    trained(made)
+    return made
+
+
+@pytest.fixture
+def second_tab(browser, server):
+    opened = App(browser, server)
+    yield opened
+    opened.page.context.close()

@@ -4,9 +4,7 @@ import openpyxl
 import pandas as pd
 from browser_driver import App, Server
 from playwright.sync_api import expect
-from tickets import SEEDS, tickets
-
-from sd2c_core.reading.corpus import Corpus
+from tickets import SEEDS
 
 
 def test_from_a_csv_to_the_downloaded_table(app, server, table, tmp_path):
@@ -45,7 +43,7 @@ def test_from_a_csv_to_the_downloaded_table(app, server, table, tmp_path):
     assert (exported["cluster"][table["label"] == "Food"] == "Login").mean() > 0.9
 
 
-def test_a_published_variant_reaches_its_map(app, trained):
+def test_a_published_variant_reaches_its_map(app, sorted_study):
     app.open("train")
     app.main.get_by_text("Advanced settings").click()
     app.choose("Method", "As published: doc-c")
@@ -54,7 +52,7 @@ def test_a_published_variant_reaches_its_map(app, trained):
     app.click("Train", app.main)
     app.click("Explore the map")
     assert set(app.map_names()) & set(SEEDS)
-    run = trained.run(trained.runs()[-1].id)
+    run = sorted_study.parent
     assert (run.settings.method, len(run.losses), run.map_kind) == ("doc-c", 5, "UMAP")
 
 
@@ -118,28 +116,6 @@ def test_bad_input_gets_a_message(app, tmp_path):
     app.go("Collection")
     app.upload(tmp_path / "empty.csv")
     app.sees("is empty")
-
-
-def test_next_months_file_stands_beside_this_months(app, trained, workspace):
-    workspace.add_collection(
-        "April", Corpus.of(tickets(20, ("Billing", "Food", "Food", "Food"), seed=9))
-    )
-    app.open("share")
-    app.choose("The model of", "Tickets")
-    app.click("Apply the model")
-    expect(app.main.get_by_test_id("stMetric")).to_contain_text("75.0%")
-    app.click("Explore this result")
-    assert "Billing" in app.map_names()
-
-
-def test_labels_and_restarts_are_scored_in_the_app(app, trained):
-    app.open("check")
-    app.click("Stability")
-    app.click("Measure stability")
-    expect(app.main.get_by_test_id("glide-cell-2-0")).to_have_text("stable")
-    app.click("Against labels")
-    app.click("Evaluate")
-    expect(app.main.locator(".st-key-confusion .ytick")).to_have_count(4)
 
 
 def test_local_paths_are_off_where_other_hosts_are_served(browser, tmp_path):

@@ -1,13 +1,8 @@
-from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 from playwright.sync_api import expect
-from tickets import SEEDS, fit, prepared
-
-from sd2c_core.analysis.describing import describe
-from sd2c_core.reading.corpus import Corpus, View
-from sd2c_core.seeds.clusters import Seeds
+from tickets import SEEDS, study_of, trained
 
 # Port 9 on this machine: were it fetched, the test's own route would catch and refuse it.
 MARKUP = "<img src=http://127.0.0.1:9/a onerror=window.ran=1>![](http://127.0.0.1:9/b)</script><script>window.ran=1</script>"
@@ -20,14 +15,7 @@ def hostile(table):
 
 
 def test_on_every_page(app, workspace, table):
-    rows = hostile(table)
-    collection = workspace.add_collection(
-        NAME, Corpus.of(rows, View(("text",))), Seeds.of(HOSTILE_SEEDS)
-    )
-    run = describe(fit(rows["text"], HOSTILE_SEEDS), prepared(rows["text"]), quick_map=True)
-    collection.add_run(
-        replace(run, view=View(("text",)), seed_set=collection.seed_sets()[0].id, map_kind="PCA")
-    )
+    trained(study_of(workspace.folder, hostile(table), HOSTILE_SEEDS, NAME))
     app.open("explore")
     assert NAME in app.map_names()
     app.sees(MARKUP)

@@ -32,7 +32,7 @@ def toolbar(place: Place) -> None:
         _suggest(place)
         with st.popover("Leftovers", icon=":material/filter_alt:"):
             _leftovers(study)
-        with st.popover("Codebook", icon=":material/table:", key=f"book-{study.seed_set.position}"):
+        with st.popover("Codebook", icon=":material/table:", key=_closing(place, "book")):
             upload(
                 "Replace the clusters with a seeds file, CSV or Excel codebook",
                 "codebook",
@@ -88,7 +88,13 @@ def _step_button(
     )
 
 
+def _closing(place: Place, name: str) -> str:
+    """A popover's key. A new one closes it, so that it covers neither a question nor the cards."""
+    return f"{name}-{place.tab.kept.get('replacements', 0)}"
+
+
 def _replace(place: Place, new: Seeds, of_locked: OfLocked = "ask") -> str | None:
+    place.tab.kept["replacements"] = next(place.tab.numbers) + 1
     try:
         place.study.replace_clusters(new, of_locked)
     except WouldUnlock as locks:
@@ -110,7 +116,7 @@ def _suggest(place: Place) -> None:
     if not study.seeds.clusters:
         button("Suggest clusters", suggest, icon=":material/lightbulb:")
         return
-    with st.popover("Suggest clusters", icon=":material/lightbulb:"):
+    with st.popover("Suggest clusters", icon=":material/lightbulb:", key=_closing(place, "ideas")):
         limits = {"min_value": 1, "max_value": MAX_CLUSTERS}
         kept(
             st.number_input, "How many", "how many", None, placeholder="Let SD2C propose", **limits

@@ -1,0 +1,264 @@
+"""Explore, Compare, Check, Share and Present."""
+
+import re
+
+import pandas as pd
+from browser_driver import wait_until
+from playwright.sync_api import expect
+from tickets import BILLING, LOGIN, THEMES, sizes, study_of, tickets, trained
+
+from sd2c_core.seeds.clusters import NO_CLUSTER
+from sd2c_core.workspace.jobs.queue import Queue
+from sd2c_core.workspace.jobs.requests import MapDrawing
+
+
+def scope(app):
+    return app.main.locator(".sd-scope")
+
+
+def test_a_new_run_stays_chosen_and_every_page_names_it(app, sorted_study, table):
+    trained(sorted_study)
+    app.open("explore")
+    app.type("Search", "invoice")
+    app.sees(f"{table['text'].str.contains('invoice').sum()} documents found")
+    app.click("Open")
+    expect(app.dialog.locator(".sd-text .sd-seed", has_text="invoice")).to_be_visible()
+    text = app.dialog.locator(".sd-text").inner_text()
+    app.choose("It belongs in", "Login", app.dialog)
+    app.click("Move", app.dialog)
+    app.sees("Run 2 is out of date")
+    app.button("Train again").dblclick()
+    expect(scope(app)).to_contain_text("Run 3")
+    app.type("Search", "refund")
+    for step in ("Explore", "Compare", "Share"):
+        app.go(step)
+        expect(scope(app)).to_contain_text("Run 3")
+    exported = app.download("CSV")
+    assert exported.suggested_filename == "Tickets-run-3-clusters.csv"
+    assert pd.read_csv(exported.path()).set_index("text")["cluster"][text] == "Login"
+    assert len(sorted_study.history.ids) == 3
+
+    app.choose("Run", "Run 1")
+    app.go("Check")
+    app.sees("Run 1, ", app.main.locator(".st-key-scope"))
+    app.sees("This is an older run")
+    app.click("Show the newest")
+    app.go("Compare")
+    app.sees("1 correction changed")
+    app.choose("Read the moved documents", "Billing → Login")
+    app.sees(text)
+    app.choose("Compare Run 3 with", "Run 1")
+    app.sees("From Run 1 to Run 3")
+
+
+def test_the_filter_and_the_way_of_counting_follow_the_user(app, mixed_study):
+    app.open("explore")
+    app.click("Filter")
+    app.choose("By column", "ward", app.popover)
+    app.page.keyboard.press("Escape")
+    app.choose("ward is", "Tiny", app.popover)
+    app.close_popover()
+    app.sees("7 documents found")
+    expect(app.main.locator(".sd-cluster", has_text="Login").locator(".sd-row")).to_contain_text(
+        "1 14.3%"
+    )
+    app.click("Open")
+    expect(app.dialog).to_contain_text("ward: Tiny")
+    expect(app.dialog).not_to_contain_text(re.compile("ward: [AB]"))
+    app.page.keyboard.press("Escape")
+    app.tick("Mentions")
+    app.click("Shares")
+    app.sees("Of the 7 documents where ward is Tiny: the share in each group that mention")
+
+    said = "Run 1: 7 documents where ward is Tiny, counted by mentions"
+    app.go("Share")
+    expect(scope(app)).to_have_text(said)
+    app.tick("Add the embeddings")
+    sheets = pd.read_excel(app.download("Excel").path(), sheet_name=None)
+    assert (len(sheets["Documents"]), sheets["Summary"]["counted"][0]) == (7, said)
+    assert {"map_x", "mentions: Login"} <= set(sheets["Documents"])
+    app.tick("Leave out all document text")
+    assert "7 documents where ward is Tiny" in app.download("Report").path().read_text()
+    app.main.get_by_role("link", name="Present on a projector").click()
+    app.click("Sizes")
+    expect(scope(app)).to_have_text(said)
+    app.sees("Documents that mention each cluster")
+    for slide in ("Clusters", "Shares", "View"):
+        app.click(slide)
+    app.tick("Main cluster")
+    assert not mixed_study.seed_set.counts_mentions
+    app.main.get_by_role("link", name="Leave").click()
+    app.click("Clear the filter")
+    expect(scope(app)).to_contain_text(f"{sizes(mixed_study.parent).sum()} documents, counted")
+    app.click("Filter")
+    app.slide("Margin", "ArrowRight")
+    expect(scope(app)).to_contain_text("where the margin is from 0.1")
+
+
+def test_lasso_a_region_and_make_it_a_cluster_or_move_it(app, sorted_study):
+    app.open("explore")
+    app.map_names()
+    app.lasso("Other")
+    app.sees(re.compile(r"\d+ documents selected"))
+    name = app.page.get_by_role("textbox", name="Name for a new cluster")
+    name.fill("Login")
+    app.click("Make it a cluster")
+    app.sees('There is already a cluster "Login"')
+    name.fill("Food")
+    app.click("Make it a cluster")
+    app.sees("New cluster")
+    food = sorted_study.seeds["Food"]
+    assert food.words[0].split()[0] in THEMES["Food"]
+    app.choose("Or move them all to", "Food")
+    app.click("Move")
+    assert set(sorted_study.seeds.corrections.values()) == {food.key}
+
+
+def test_the_review_queue_takes_one_answer_for_a_double_click(app, sorted_study):
+    app.open("explore")
+    app.click("Review queue")
+    first = app.main.locator(".sd-text").inner_text()
+    app.click("Skip")
+    expect(app.main.locator(".sd-text")).not_to_have_text(first)
+    slow_double_click(app, app.button("None of my clusters"))
+    assert list(sorted_study.seeds.corrections.values()) == [NO_CLUSTER]
+    app.choose("Another cluster", "Login")
+    app.click("Move")
+    assert list(sorted_study.seeds.corrections.values()) == [NO_CLUSTER, LOGIN]
+
+
+def slow_double_click(app, button):
+    """The page has been drawn again by the time of the second click."""
+    button.hover()
+    for count in (1, 2):
+        app.page.mouse.down(click_count=count)
+        app.page.mouse.up(click_count=count)
+        app.settle()
+
+
+def test_a_double_click_answers_one_document(app, sorted_study):
+    app.open("check")
+    slow_double_click(app, app.button("Billing"))
+    app.button("Login").dblclick()
+    app.sees("2 checked")
+    assert list(sorted_study.seed_set.answers.values()) == [BILLING, LOGIN]
+    slow_double_click(app, app.button("Take back my last answer"))
+    assert list(sorted_study.seed_set.answers.values()) == [BILLING]
+
+
+def test_a_cancelled_map_can_be_asked_for_again(app, sorted_study, workspace):
+    queue, busy = Queue(workspace), sorted_study
+    busy.set(steps=10**6)
+    app.open("explore")
+    app.click("Train again")
+    app.click("Map")
+    app.choose("Colour by", "region")
+    expect(app.map.locator(".legendtext")).to_have_text(["North", "South"])
+    app.tick("3-d")
+    app.close_popover()
+    (drawing,) = queue.find(MapDrawing, collection=busy.collection.id)
+    app.click("Cancel", app.page.locator(f".st-key-cancel-{drawing.id}"))
+    app.sees("Drawing the map was cancelled")
+    app.click("Cancel")
+    app.click("Draw it again")
+    expect(app.map.locator("#scene canvas")).to_be_attached()
+    app.click("Map")
+    app.slide("Neighbours", "ArrowLeft")
+    app.slide("Minimum distance", "ArrowLeft")
+    assert queue.find(MapDrawing)[-1].request.options.min_distance == 0.25
+
+
+def test_each_collection_has_its_own_order_of_day_and_month(app, workspace, table):
+    for name, date in (("American", "03/04/2025"), ("British", "01/02/2025")):
+        study = study_of(workspace.folder, table.assign(date=date), name=name)
+        trained(study)
+    app.open("explore")
+    app.click("Shares")
+    app.sees("Left out: 240 documents")
+    app.choose("01/02/2024 means", "1 February")
+    app.choose("Per", "month")
+    app.sees("Feb", app.main.locator(".st-key-shares"))
+    app.main.get_by_text("The numbers").click()
+    assert "2025-02-01" in app.download("Download them").path().read_text()
+    app.choose("Collection", "American")
+    app.sees("Left out: 240 documents")
+    assert study.collection.about.day_first == {"date": True}
+
+
+def test_restore_keeps_corrections_and_a_double_click_deletes_one_run(app, sorted_study):
+    first = sorted_study.parent
+    sorted_study.add_word(BILLING, "fee")
+    sorted_study.correct(first.document_ids[:1], LOGIN)
+    later = [trained(sorted_study).id for _ in range(2)]
+    sorted_study.set_lock(LOGIN, True)
+    app.open("compare")
+    app.choose("Go back to", "Run 1")
+    app.click("Restore its seeds")
+    app.click("Restore anyway", app.dialog)
+    expect(app.page).to_have_title("Seeds · SD2C")
+    app.told("You keep 1 correction")
+    assert (sorted_study.seeds.clusters, sorted_study.parent.id) == (first.seeds.clusters, first.id)
+
+    app.go("Compare")
+    app.click("Delete it")
+    slow_double_click(app, app.button("Delete this run for good"))
+    assert sorted_study.history.ids == [first.id, later[1]]
+    expect(app.main.get_by_test_id("glide-cell-0-0")).to_contain_text("Run 3")
+
+
+def test_a_second_seed_set_gets_a_cross_table(app, sorted_study):
+    app.open("seeds")
+    app.click("New seed set")
+    app.type("Name of the seed set", "Meals")
+    app.told("new seed set")
+    app.add_cluster("Food", "pizza, salad")
+    app.click("Train", app.main)
+    app.sees("Run 1 is ready")
+    app.go("Compare")
+    app.choose("Seed set", "Topics")
+    app.tick("Mentions")
+    app.sees("Documents by mentions in both seed sets")
+    expect(app.main.locator(".st-key-cross-table .xtick")).to_have_text(["Food", "Other"])
+
+
+def test_scores_and_results_are_marked_when_out_of_date(app, sorted_study):
+    app.open("check")
+    app.click("Stability")
+    app.click("Measure stability")
+    expect(app.main.get_by_test_id("glide-cell-2-0")).to_have_text("stable")
+    app.click("Against labels")
+    app.main.get_by_role("spinbutton", name="Runs of each").fill("1")
+    app.tick("simulated seeds")
+    app.click("Evaluate")
+    expect(app.main.locator(".st-key-confusion .ytick")).to_have_count(4)
+    app.sees("over 1 run")
+    sorted_study.collection.choose_rows("region", ["North"])
+    app.go("Share")
+    app.sees("Run 1 is out of date. Not yet in it: Another choice of rows")
+    app.go("Check")
+    app.click("Against labels")
+    app.sees("These scores are out of date")
+
+
+def test_next_months_file_by_another_collections_model_or_a_downloaded_one(
+    app, sorted_study, workspace, tmp_path
+):
+    app.open("share")
+    app.download("Model").save_as(tmp_path / "model.zip")
+    april = tickets(20, ("Billing", "Food", "Food", "Food"), seed=9)
+    collection = study_of(workspace.folder, april, {}, "April").collection
+    app.go("Seeds")
+    app.choose("Collection", "April")
+    app.go("Share")
+    app.upload(tmp_path / "model.zip")
+    app.click("Apply the model")
+    expect(app.main.get_by_test_id("stMetric")).to_contain_text("75.0%")
+    app.choose("The model of", "Tickets")
+    app.click("Apply the model")
+    wait_until(lambda: len(collection.run_records()) == 2)
+    expect(app.main.get_by_test_id("stMetric")).to_contain_text("points")
+    app.tick("Mentions")
+    app.sees("All 80 documents, counted by mentions")
+    app.click("Explore this result")
+    assert "Billing" in app.map_names()
+    expect(scope(app)).to_contain_text("by mentions")

@@ -1,0 +1,171 @@
+import re
+
+import pytest
+from browser_driver import wait_until
+from playwright.sync_api import expect
+from tickets import BILLING, DELIVERY, LOGIN, THEMES, study_of
+
+
+def words_field(app, key):
+    return app.card(key).get_by_role("textbox", name="Seed words")
+
+
+def offered(app, key):
+    return app.card(key).locator('[class*="st-key-add-"] button:visible')
+
+
+def word_on(button):
+    return button.locator("p").inner_text()
+
+
+def test_edit_preview_undo_and_accept_a_suggestion(app, sorted_study):
+    app.open("seeds")
+    app.type("Seed words", "pizza, sallad", app.card(LOGIN))
+    app.sees(re.compile(r"\d\d+ documents moved"))
+    expect(app.card(LOGIN)).to_contain_text(re.compile("Top words:.*(soup|bread|menu)"))
+    app.click("sallad → salad")
+    assert sorted_study.seeds["Login"].words == ("pizza", "salad")
+    offered(app, LOGIN).first.click()
+    app.settle()
+    assert sorted_study.seeds["Login"].words[2].split()[0] in THEMES["Food"]
+    for _ in range(3):
+        app.click("Undo")
+    expect(words_field(app, LOGIN)).to_have_value("password, login")
+    app.click("Redo")
+    app.open("seeds")
+    expect(words_field(app, LOGIN)).to_have_value("pizza, sallad")
+
+
+@pytest.mark.parametrize("held_down", [0, 60])
+def test_typed_words_and_quickly_clicked_words_all_stay(app, study, held_down):
+    app.open("seeds")
+    clicked = word_on(offered(app, BILLING).first)
+    words_field(app, BILLING).fill("invoice, refund, zebra")
+    offered(app, BILLING).first.click(delay=held_down)
+    expect(words_field(app, BILLING)).to_have_value(re.compile(clicked))
+    assert set(study.seeds["Billing"].words) == {"invoice", "refund", "zebra", clicked}
+
+    app.settle()
+    pair = offered(app, LOGIN).all()[:2]
+    clicked, boxes = [word_on(one) for one in pair], [one.bounding_box() for one in pair]
+    for box in boxes:
+        app.page.mouse.click(box["x"] + 20, box["y"] + 8)
+    expect(words_field(app, LOGIN)).to_have_value(
+        re.compile(f"(?=.*{clicked[0]})(?=.*{clicked[1]})")
+    )
+
+
+def test_a_name_in_use_is_explained_beside_the_field_and_nothing_typed_is_lost(app, study):
+    app.open("seeds")
+    app.type("Cluster name", "billing", app.card(LOGIN))
+    expect(app.card(LOGIN).get_by_role("alert")).to_contain_text("Not saved. There is already")
+    expect(app.card(LOGIN).get_by_role("alert")).to_be_in_viewport()
+    expect(app.card(LOGIN).get_by_role("textbox", name="Cluster name")).to_have_value("billing")
+    app.type("Cluster name", "Access", app.card(LOGIN))
+    expect(app.card(LOGIN).get_by_role("alert")).to_have_count(0)
+
+    app.add_cluster("Delivery", "pizza, salad")
+    app.sees('There is already a cluster "Delivery"', app.main.get_by_test_id("stForm"))
+    expect(app.page.get_by_role("textbox", name="Its seed words")).to_have_value("pizza, salad")
+    app.type("New cluster", "Food")
+    expect(app.page.get_by_role("textbox", name="Its seed words")).to_have_value("")
+    assert study.seeds.names == ["Billing", "Delivery", "Access", "Food"]
+    assert study.seeds["Food"].words == ("pizza", "salad")
+
+
+def test_suggest_from_nothing_then_merge_split_and_suggest_again(app, workspace, table):
+    study = study_of(workspace.folder, table, {})
+    app.open("seeds")
+    app.click("Suggest clusters")
+    app.click("Options", app.card(3))
+    app.choose("Merge into", study.seeds.names[0], app.popover)
+    expect(app.card(3)).to_have_count(0)
+    app.click("Options", app.card(0))
+    app.popover.get_by_role("spinbutton", name="Parts").fill("3")
+    app.click("Split")
+    expect(app.card(6)).to_be_visible()
+    assert len(study.seeds) == 5
+    app.click("Suggest clusters")
+    app.popover.get_by_role("spinbutton", name="How many").fill("2")
+    app.click("Replace my clusters")
+    app.told("You now have 2 clusters")
+
+
+def test_a_clusters_options(app, sorted_study):
+    app.open("seeds")
+    app.click("Options", app.card(BILLING))
+    app.slide("Who may join", "ArrowRight")
+    app.type("What this cluster means", "Money", app.popover)
+    app.tick("Lock: keep")
+    billing = sorted_study.seeds["Billing"]
+    assert (billing.strictness, billing.note, billing.locked) == (0.7, "Money", True)
+    app.close_popover()
+    app.click("Options", app.card(LOGIN))
+    app.choose("Merge into", "Billing", app.popover)
+    app.sees('"Billing" is locked', app.popover)
+    app.click("Remove", app.popover)
+    assert sorted_study.seeds.names == ["Billing", "Delivery"]
+    app.click("Make it a cluster")
+    assert sorted_study.seeds.clusters[-1].words[0].split()[0] in THEMES["Food"]
+
+
+def test_merging_into_what_another_tab_removed_gives_a_plain_message(app, second_tab, study):
+    for tab in (app, second_tab):
+        tab.open("seeds")
+    second_tab.click("Options", second_tab.card(LOGIN))
+    second_tab.click("Remove", second_tab.popover)
+    app.click("Options", app.card(DELIVERY))
+    app.choose("Merge into", "Login", app.popover)
+    expect(app.main.get_by_text("has been removed or merged")).to_be_in_viewport()
+    assert study.seeds.names == ["Billing", "Delivery"]
+    app.click("Close")
+    expect(app.main.get_by_text("has been removed or merged")).to_have_count(0)
+
+
+def test_undo_takes_back_a_change_of_leftovers(app, study):
+    study.add_word(BILLING, "fee")
+    app.open("seeds")
+    app.click("Leftovers")
+    app.tick("Gather them in a fixed number")
+    number = app.popover.get_by_role("spinbutton", name="Unseeded clusters")
+    number.fill("2")
+    number.press("Enter")
+    wait_until(lambda: study.settings.other == 2)
+    app.close_popover()
+    app.button("Undo").dblclick(delay=150)
+    wait_until(lambda: study.settings.other == "auto")
+    app.told("Undone: Leftovers")
+    assert "fee" in study.seeds["Billing"].words
+
+
+def test_a_codebook_asks_before_it_replaces_a_locked_cluster(app, sorted_study, tmp_path):
+    sorted_study.set_lock(BILLING, True)
+    (tmp_path / "book.csv").write_text("cluster,seed words\nFood,pizza\n")
+    app.open("seeds")
+    for answer, names in (
+        ("Cancel", ["Billing", "Delivery", "Login"]),
+        ("Keep what is locked", ["Billing", "Food"]),
+        ("Replace it too", ["Food"]),
+    ):
+        app.click("Codebook")
+        app.upload(tmp_path / "book.csv", app.popover)
+        app.sees('You have locked "Billing"', app.dialog)
+        app.click(answer, app.dialog)
+        expect(app.dialog).to_have_count(0)
+        assert sorted_study.seeds.names == names
+    app.click("Codebook")
+    app.tick("column", app.popover)
+    assert "cluster,Food" in app.download("CSV").path().read_text()
+    assert app.download("Seeds file").path().read_text() == "Food: pizza\n"
+
+
+def test_a_published_method_says_what_it_will_do_and_shows_no_preview(app, study):
+    study.set(method="doc-c")
+    app.open("seeds")
+    app.sees("starts each cluster at the mean vector of its seed words")
+    expect(app.main.locator(".sd-bar")).to_have_count(0)
+    app.click("Options", app.card(BILLING))
+    expect(app.popover.get_by_role("slider")).to_have_count(0)
+    app.close_popover()
+    app.click("Use the guided method")
+    expect(app.card(BILLING).locator(".sd-bar")).to_be_visible()
