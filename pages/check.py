@@ -13,10 +13,7 @@ WAYS = {
 }
 
 with page("Check") as place:
-    if place.run_id:
-        run_bar(place, "How right is this?", counts=False)
-    else:
-        st.title("How right is this?")
+    run_bar(place, "How right is this?", counts=False)
     way = st.segmented_control(
         "Way to check",
         list(WAYS),

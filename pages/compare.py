@@ -8,8 +8,6 @@ from pages.shared.frame import page
 from pages.shared.run_bar import run_bar
 
 with page("Compare") as place:
-    if not place.run_id:
-        st.title("Compare")
     run_bar(place, "Compare")
     two_runs(place)
     st.header("History")

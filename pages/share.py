@@ -12,15 +12,13 @@ from sd2c_core.models.run import MapOptions
 PARTS = (downloads.the_table, downloads.the_report), (downloads.handing_over, downloads.the_seeds)
 
 with page("Share") as place:
-    if place.run_id:
-        run_bar(place, "Share")
+    if run_bar(place, "Share"):
         follow_map(place, MapOptions())
         for pair in PARTS:
             for column, part in zip(st.columns(2, border=True), pair, strict=True):
                 with column:
                     part(place.result)
     else:
-        st.title("Share")
         st.info("This seed set has no result yet. Train it, or apply a saved model below.")
         st.page_link("pages/train.py", label="Train", icon=":material/arrow_forward:")
     with st.container(border=True):

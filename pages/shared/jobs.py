@@ -45,7 +45,7 @@ def follow(
 def follow_training(place: Place, with_losses: bool = False) -> dict[str, Any] | None:
     jobs = place.work.trainings()
     job, waiting = next(iter(jobs), None), jobs[1:]
-    with st.container(gap="xsmall"):
+    with st.container(gap=None):
         result = follow(place.queue, job, "Training", place.work.cancel_training, with_losses)
         if waiting:
             st.caption(
@@ -58,7 +58,7 @@ def follow_training(place: Place, with_losses: bool = False) -> dict[str, Any] |
 def follow_map(place: Place, options: MapOptions) -> None:
     """Has the map drawn, unless it is there."""
     run, work = place.result.run, place.work
-    with st.container(gap="xsmall"):
+    with st.container(gap=None):
         if place.result.coordinates(options) is not None:
             return
         job = work.map_drawing(run, options) or work.draw_map(run, options)

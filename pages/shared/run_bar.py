@@ -16,8 +16,12 @@ from sd2c_core.analysis.groups import values_of
 from sd2c_core.workspace.result import Result
 
 
-def run_bar(place: Place, title: str, counts: bool = True) -> None:
-    """The page's title with the choice of run, then what is counted. Only where there is a run."""
+def run_bar(place: Place, title: str, counts: bool = True) -> bool:
+    """The page's title with the choice of run, then what is counted. False if there is no run."""
+    if place.collection_or_none is None or not place.run_id:
+        st.title(title)
+        follow_training(place)
+        return False
     result, history = place.result, place.study.history
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.title(title)
@@ -34,13 +38,15 @@ def run_bar(place: Place, title: str, counts: bool = True) -> None:
             with st.popover("Filter", icon=":material/filter_list:"):
                 _filters(place)
             count_switch(place.study)
-    with st.container(horizontal=True, vertical_alignment="center", key="scope"):
+    below = st.container(gap=None)
+    with below.container(horizontal=True, vertical_alignment="center", key="scope"):
         show(scope_line(result) if counts else tag("b", history.label(result.run.id)))
         if counts and result.tally.row_filter:
             button("Clear the filter", place.clear_filter, type="tertiary", icon=":material/close:")
-    follow_training(place)
-    with st.container():
+    with below:
+        follow_training(place)
         _out_of_date(place)
+    return True
 
 
 def scope_line(result: Result) -> str:

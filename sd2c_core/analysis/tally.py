@@ -38,7 +38,7 @@ class RowFilter:
 
     def __str__(self) -> str:
         parts = [
-            f"{column} is {' or '.join(value or '(blank)' for value in values)}"
+            f"{column} is " + " or ".join(f'"{value}"' if value else "blank" for value in values)
             for column, values in self.where.items()
         ]
         if self.margin:

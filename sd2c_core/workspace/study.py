@@ -240,12 +240,8 @@ class Study:
 
         self._store(answered)
 
-    def take_back_answer(self, document_id: int) -> None:
-        def without(seed_set: SeedSet) -> SeedSet:
-            kept = {id_: key for id_, key in seed_set.answers.items() if id_ != document_id}
-            return replace(seed_set, answers=kept)
-
-        self._store(without)
+    def take_back_last_answer(self) -> None:
+        self._store(lambda now: replace(now, answers=dict(list(now.answers.items())[:-1])))
 
     def _parent_id(self, step: Step) -> str:
         return self.history.parent_id(step.restored_run)

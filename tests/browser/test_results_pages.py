@@ -1,9 +1,11 @@
 """Explore, Compare, Check, Share and Present."""
 
+import os
 import re
+import signal
 
 import pandas as pd
-from browser_driver import wait_until
+from browser_driver import wait_until, worker_pid
 from playwright.sync_api import expect
 from tickets import BILLING, LOGIN, THEMES, sizes, study_of, tickets, trained
 
@@ -68,9 +70,9 @@ def test_the_filter_and_the_way_of_counting_follow_the_user(app, mixed_study):
     app.page.keyboard.press("Escape")
     app.tick("Mentions")
     app.click("Shares")
-    app.sees("Of the 7 documents where ward is Tiny: the share in each group that mention")
+    app.sees('Of the 7 documents where ward is "Tiny": the share in each group that mention')
 
-    said = "Run 1: 7 documents where ward is Tiny, counted by mentions"
+    said = 'Run 1: 7 documents where ward is "Tiny", counted by mentions'
     app.go("Share")
     expect(scope(app)).to_have_text(said)
     app.tick("Add the embeddings")
@@ -78,7 +80,7 @@ def test_the_filter_and_the_way_of_counting_follow_the_user(app, mixed_study):
     assert (len(sheets["Documents"]), sheets["Summary"]["counted"][0]) == (7, said)
     assert {"map_x", "mentions: Login"} <= set(sheets["Documents"])
     app.tick("Leave out all document text")
-    assert "7 documents where ward is Tiny" in app.download("Report").path().read_text()
+    assert "7 documents where ward is &#34;Tiny" in app.download("Report").path().read_text()
     app.main.get_by_role("link", name="Present on a projector").click()
     app.click("Sizes")
     expect(scope(app)).to_have_text(said)
@@ -147,19 +149,20 @@ def test_a_double_click_answers_one_document(app, sorted_study):
 
 
 def test_a_cancelled_map_can_be_asked_for_again(app, sorted_study, workspace):
-    queue, busy = Queue(workspace), sorted_study
-    busy.set(steps=10**6)
+    queue = Queue(workspace)
     app.open("explore")
-    app.click("Train again")
     app.click("Map")
     app.choose("Colour by", "region")
     expect(app.map.locator(".legendtext")).to_have_text(["North", "South"])
-    app.tick("3-d")
-    app.close_popover()
-    (drawing,) = queue.find(MapDrawing, collection=busy.collection.id)
-    app.click("Cancel", app.page.locator(f".st-key-cancel-{drawing.id}"))
-    app.sees("Drawing the map was cancelled")
-    app.click("Cancel")
+    wait_until(queue.device)
+    os.kill(worker_pid(workspace.folder), signal.SIGSTOP)  # so that the job is still waiting
+    try:
+        app.tick("3-d")
+        app.close_popover()
+        app.click("Cancel")
+        app.sees("Drawing the map was cancelled")
+    finally:
+        os.kill(worker_pid(workspace.folder), signal.SIGCONT)
     app.click("Draw it again")
     expect(app.map.locator("#scene canvas")).to_be_attached()
     app.click("Map")

@@ -43,13 +43,12 @@ def blind_spot_check(place: Place) -> None:
                 button(literal(name), partial(study.answer, id_, key), key=f"answer-{id_}-{key}")
     if not checked:
         return
-    last = list(answers)[-1]
     button(
         "Take back my last answer",
-        partial(study.take_back_answer, last),
+        study.take_back_last_answer,
         type="tertiary",
         icon=":material/undo:",
-        key=f"take-back-{last}",
+        key=f"take-back-{len(answers)}",
     )
     why_hidden = "Hidden while you label, since watching it change would give our answers away."
     if st.toggle("Show the result", help=why_hidden):
