@@ -4,6 +4,7 @@ import streamlit as st
 
 from pages.panels.explore.below import panel_below
 from pages.panels.explore.map import map_panel
+from pages.shared.advice import offer_to_sort_everything
 from pages.shared.frame import page
 from pages.shared.run_bar import run_bar
 from pages.shared.text import warnings
@@ -15,4 +16,6 @@ with page("Explore") as place:
     notes = place.result.run.notes
     with st.expander(f"{len(notes)} warnings about this run") if notes[2:] else st.container():
         warnings(notes)
+    with st.container(gap=None):
+        offer_to_sort_everything(place.study, place.result.tally)
     panel_below(place, map_panel(place))

@@ -12,7 +12,7 @@ with page("Train") as place:
     if not place.study.seeds.clusters:
         stop_at("Add some clusters first.", "pages/seeds.py", "Seeds")
     place.read_documents()
-    speed_or_accuracy(place.study)
+    speed_or_accuracy(place)
     with st.expander("Advanced settings"):
         advanced(place.study)
     train_button(place)

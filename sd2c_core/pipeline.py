@@ -10,18 +10,22 @@ from sd2c_core.base.caching import ArrayCache
 from sd2c_core.base.errors import SD2CError
 from sd2c_core.base.progress import Listener, Progress, unheard
 from sd2c_core.base.settings import Settings, TextSettings
-from sd2c_core.features.choosing import encode_collection
+from sd2c_core.features.choosing import Encoded, encode_collection, encoder_name, lsa_encoder
 from sd2c_core.features.features import Features, build_features
+from sd2c_core.features.reader import Reader
+from sd2c_core.mentions.finding import Sorted, learn_head
+from sd2c_core.mentions.head import Weights, shipped_weights
+from sd2c_core.mentions.signals import Centred
 from sd2c_core.models.model import Model
 from sd2c_core.models.run import Run
 from sd2c_core.network import published
-from sd2c_core.network.guided import train_guided
+from sd2c_core.network.guided import network_inputs, train_guided
 from sd2c_core.reading.corpus import Corpus
 from sd2c_core.seeds.clusters import Seeds
 from sd2c_core.sorting import notes
 from sd2c_core.sorting.constraints import Constraints, WarmStart, warm_start
 from sd2c_core.sorting.grounding import ground, learn_decider
-from sd2c_core.sorting.labelling import Labelling, cluster_names
+from sd2c_core.sorting.labelling import Assignment, Labelling, cluster_names
 from sd2c_core.sorting.spreading import spread
 from sd2c_core.sorting.tuning import TUNING, Tuning
 from sd2c_core.sorting.unseeded import NOT_STARTED
@@ -41,22 +45,36 @@ def train(
     listener: Listener = unheard,
     tuning: Tuning = TUNING,
 ) -> Run:
+    run = sort(features, seeds, settings, parent, cache, listener, tuning)
+    return add_mentions(run, features, parent, cache, listener)
+
+
+def sort(
+    features: Features,
+    seeds: Seeds,
+    settings: Settings,
+    parent: Run | None = None,
+    cache: ArrayCache | None = None,
+    listener: Listener = unheard,
+    tuning: Tuning = TUNING,
+) -> Run:
+    """A run with main clusters only."""
     documents, cache = features.documents, cache or ArrayCache()
     _require_the_device(settings)
     constraints, warm = _inherit(features, seeds, settings, parent)
-    encoded = None
-    if not settings.is_guided or settings.encoder_name != "lsa":
-        encoded = encode_collection(features, settings, cache, listener)
-    grounding = ground(features, seeds, constraints, encoded, tuning)
-    warnings, occurring = notes.check_seeds(grounding)
-
-    listener(Progress("Spreading the seeds"))
-    found = spread(grounding, settings, warm, tuning=tuning)
     start = np.full(len(documents), NOT_STARTED)
-    with ThreadPoolExecutor(1) as beside:  # the small network leaves a core free
+    with ThreadPoolExecutor(1) as beside:  # most stages leave a core free
+        beside.submit(lambda: (features.damped_counts, features.lsa, features.whitened))
+        encoded = _network_input(features, settings, cache, listener)
+        grounding = ground(features, seeds, constraints, encoded, tuning)
+        warnings, occurring = notes.check_seeds(grounding)
+
+        listener(Progress("Spreading the seeds"))
+        inputs = beside.submit(network_inputs, grounding)
+        found = spread(grounding, settings, warm, tuning=tuning)
         decider = beside.submit(learn_decider, grounding, found.scores, settings, tuning)
         if settings.is_guided or encoded is None:
-            scorer, trained = train_guided(grounding, found, settings, listener)
+            scorer, trained = train_guided(grounding, inputs.result(), found, settings, listener)
             numbers, start[: len(features)] = found.unseeded_numbers, found.unseeded_start
         else:
             vectors = published.encode_seeds(grounding, encoded.encoder)
@@ -77,9 +95,8 @@ def train(
         decider.result(),
     )
     counts = features.counts if len(features) == len(documents) else None
-    assignment, embeddings = model.label(
-        documents, constraints, encoded.vectors if encoded else None, counts
-    )
+    of_all = encoded.of_all(documents) if encoded else None
+    assignment, embeddings = model.sort(documents, constraints, of_all, counts)
     warnings += notes.about_result(grounding, settings, assignment, occurring, len(numbers))
     labelled = seeds, model.names, assignment, documents.of_row, documents.ids
     return Run(
@@ -87,23 +104,81 @@ def train(
     )
 
 
+def add_mentions(
+    run: Run,
+    features: Features,
+    parent: Run | None = None,
+    cache: ArrayCache | None = None,
+    listener: Listener = unheard,
+    weights: Weights | None = None,
+) -> Run:
+    documents, cache, model = features.documents, cache or ArrayCache(), run.model
+    listener(Progress("Finding the mentions"))
+    encoded = encode_collection(features, run.settings, cache, listener)
+    reader = Reader(encoded.encoder, cache, listener)
+    constraints = Constraints.of(run.seeds, documents.ids, parent)
+    sample = sorted_sample(run, features, encoded, reader, constraints)
+    fitted = weights or shipped_weights()[encoded.encoder.knows]
+    head, of_sample = learn_head(sample, encoded.encoder, fitted)
+    model = replace(model, head=head, lsa=None if model.encoder else lsa_encoder(features))
+    sorted_ = documents, run.assignment, run.embeddings, constraints
+    of_rest = model.mentioning(*sorted_, reader, encoded.of_all(documents), len(features))
+    return replace(run, model=model, assignment=Assignment.joined([of_sample, *of_rest]))
+
+
+def sorted_sample(
+    run: Run, features: Features, encoded: Encoded, reader: Reader, constraints: Constraints
+) -> Sorted:
+    sample = slice(len(features))
+    return Sorted(
+        run.seeds,
+        run.settings.strictness,
+        features.tokens,
+        read_passages(features, encoded, reader),
+        run.model.scores(run.embeddings[sample]),
+        run.assignment[sample],
+        constraints[sample],
+    )
+
+
+def read_passages(features: Features, encoded: Encoded, reader: Reader) -> Centred:
+    """The sample's. They are kept for the next edit."""
+
+    def centred() -> Centred:
+        sample = slice(len(features))
+        part = features.documents.part(sample)
+        return Centred.of(reader.with_passages(part, encoded.vectors[sample]))
+
+    return features.remembered("passages", encoded.key, centred)
+
+
 def preview(
     features: Features,
     seeds: Seeds,
     settings: Settings,
     parent: Run | None = None,
+    cache: ArrayCache | None = None,
+    listener: Listener = unheard,
     tuning: Tuning = TUNING,
 ) -> Labelling:
     """Spreading without the network, on the sample that training learns from."""
     constraints, warm = _inherit(features, seeds, settings, parent)
-    grounding = ground(features, seeds, constraints, tuning=tuning)
+    cache = cache or ArrayCache()
+    encoded = encode_collection(features, settings, cache, listener)
+    centred = read_passages(features, encoded, Reader(encoded.encoder, cache, listener))
+    second_view = _network_input(features, settings, cache, listener)
+    grounding = ground(features, seeds, constraints, second_view, tuning)
     if not len(grounding.live):
         notes.check_seeds(grounding)
     hurried = features.counts.nnz > tuning.spread.hurried_above
     found = spread(grounding, settings, warm, hurried, tuning)
-    scores, observed = found.scores, grounding.observed
+    scores, observed, constraints = found.scores, grounding.observed, grounding.constraints
     decider = learn_decider(grounding, scores, settings, tuning)
-    assignment = decider.decide(scores, observed, seeds, settings, grounding.constraints)
+    assignment = decider.decide(scores, observed, seeds, settings, constraints)
+    sample = Sorted(
+        seeds, settings.strictness, features.tokens, centred, scores, assignment, constraints
+    )
+    assignment = learn_head(sample, encoded.encoder, shipped_weights()[encoded.encoder.knows])[1]
     names = cluster_names(seeds, found.unseeded_numbers)
     return Labelling(seeds, names, assignment, features.sampled_rows, observed.ids)
 
@@ -113,6 +188,15 @@ def apply_model(model: Model, corpus: Corpus) -> tuple[Labelling, Array]:
     assignment, embeddings = model.label(documents)
     result = Labelling(model.seeds, model.names, assignment, documents.of_row, documents.ids)
     return result, embeddings
+
+
+def _network_input(
+    features: Features, settings: Settings, cache: ArrayCache, listener: Listener
+) -> Encoded | None:
+    """The guided method has LSA built in."""
+    if settings.is_guided and encoder_name(settings, features) == "lsa":
+        return None
+    return encode_collection(features, settings, cache, listener)
 
 
 def _inherit(

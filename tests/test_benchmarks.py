@@ -34,7 +34,12 @@ def test_a_result_is_kept_until_the_code_or_the_data_changes(data, tmp_path, cha
 
 @pytest.mark.parametrize(
     "command",
-    ["accuracy --runs 1", "conversation", "published --runs 2 --methods nn --seeds typed"],
+    [
+        "accuracy --runs 1",
+        "conversation",
+        "feedback --only small --encoders auto",
+        "published --runs 2 --methods nn --seeds typed",
+    ],
 )
 def test_a_benchmark_takes_any_collections_name(command, data, tmp_path, monkeypatch, capsys):
     script, *options = command.split()

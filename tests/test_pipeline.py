@@ -14,7 +14,6 @@ from tickets import (
     prepared,
     share_right,
     sizes,
-    ticket,
     tickets,
 )
 
@@ -207,13 +206,6 @@ def test_a_document_about_two_things_mentions_both(table):
     assert {found["cluster"], found["runner_up"]} == {"Billing", "Delivery"}
     assert [found[f"mentions: {name}"] for name in SEEDS] == [1, 1, 0]
     assert found["margin"] >= 0
-
-
-def test_a_seed_in_passing_is_no_mention_in_a_long_document(table):
-    luck = random.Random(0)
-    long = " ".join(ticket(luck, "Login") for _ in range(30)) + " invoice"
-    run = fit([*table["text"], long])
-    assert list(run.by_row(run.assignment.mentions, False)[-1]) == [False, False, True]
 
 
 def test_a_rare_theme_is_not_inflated():

@@ -38,6 +38,8 @@ def page(title: str, with_steps: bool = True) -> Iterator[Place]:
     _act(tab, title)
     with _failure_explained(title) as failed:
         place = Place(Workspace.open(default_folder()), tab)
+        if not tab.kept:
+            place.restore_view()
         _start_workers(place)
         if with_steps:
             with st.sidebar:
@@ -117,8 +119,8 @@ def _sidebar(place: Place) -> None:
 
     def add() -> str:
         name = place.tab.kept.pop("new seed set", "").strip() or f"Seed set {len(seed_sets) + 1}"
-        place.go(seed_set=collection.add_seed_set(name))
-        return f'You are now in the new seed set "{name}".'
+        place.go(seed_set=(added := collection.add_seed_set(name)))
+        return f'You are now in the new seed set "{collection.seed_set(added).name}".'
 
     with (
         st.popover(

@@ -1,6 +1,7 @@
 """A background job on the page: live while it runs, and its reason if it failed."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -53,6 +54,18 @@ def follow_training(place: Place, with_losses: bool = False) -> dict[str, Any] |
                 "Cancel stops them all."
             )
     return result
+
+
+def follow_encoding(place: Place) -> bool:
+    """True once the chosen sentence encoder has read the documents."""
+    job, use = place.work.encoding(), place.work.use_encoder
+    with st.container(gap="xsmall"):
+        done = follow(place.queue, job, "Preparing the language model") is not None
+        if job and not done and not is_active(job):
+            with st.container(horizontal=True):
+                button("Try again", partial(use, job.request.settings.encoder))
+                button("Go back to the standard reading", partial(use, "auto"))
+    return done
 
 
 def follow_map(place: Place, options: MapOptions) -> None:

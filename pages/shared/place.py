@@ -1,5 +1,6 @@
 """Where the user is: the workspace, collection, seed set and run. The truth stays on disk."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NoReturn
@@ -9,6 +10,7 @@ import streamlit as st
 from pages.shared.tab import Tab
 from sd2c_core.analysis.tally import RowFilter
 from sd2c_core.base.hosts import is_loopback
+from sd2c_core.base.parsing import parser_of
 from sd2c_core.workspace.collection import Collection
 from sd2c_core.workspace.jobs.queue import Queue
 from sd2c_core.workspace.result import Result
@@ -26,6 +28,15 @@ def stop_at(message: str, target: str, label: str) -> NoReturn:
     st.info(message)
     st.page_link(target, label=label, icon=":material/arrow_forward:")
     st.stop()
+
+
+@dataclass(frozen=True)
+class _View:
+    collection: str
+    seed_set: str
+    run: str
+    runs_then: int
+    row_filter: RowFilter
 
 
 @dataclass
@@ -92,10 +103,30 @@ class Place:
         self.tab.kept.pop(("where", self.collection.id), None)
         self.tab.kept.pop(("margin", self.run_id), None)
 
+    def restore_view(self) -> None:
+        """A reloaded page starts a new `Tab`, so the run and the filter are in its address."""
+        with suppress(KeyError, ValueError):
+            view = parser_of(_View).validate_json(st.query_params["view"])
+            self.tab.kept |= {"collection": view.collection, "seed_set": view.seed_set}
+            self.tab.kept["run", view.seed_set] = view.run, view.runs_then
+            where = {column: list(values) for column, values in view.row_filter.where.items()}
+            self.tab.kept["where", view.collection] = where
+            self.tab.kept["margin", view.run] = view.row_filter.margin
+
+    def _put_view_in_address(self) -> None:
+        history = self.study.history
+        if self.row_filter or self.run_id != history.newest:
+            ids = self.collection.id, self.study.id, self.run_id
+            view = _View(*ids, len(history.records), self.row_filter)
+            st.query_params["view"] = parser_of(_View).dump_json(view).decode()
+        else:
+            st.query_params.pop("view", None)
+
     @cached_property
     def result(self) -> Result:
         if not self.run_id:
             stop_at("There is no result yet.", "pages/train.py", "Train")
+        self._put_view_in_address()
         return Result.of(self.study, self.run_id, self.row_filter)
 
     def _chosen(self, what: str, ids: list[str]) -> str:

@@ -6,6 +6,8 @@ from html import escape
 
 import streamlit as st
 
+from sd2c_core.analysis.excerpts import Excerpt
+
 _MARKDOWN = re.compile(r"""[!#$&()*+\-/<=>@\[\\\]^_`{|}~]|[.:](?=\S)|(?<=^\d)\.""")
 
 
@@ -30,6 +32,11 @@ def block(kind: str, *content: object, **attributes: str) -> Html:
 
 def span(kind: str, *content: object, **attributes: str) -> Html:
     return tag("span", *content, class_=f"sd-{kind}", **attributes)
+
+
+def marked(excerpt: Excerpt) -> Html:
+    passage = span("passage", excerpt.passage) if excerpt.passage else ""
+    return tag("span", excerpt.before, passage, excerpt.after)
 
 
 def dot(colour: str) -> Html:

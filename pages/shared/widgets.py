@@ -83,7 +83,7 @@ def cluster_list(result: Result, words: int = 6) -> list[Html]:
         remark = "Mostly inferred: read a sample." if count.mostly_inferred else ""
         if not count.documents and not tally.row_filter:
             remark = "No documents: try other seed words."
-        said = ", ".join(words_of(count, tally, result.run.top_words)[:words])
+        said = ", ".join(words_of(count, tally, result.top_words)[:words])
         if tally.mentions and not count.seeded:
             said = "Mentions none of your clusters"
         line = size_line(count, colours[count.position], tally.sizes.max())

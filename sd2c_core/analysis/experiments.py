@@ -47,7 +47,7 @@ def evaluate(
             varied = settings.changed({"method": method})
             varied = replace(varied, random_state=settings.random_state + number)
             told = _within(listener, f"{method}, run {number + 1} of {runs}")
-            run = pipeline.train(features, seeds, varied, cache=cache, listener=told)
+            run = pipeline.sort(features, seeds, varied, cache=cache, listener=told)
             scores[method].append(score(known, run.row_clusters))
             first = confusion(known, run.row_clusters) if first is None else first
             notes += run.notes
@@ -82,9 +82,7 @@ def stability(
         )
         settings = replace(run.settings, random_state=run.settings.random_state + restart)
         told = _within(listener, f"Restart {restart} of {RESTARTS}")
-        again = pipeline.train(
-            build_features(part), run.seeds, settings, cache=cache, listener=told
-        )
+        again = pipeline.sort(build_features(part), run.seeds, settings, cache=cache, listener=told)
         was, now = before[kept], again.assignment.cluster[:, None] == seeded
         either = (was | now).sum(axis=0)
         overlaps.append(np.where(either > 0, (was & now).sum(axis=0) / np.maximum(either, 1), 1))

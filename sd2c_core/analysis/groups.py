@@ -8,6 +8,7 @@ from sd2c_core.reading.corpus import as_text
 from sd2c_core.reading.dates import looks_like_dates, read_dates
 
 MAX_SEGMENTS = 15
+MOST_GROUPS = 60
 PERIODS = ("day", "week", "month", "quarter", "year", "decade")
 _DAYS = (1, 7, 30.4, 91.3, 365.25, 3652.5)
 
@@ -84,5 +85,5 @@ def grouping_columns(
     sample = table.iloc[:: max(1, len(table) // 5000)]
     distinct = {name: len(as_text(sample[name]).unique()) for name in others if name not in dated}
     return dated, [
-        name for name, number in distinct.items() if 1 < number <= min(60, len(sample) / 2)
+        name for name, number in distinct.items() if 1 < number <= min(MOST_GROUPS, len(sample) / 2)
     ]

@@ -1,21 +1,26 @@
 """All that the Seeds page shows after an edit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice
 
 from sd2c_core import pipeline
-from sd2c_core.analysis.examples import fair_sample, snippet
+from sd2c_core.analysis.examples import fair_sample
+from sd2c_core.analysis.excerpts import Excerpt, excerpts
 from sd2c_core.analysis.seed_reports import SeedReport, hard_to_tell_apart, seed_reports
 from sd2c_core.analysis.suggesting import words_to_add
 from sd2c_core.analysis.tally import Count, Tally
 from sd2c_core.analysis.words import top_words
+from sd2c_core.base.caching import ArrayCache
 from sd2c_core.base.errors import SD2CError, only
+from sd2c_core.base.progress import Progress
 from sd2c_core.base.settings import Settings
 from sd2c_core.features.features import Features
 from sd2c_core.models.run import Run
 from sd2c_core.seeds.clusters import Seeds
-from sd2c_core.sorting.labelling import INFERRED, SEED_WORD
+from sd2c_core.sorting.labelling import INFERRED, SEED_WORD, Labelling
 
 SAMPLES = 4
+_TITLES = {"Seed word": SEED_WORD, "Inferred": INFERRED}
 
 
 @dataclass(frozen=True)
@@ -23,8 +28,10 @@ class Gathered:
     """What a cluster would hold."""
 
     count: Count
+    other_way: int
+    """Its mentions, where main clusters are counted, and the reverse."""
     top_words: list[str]
-    samples: dict[str, list[str]]
+    samples: dict[str, list[Excerpt]]
     """Drawn at random, not the best: they must show the mistakes too."""
     flags: list[str]
 
@@ -42,17 +49,38 @@ class Preview:
     problem: str
 
 
+class _NotEncoded(Exception):
+    pass
+
+
+def quick_result(
+    features: Features, seeds: Seeds, settings: Settings, parent: Run | None, cache: ArrayCache
+) -> tuple[Labelling, bool]:
+    """And whether the standard encoder stood in, because the chosen one has yet to do its work."""
+
+    def refuse_slow_work(progress: Progress) -> None:
+        raise _NotEncoded
+
+    try:
+        return pipeline.preview(features, seeds, settings, parent, cache, refuse_slow_work), False
+    except _NotEncoded:
+        return pipeline.preview(features, seeds, replace(settings, encoder="auto"), parent), True
+
+
 def make_preview(
     features: Features,
     seeds: Seeds,
     settings: Settings,
     parent: Run | None = None,
     mentions: bool = False,
+    cache: ArrayCache | None = None,
 ) -> Preview:
-    result, problem = None, ""
+    result, stood_in, problem = None, False, ""
     if settings.is_guided:
         try:
-            result = pipeline.preview(features, seeds, settings, parent)
+            result, stood_in = quick_result(
+                features, seeds, settings, parent, cache or ArrayCache()
+            )
         except SD2CError as error:
             problem = str(error)
     reports = seed_reports(features.documents, seeds, result)
@@ -63,29 +91,33 @@ def make_preview(
     tally, assignment = Tally.of(result, mentions), result.assignment
     words = top_words(features, assignment.cluster, len(result.names), 8)
     close_pairs = hard_to_tell_apart(assignment)
+    samples, other_way = _samples(features, tally), replace(tally, mentions=not mentions).sizes
     gathered = [
         Gathered(
             count,
+            int(other_way[count.position]),
             words[count.position] if count.seeded or not mentions else [],
-            _samples(features, tally, count),
+            samples[count.position],
             _flags(count, result.names, close_pairs),
         )
         for count in tally.counts
     ]
-    return Preview(reports, suggestions, tally, gathered, _summary(features, tally), "")
+    return Preview(reports, suggestions, tally, gathered, _summary(features, tally, stood_in), "")
 
 
-def _samples(features: Features, tally: Tally, count: Count) -> dict[str, list[str]]:
-    titles, at = {"Seed word": SEED_WORD, "Inferred": INFERRED}, count.position
-    if count.seeded:
-        kinds = {title: tally.by_basis[basis][:, at] for title, basis in titles.items()}
-    else:
-        kinds = {"": tally.members[:, at]}
-    texts = features.documents.texts
-    return {
-        title: [snippet(text, 170) for text in texts.take(fair_sample(kind, SAMPLES)).to_pylist()]
-        for title, kind in kinds.items()
-    }
+def _samples(features: Features, tally: Tally) -> dict[int, dict[str, list[Excerpt]]]:
+    """By the cluster's position."""
+    drawn = {}
+    for count in tally.counts:
+        kinds = {title: tally.by_basis[basis] for title, basis in _TITLES.items()}
+        for title, marks in (kinds if count.seeded else {"": tally.members}).items():
+            drawn[count.position, title] = fair_sample(marks[:, count.position], SAMPLES).tolist()
+    wanted = [(document, at) for (at, _), documents in drawn.items() for document in documents]
+    shown = iter(excerpts(features.documents, tally.result, wanted, 170))
+    samples: dict[int, dict[str, list[Excerpt]]] = {}
+    for (at, title), documents in drawn.items():
+        samples.setdefault(at, {})[title] = list(islice(shown, len(documents)))
+    return samples
 
 
 def _flags(count: Count, names: list[str], close_pairs: list[tuple[int, int]]) -> list[str]:
@@ -100,7 +132,7 @@ def _flags(count: Count, names: list[str], close_pairs: list[tuple[int, int]]) -
     ]
 
 
-def _summary(features: Features, tally: Tally) -> str:
+def _summary(features: Features, tally: Tally, stood_in: bool) -> str:
     in_none = tally.rows_in(tally.coarse_members[:, -1:])[0]
     sampled = len(features) < len(features.documents)
     return " ".join(
@@ -108,5 +140,6 @@ def _summary(features: Features, tally: Tally) -> str:
             f"{1 - in_none / max(tally.total, 1):.0%} of all the documents are in your clusters, "
             f"counted by {tally.way}. This is a quick preview; training gives the final counts.",
             *only(sampled, f"It is made on a sample of {len(features):,} texts."),
+            *only(stood_in, "It uses the standard encoder until yours has read the documents."),
         ]
     )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import regex
 
+from sd2c_core.analysis.excerpts import passage_spans
 from sd2c_core.analysis.words import wording_of
 from sd2c_core.base.arrays import one_hot
 from sd2c_core.base.settings import TextSettings
@@ -23,11 +24,12 @@ class Reasons:
     """The seeds in the text, of any cluster, as written there."""
     deciding: list[str]
     """The other words that most favour its cluster over the runner-up."""
-    pieces: list[tuple[str, str]]
-    """The whole text in order, each piece marked "seed", "deciding" or ""."""
+    stretches: list[list[tuple[str, str]]]
+    """The text before, in and after the passage; each piece is marked "seed", "deciding" or ""."""
 
 
-def reasons(run: Run, features: Features, document: int) -> Reasons:
+def reasons(run: Run, features: Features, document: int, about: int) -> Reasons:
+    """`about` is the position of the cluster whose passage is singled out."""
     tokens, terms = (
         features.documents.tokens.between(document, document + 1),
         features.vocabulary.terms,
@@ -57,11 +59,10 @@ def reasons(run: Run, features: Features, document: int) -> Reasons:
     )
 
     text = features.documents.texts[document].as_py()
-    return Reasons(
-        seeds,
-        deciding,
-        _marked(text, {"seed": seeds, "deciding": deciding}, features.documents.settings),
-    )
+    start, end = passage_spans(features.documents, run, [(document, about)])[0] or (0, 0)
+    marks, settings = {"seed": seeds, "deciding": deciding}, features.documents.settings
+    stretches = text[:start], text[start:end], text[end:]
+    return Reasons(seeds, deciding, [_marked(stretch, marks, settings) for stretch in stretches])
 
 
 def _marked(

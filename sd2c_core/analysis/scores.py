@@ -9,6 +9,7 @@ from sd2c_core.base.arrays import Array
 from sd2c_core.base.errors import SD2CError
 
 SIGNIFICANCE = 0.01
+_EMPTY = "(empty)"
 
 
 def confusion(labels: Sequence[str] | Array, clusters: Sequence[str] | Array) -> pd.DataFrame:
@@ -20,7 +21,7 @@ def confusion(labels: Sequence[str] | Array, clusters: Sequence[str] | Array) ->
         raise SD2CError("No row has a label in that column.")
     spelling = {name.casefold(): name for name in table["cluster"].unique()}
     label = table["label"].map(lambda name: spelling.get(name.casefold(), name))
-    return pd.crosstab(label, table["cluster"].replace("", "(empty)"))
+    return pd.crosstab(label, table["cluster"].replace("", _EMPTY))
 
 
 def score(labels: Sequence[str] | Array, clusters: Sequence[str] | Array) -> dict[str, float]:
@@ -31,9 +32,10 @@ def score(labels: Sequence[str] | Array, clusters: Sequence[str] | Array) -> dic
     counts = table.to_numpy()
     named = table.reindex(columns=table.index, fill_value=0).to_numpy()
     label, cluster = np.divmod(np.repeat(np.arange(counts.size), counts.ravel()), counts.shape[1])
+    matchable = table.drop(columns=_EMPTY, errors="ignore").to_numpy()
     scores = {
         "by name": named.trace() / counts.sum(),
-        "ACC": counts[linear_sum_assignment(counts, maximize=True)].sum() / counts.sum(),
+        "ACC": matchable[linear_sum_assignment(matchable, maximize=True)].sum() / counts.sum(),
         "ARI": adjusted_rand_score(label, cluster),
         "NMI": normalized_mutual_info_score(label, cluster),
         "macro-F1": np.mean(2 * named.diagonal() / (counts.sum(axis=1) + named.sum(axis=0))),

@@ -1,16 +1,11 @@
 """Seed words proposed from the collection alone, never from labels."""
 
-from dataclasses import replace
-
 import numpy as np
 
-from sd2c_core import pipeline
 from sd2c_core.analysis.words import Wording, wording_of
 from sd2c_core.base.arrays import Array, kmeans, one_hot, softmax, unit
 from sd2c_core.base.errors import SD2CError
-from sd2c_core.base.settings import Settings
 from sd2c_core.features.features import Features
-from sd2c_core.models.run import Run
 from sd2c_core.seeds.clusters import Cluster, Seeds
 from sd2c_core.seeds.matching import match_seeds
 from sd2c_core.sorting.labelling import Labelling
@@ -43,15 +38,6 @@ def propose_number(features: Features) -> int:
     view = _smoothed(features)
     quality = np.array([_modularity(features, kmeans(view, size)[0]) for size in sizes])
     return sizes[int(np.argmax(quality >= quality.max() - 0.05 * abs(quality.max())))]
-
-
-def members_of(
-    features: Features, seeds: Seeds, settings: Settings, parent: Run | None, position: int
-) -> Array:
-    """The documents that the preview gives a cluster."""
-    guided = replace(settings, method="guided")
-    result = pipeline.preview(features, seeds, guided, parent)
-    return np.flatnonzero(result.assignment.cluster == position)
 
 
 def split_cluster(features: Features, members: Array, parts: int) -> Seeds:

@@ -69,9 +69,7 @@ def top_words(features: Features, cluster: Array, clusters: int, most: int = 10)
 
 
 def wording_of(features: Features) -> Wording:
-    if "wording" not in vars(features):  # kept with the features, as their cached properties are
-        vars(features)["wording"] = _build(features)
-    return vars(features)["wording"]
+    return features.remembered("wording", None, lambda: _build(features))
 
 
 def _build(features: Features) -> Wording:

@@ -92,7 +92,7 @@ class Settings:
     def encoder_name(self) -> str:
         if self.encoder != "auto":
             return self.encoder
-        return "lsa" if self.is_guided else "word2vec"
+        return "words" if self.is_guided else "word2vec"
 
     @property
     def sorts_everything(self) -> bool:

@@ -36,7 +36,7 @@ Runner = Callable[[Model, Iterable[Chunk]], Iterator[Labelled]]
 def label_chunk(model: Model, chunk: Chunk) -> Labelled:
     number, texts, chosen = chunk
     documents = read_documents(texts, model.settings.text, chosen)
-    return number, {**vars(model.label(documents)[0]), "of_row": documents.of_row}
+    return number, {**model.label(documents)[0].arrays, "of_row": documents.of_row}
 
 
 def in_this_process(model: Model, chunks: Iterable[Chunk]) -> Iterator[Labelled]:
@@ -55,14 +55,19 @@ class Batch:
         self._types: dict[str, set[pa.DataType]] = {}
         self._chunks = self._rows = 0
 
-    def run(self, runner: Runner, mentions: bool, listener: Listener) -> list[str]:
+    def run(
+        self, runner: Runner, mentions: bool, listener: Listener, chances: bool = False
+    ) -> list[str]:
         check_output(self.output)
-        model = self.model
+        model = self.model if mentions or chances else self.model.without_mentions()
+        if chances:
+            model.required_head()
         same_model = (
             asdict(model.seeds),
             asdict(model.settings),
             model.scorer.centres,
             model.decider.support.slope,
+            model.head and asdict(model.head),
         )
         self._key = key_of("labels", self.source.fingerprint(), asdict(self.view), same_model)
         kept = ArrayCache(self._folder)
@@ -81,9 +86,10 @@ class Batch:
             if self.output.suffix.lower() == ".xlsx"
             else None
         )
-        notes = write_tables(self._tables(kept, mentions), self.output, sheets, self._schema())
+        tables = self._tables(kept, mentions, chances)
+        notes = write_tables(tables, self.output, sheets, self._schema())
         shutil.rmtree(self._folder)
-        return [*self.source.notes, *notes]
+        return [*model.doubts, *self.source.notes, *notes]
 
     def _unfinished(self, kept: ArrayCache, listener: Listener) -> Iterator[Chunk]:
         for number, table in enumerate(self.source.chunks()):
@@ -130,12 +136,12 @@ class Batch:
             of_row=np.concatenate(of_row),
         )
 
-    def _tables(self, kept: ArrayCache, mentions: bool) -> Iterator[pd.DataFrame]:
+    def _tables(self, kept: ArrayCache, mentions: bool, chances: bool) -> Iterator[pd.DataFrame]:
         for number, table in enumerate(self.source.chunks()):
             result = self._result(kept, number)
             if len(result.of_row) != len(table):
                 raise SD2CError("The collection changed during the job. Start it again.")
-            yield beside(self._completed(table), our_columns(result, mentions))
+            yield beside(self._completed(table), our_columns(result, mentions, chances=chances))
 
     def _schema(self) -> pa.Schema:
         def common(types: set[pa.DataType]) -> pa.DataType:

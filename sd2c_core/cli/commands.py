@@ -14,6 +14,7 @@ from sd2c_core.cli.options import FILE, pairs, reading, settings_from, training,
 from sd2c_core.cli.terminal import Reporter, printable, say, warn
 
 if TYPE_CHECKING:
+    from sd2c_core.analysis.tally import Tally
     from sd2c_core.features.features import Features
     from sd2c_core.reading.corpus import Corpus, View
 
@@ -39,6 +40,7 @@ def fit(
     seeds: Path,
     output: Path,
     mentions: bool,
+    chances: bool,
     model: Path | None,
     report: Path | None,
     report_without_text: bool,
@@ -65,17 +67,18 @@ def fit(
         check_model_folder(model)
     corpus, features = _prepared(options, settings, trains=True)
     check_output(output, len(corpus.table))
-    _estimate(features, settings)
-    run = pipeline.train(
-        features, clusters, settings, cache=ArrayCache.of_user(), listener=Reporter()
-    )
+    with_mentions = bool(mentions or chances or model or report)
+    _estimate(features, settings, with_mentions)
+    train = pipeline.train if with_mentions else pipeline.sort
+    run = train(features, clusters, settings, cache=ArrayCache.of_user(), listener=Reporter())
     run = run.on(corpus.view)
     warn(run.notes)
     if report or embeddings:
         say("Drawing the map")
         run = describe(run, features)
     tally = Tally.of(run, mentions)
-    ours = our_columns(run, mentions, *(run.embeddings, run.coordinates) if embeddings else ())
+    numbers = (run.embeddings, run.coordinates) if embeddings else ()
+    ours = our_columns(run, mentions, *numbers, chances=chances)
     warn(write_tables([beside(corpus.table, ours)], output, summary_sheets(tally, run.top_words)))
     if model:
         save_model(run.model, model)
@@ -88,6 +91,7 @@ def fit(
     say(f"{tally.description}:")
     for count in tally.counts:
         say(f"{count.documents:>9,}  {count.name}")
+    _advise(tally, features, settings)
     say(f"Wrote {counted(len(corpus.table), 'row')} to {output}")
 
 
@@ -107,6 +111,7 @@ def label(
     model: Path,
     output: Path,
     mentions: bool,
+    chances: bool,
     workers: int | None,
     scheduler: str | None,
     **options: Any,
@@ -130,13 +135,8 @@ def label(
     batch = Batch(
         Source.at(options["collection"], output, options["sheet"]), loaded, _view(options), output
     )
-    warn(
-        batch.run(
-            on_dask(workers, scheduler) if workers or scheduler else in_this_process,
-            mentions,
-            Reporter(),
-        )
-    )
+    runner = on_dask(workers, scheduler) if workers or scheduler else in_this_process
+    warn(batch.run(runner, mentions, Reporter(), chances))
     say(f"Wrote {output}")
 
 
@@ -243,10 +243,20 @@ def _prepared(
     return corpus, features
 
 
-def _estimate(features: "Features", settings: Settings) -> None:
+def _advise(tally: "Tally", features: "Features", settings: Settings) -> None:
+    from sd2c_core.analysis.advice import much_in_other, without_word_meanings
+    from sd2c_core.features.sentences import MULTILINGUAL_MODEL
+
+    if said := much_in_other(tally, settings):
+        say(f"{said} If each belongs in one of them, sort everything with --other 0.")
+    if said := without_word_meanings(features, settings):
+        say(f"{said} To use it, add: --encoder {MULTILINGUAL_MODEL}")
+
+
+def _estimate(features: "Features", settings: Settings, mentions: bool = False) -> None:
     from sd2c_core.network.estimates import estimated_seconds
 
-    if (seconds := estimated_seconds(features, settings)) > 30:
+    if (seconds := estimated_seconds(features, settings, mentions)) > 30:
         say(
             f"{settings.method} takes roughly {duration(seconds)} on a CPU like this one. "
             "If stopped, it resumes."

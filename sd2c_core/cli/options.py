@@ -48,6 +48,7 @@ writing = _all_of(
         help=".csv, .tsv, .xlsx, .parquet, .jsonl or .json",
     ),
     click.option("--mentions", is_flag=True, help="Add a 0/1 column for each seeded cluster."),
+    click.option("--chances", is_flag=True, help="Add each cluster's chance of being mentioned."),
 )
 training = _all_of(
     click.option(
@@ -56,7 +57,7 @@ training = _all_of(
     click.option(
         "--encoder",
         metavar="NAME",
-        help="lsa, word2vec, fasttext, a file of vectors or a pretrained model.",
+        help="words, lsa, word2vec, fasttext, a file of vectors or a sentence model.",
     ),
     click.option(
         "--other",

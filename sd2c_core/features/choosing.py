@@ -1,6 +1,5 @@
 """From an encoder's name to the encoder and the collection's vectors, computed only once."""
 
-import time
 from dataclasses import dataclass
 from hashlib import blake2b
 from pathlib import Path
@@ -12,8 +11,9 @@ from sd2c_core.base.caching import ArrayCache, key_of
 from sd2c_core.base.errors import SD2CError
 from sd2c_core.base.progress import Listener, Progress
 from sd2c_core.base.settings import Settings
-from sd2c_core.features.encoders import Encoder, LsaEncoder, WordVectors, texts_for
+from sd2c_core.features.encoders import Encoder, LsaEncoder, WordVectors
 from sd2c_core.features.features import Features
+from sd2c_core.features.reader import Reader
 from sd2c_core.features.sentences import SentenceEncoder
 from sd2c_core.features.word2vec import (
     FILE_WORDS,
@@ -21,8 +21,9 @@ from sd2c_core.features.word2vec import (
     read_word_vectors,
     train_word_vectors,
 )
+from sd2c_core.features.word_table import WordTableEncoder, word_table
+from sd2c_core.text.documents import Documents
 
-_BLOCK = 2048
 _VECTOR_FILES = (".txt", ".vec", ".bin", ".gz", ".w2v")
 
 
@@ -30,55 +31,65 @@ _VECTOR_FILES = (".txt", ".vec", ".bin", ".gz", ".w2v")
 class Encoded:
     encoder: Encoder
     vectors: Array
-    """(documents, dimensions) For every document, in the sample or not."""
+    """(sample, dimensions), or for all documents where they are slow to compute."""
+    key: str
+    """The same for the same encoder."""
+
+    def of_all(self, documents: Documents) -> Array | None:
+        return self.vectors if len(self.vectors) == len(documents) else None
+
+
+def encoder_name(settings: Settings, features: Features) -> str:
+    """The built-in word vectors are English; other languages do without."""
+    name = settings.encoder_name
+    return "lsa" if name == "words" and features.documents.settings.language != "en" else name
+
+
+def lsa_encoder(features: Features) -> LsaEncoder:
+    return LsaEncoder(features.vocabulary, features.directions, features.documents.settings)
+
+
+def names_sentence_encoder(name: str) -> bool:
+    path = Path(name).expanduser()
+    built_in = name in ("auto", "words", "lsa", "word2vec", "fasttext")
+    return not (built_in or path.is_file() or path.suffix in _VECTOR_FILES)
 
 
 def encode_collection(
     features: Features, settings: Settings, cache: ArrayCache, listener: Listener
 ) -> Encoded:
-    encoder = _encoder(features, settings, cache, listener)
-    documents, blocks = features.documents, []
-    seconds, fresh = 0.0, 0
-    for first in range(0, len(documents), _BLOCK):
-        left = seconds / fresh * (len(documents) - first) if fresh else None
-        listener(Progress("Encoding documents", first, len(documents), seconds_left=left))
-        texts = texts_for(encoder, documents, first, first + _BLOCK)
-        if not encoder.pretrained:
-            blocks.append(encoder.encode(texts))
-            continue
-        key = key_of(
-            "sentences",
-            _identity(settings.encoder_name),
-            settings.precision,
-            encoder.stored()[0],
-            texts,
-        )
-        if (kept := cache.load(key)) is None:
-            started = time.monotonic()
-            kept = {"vectors": encoder.encode(texts)}
-            seconds, fresh = seconds + time.monotonic() - started, fresh + len(texts)
-            cache.save(key, kept)
-        blocks.append(kept["vectors"])
-    return Encoded(encoder, np.concatenate(blocks))
+    name = encoder_name(settings, features)
+    shape = settings.vector_size, settings.window, settings.vector_epochs
+    key = key_of("encoded", _identity(name), shape, settings.device, settings.precision)
+
+    def encoded() -> Encoded:
+        encoder = _encoder(features, settings, cache, listener)
+        size = len(features.documents) if encoder.knows == "sentences" else len(features)
+        reader = Reader(encoder, cache, listener)
+        return Encoded(encoder, reader.documents(features.documents.part(slice(size))), key)
+
+    return features.remembered("encoded", key, encoded)
 
 
 def _encoder(
     features: Features, settings: Settings, cache: ArrayCache, listener: Listener
 ) -> Encoder:
-    name, documents = settings.encoder_name, features.documents
+    name, documents = encoder_name(settings, features), features.documents
+    if name == "words":
+        return WordTableEncoder(features.vocabulary, documents.settings, word_table().revision)
     if name == "lsa":
-        return LsaEncoder(features.vocabulary, features.directions, documents.settings)
+        return lsa_encoder(features)
+    if names_sentence_encoder(name):
+        return SentenceEncoder.open(name, settings.device, settings.precision, listener)
     trained_here, path = name in ("word2vec", "fasttext"), Path(name).expanduser()
     if not trained_here and not path.is_file():
-        if path.suffix in _VECTOR_FILES:
-            raise SD2CError(f'There is no file of word vectors at "{name}".')
-        folder_or_name = str(path.resolve()) if path.is_dir() else name
-        return SentenceEncoder(folder_or_name, settings.device, settings.precision)
+        raise SD2CError(f'There is no file of word vectors at "{name}".')
 
     shape = settings.vector_size, settings.window, settings.vector_epochs
     sample = blake2b(documents.ids[: len(features)].tobytes()).hexdigest()
     key = key_of("words", name if trained_here else _identity(name), shape, sample)
     if (kept := cache.load(key)) is None:
+        listener(Progress("Preparing the word vectors"))
         texts = documents.texts[: len(features)].to_pylist()
         made = (
             train_word_vectors(texts, settings, listener)

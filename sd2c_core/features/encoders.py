@@ -3,25 +3,31 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, Literal, Protocol
 
 import numpy as np
-import pyarrow as pa
 
-from sd2c_core.base.arrays import Array, Sparse, count_pairs, divide_rows, unit
+from sd2c_core.base.arrays import Array, RowBlocks, Sparse, count_pairs, divide_rows, unit
 from sd2c_core.base.settings import TextSettings
 from sd2c_core.features.vocabulary import Vocabulary
-from sd2c_core.text.documents import Documents
+from sd2c_core.text.documents import Part
 from sd2c_core.text.paper import WordKind, paper_terms, paper_words
-from sd2c_core.text.tokens import tokenize
+
+Knowledge = Literal["collection", "words", "sentences"]
 
 
 class Encoder(Protocol):
-    pretrained: ClassVar[bool]
-    """It reads prose and knows words that the collection lacks; and it is slow enough to cache."""
+    knows: ClassVar[Knowledge]
+    """What it was trained on: this collection alone, or elsewhere on words or on sentences.
+
+    One that knows sentences reads a cluster's note, needs no seed to occur, and is slow.
+    """
 
     def encode(self, texts: Sequence[str]) -> Array:
         """(texts, dimensions); zeros for a text in which it knows no word."""
+
+    def read(self, part: Part) -> Array:
+        """The same for documents or passages, from whichever form of them it needs."""
 
     def own_words(self, texts: Sequence[str]) -> tuple[Sparse, Array] | None:
         """If it averages word vectors: counts (texts, words), vectors (words, dimensions)."""
@@ -30,25 +36,20 @@ class Encoder(Protocol):
         """What a saved model keeps: JSON that names its `kind`, and arrays."""
 
 
-def texts_for(encoder: Encoder, documents: Documents, first: int, end: int) -> list[str]:
-    """Pretrained encoders get cleaned text; the others prepare it in their own way."""
-    if encoder.pretrained:
-        return documents.own_words(first, end)
-    return documents.texts[first:end].to_pylist()
-
-
 @dataclass(frozen=True)
 class LsaEncoder:
     vocabulary: Vocabulary
     directions: Array
     """(terms, dimensions)"""
     settings: TextSettings
-    pretrained: ClassVar[bool] = False
+    knows: ClassVar[Knowledge] = "collection"
 
     def encode(self, texts: Sequence[str]) -> Array:
-        tokens = tokenize(pa.array(texts, pa.large_string()), self.settings)
-        weights, _ = self.vocabulary.weigh(tokens.counts(self.vocabulary.terms))
-        return unit(weights @ self.directions)
+        return self.read(Part.of_texts(texts, self.settings))
+
+    def read(self, part: Part) -> Array:
+        weights, _ = self.vocabulary.weigh(part.tokens.counts(self.vocabulary.terms))
+        return unit(RowBlocks(weights) @ self.directions)
 
     def own_words(self, texts: Sequence[str]) -> None:
         return None
@@ -67,7 +68,7 @@ class WordVectors:
     stemmed: bool
     """Vectors trained here are for the paper's stems; a user's are for plain words."""
     word_kind: WordKind
-    pretrained: ClassVar[bool] = False
+    knows: ClassVar[Knowledge] = "collection"
 
     @cached_property
     def _row(self) -> dict[str, int]:
@@ -76,6 +77,9 @@ class WordVectors:
     def encode(self, texts: Sequence[str]) -> Array:
         counts, vectors = self.own_words(texts)
         return divide_rows(counts, counts.sum(axis=1)) @ vectors
+
+    def read(self, part: Part) -> Array:
+        return self.encode(part.texts.to_pylist())
 
     def own_words(self, texts: Sequence[str]) -> tuple[Sparse, Array]:
         if self.stemmed:

@@ -1,7 +1,9 @@
 """What is computed once per collection, so that a seed edit is cheap."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow.compute as pc
@@ -27,6 +29,7 @@ LSA_SIZE = 100
 SHORT_ANSWERS = 40
 """The median length, in words, of a collection that counts as short answers."""
 _ENOUGH_FOR_CONTEXTS = 20_000
+Kept = TypeVar("Kept")
 
 
 @dataclass(frozen=True)
@@ -43,9 +46,17 @@ class Features:
     """(LSA_SIZE,) The singular value of each direction."""
     neighbours: Sparse
     """(sample, sample) The nearest-neighbour graph, with rows that sum to 1."""
+    _memory: dict[str, tuple[object, Any]] = field(default_factory=dict, repr=False)
 
     def __len__(self) -> int:
         return self.counts.shape[0]
+
+    def remembered(self, kind: str, source: object, compute: Callable[[], Kept]) -> Kept:
+        """The last value of this kind, if it was made from the same source."""
+        kept = self._memory.get(kind)
+        if kept is None or kept[0] != source:
+            kept = self._memory[kind] = source, compute()
+        return kept[1]
 
     @cached_property
     def tokens(self) -> Tokens:

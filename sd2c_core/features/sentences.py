@@ -1,67 +1,119 @@
-"""Pretrained sentence encoders, an optional extra."""
+"""Pretrained sentence encoders."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import lru_cache
-from importlib.util import find_spec
+from hashlib import blake2b, file_digest
+from pathlib import Path
+from threading import Lock
 from typing import Any, ClassVar
 
 import numpy as np
 
 from sd2c_core.base.arrays import Array, unit
 from sd2c_core.base.errors import SD2CError, explained
+from sd2c_core.base.progress import Listener, unheard
+from sd2c_core.features.downloads import download
+from sd2c_core.features.encoders import Knowledge
+from sd2c_core.text.documents import Part
 
 ENGLISH_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+LARGER_MODEL = "sentence-transformers/all-mpnet-base-v2"
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MAX_PIECES = 128
-"""Only a document's opening is encoded; the word evidence still reads all of it."""
+"""Only the opening of a document or passage is encoded; the word evidence reads all of it."""
 _TOKENS_PER_BATCH = 2048
+_one_at_a_time = Lock()
+"""The app's tabs are threads, and a tokenizer serves one at a time."""
 
 
-def sentence_encoders_installed() -> bool:
-    return find_spec("sentence_transformers") is not None
+@dataclass(frozen=True)
+class Offer:
+    """A model that the app offers."""
+
+    megabytes: int
+    operations: float
+    """For each word piece."""
+
+
+OFFERS = {
+    ENGLISH_MODEL: Offer(92, 3e7),
+    LARGER_MODEL: Offer(439, 2e8),
+    MULTILINGUAL_MODEL: Offer(485, 6e7),
+}
+
+
+def models_for(language: str) -> list[str]:
+    """The quickest first."""
+    return [ENGLISH_MODEL, LARGER_MODEL] if language == "en" else [MULTILINGUAL_MODEL]
 
 
 @dataclass(frozen=True)
 class SentenceEncoder:
     name: str
-    device: str = "auto"
-    precision: str = "auto"
+    revision: str
+    """The hub's commit, or a hash of a folder's weights. Format 1 has none, and takes any."""
+    precision: str
     max_pieces: int = MAX_PIECES
     max_characters: int = 12 * MAX_PIECES
     """Spares splitting all of a long text into pieces."""
-    pretrained: ClassVar[bool] = True
+    device: str = "auto"
+    knows: ClassVar[Knowledge] = "sentences"
+
+    @classmethod
+    def open(cls, name: str, device: str, precision: str, listener: Listener) -> "SentenceEncoder":
+        """Downloads it if needed, and settles its revision and precision."""
+        if (path := Path(name).expanduser()).is_dir():
+            name, revision = str(path.resolve()), _hash_of_weights(path)
+        else:
+            revision = download(name, "", listener).name
+
+        from sd2c_core.base.devices import choose_device, uses_bfloat16
+
+        halved = uses_bfloat16(precision, choose_device(device))
+        return cls(name, revision, "bfloat16" if halved else "float32", device=device)
 
     def encode(self, texts: Sequence[str]) -> Array:
-        model = _load(self.name, self.device, self.precision, self.max_pieces)
-        openings = [text[: self.max_characters] for text in texts]
-        pieces = model.tokenizer(openings, truncation=True, max_length=self.max_pieces)["input_ids"]
-        lengths = np.array([len(ids) for ids in pieces])
-        rows: dict[int, Array] = {}
-        # Batches of one length need no padding, so a text's vector does not depend on its company.
-        for length in np.unique(lengths):
-            alike = np.flatnonzero(lengths == length)
-            batch = [openings[at] for at in alike]
-            size = max(1, _TOKENS_PER_BATCH // int(length))
-            vectors = model.encode(batch, batch_size=size, convert_to_tensor=True)
-            rows.update(zip(alike.tolist(), vectors.float().cpu().numpy(), strict=True))
-        return unit(np.stack([rows[at] for at in range(len(texts))]))
+        with _one_at_a_time:
+            return self._encode(_load(self), [text[: self.max_characters] for text in texts])
+
+    def read(self, part: Part) -> Array:
+        return self.encode(part.own_words())
 
     def own_words(self, texts: Sequence[str]) -> None:
         return None
 
     def stored(self) -> tuple[dict[str, Any], dict[str, Array]]:
-        limits = {"max_pieces": self.max_pieces, "max_characters": self.max_characters}
-        return {"kind": "sentences", "name": self.name, **limits}, {}
+        about = {name: value for name, value in asdict(self).items() if name != "device"}
+        return {"kind": "sentences", **about}, {}
+
+    def _encode(self, model: Any, texts: list[str]) -> Array:
+        pieces = model.tokenizer(texts, truncation=True, max_length=self.max_pieces)["input_ids"]
+        lengths = np.array([len(ids) for ids in pieces])
+        rows: dict[int, Array] = {}
+        # Batches of one length need no padding, so a text's vector does not depend on its company.
+        for length in np.unique(lengths):
+            alike = np.flatnonzero(lengths == length)
+            size = max(1, _TOKENS_PER_BATCH // int(length))
+            batch = [texts[at] for at in alike]
+            vectors = model.encode(batch, batch_size=size, convert_to_tensor=True)
+            rows.update(zip(alike.tolist(), vectors.float().cpu().numpy(), strict=True))
+        return unit(np.stack([rows[at] for at in range(len(texts))]))
 
 
 @lru_cache(maxsize=1)
-def _load(name: str, device: str, precision: str, max_pieces: int) -> Any:
-    if not sentence_encoders_installed():
+def _load(encoder: SentenceEncoder) -> Any:
+    name, folder = encoder.name, Path(encoder.name)
+    if folder.is_absolute() and not folder.is_dir():
+        raise SD2CError(f'The encoder\'s folder "{name}" is not there.')
+    if not folder.is_absolute():
+        folder = download(name, encoder.revision, unheard)
+    elif encoder.revision not in ("", _hash_of_weights(folder)):
         raise SD2CError(
-            f'The encoder "{name}" is not lsa, word2vec, fasttext or a file, and pretrained '
-            'encoders are not installed. In the SD2C folder, run: pip install ".[encoders]"'
+            f'The encoder in "{name}" has changed since this model was trained. '
+            "Put the earlier one back, or train again."
         )
+
     import torch
     from sentence_transformers import SentenceTransformer
     from transformers.utils import logging
@@ -69,13 +121,22 @@ def _load(name: str, device: str, precision: str, max_pieces: int) -> Any:
     from sd2c_core.base.devices import choose_device, uses_bfloat16
 
     logging.disable_progress_bar()
-    chosen = choose_device(device)
+    device = choose_device(encoder.device)
     with explained(f'The encoder "{name}" could not be loaded. Check its name, or give its folder'):
         model = SentenceTransformer(
-            name,
-            device=str(chosen),
+            str(folder),
+            device=str(device),
             trust_remote_code=False,
+            local_files_only=True,
             model_kwargs={"use_safetensors": True},
         )
-    model.max_seq_length = min(model.max_seq_length or max_pieces, max_pieces)
-    return model.to(torch.bfloat16) if uses_bfloat16(precision, chosen) else model
+    model.max_seq_length = min(model.max_seq_length or encoder.max_pieces, encoder.max_pieces)
+    return model.to(torch.bfloat16) if uses_bfloat16(encoder.precision, device) else model
+
+
+def _hash_of_weights(folder: Path) -> str:
+    digest = blake2b(digest_size=8)
+    for path in sorted(folder.rglob("*.safetensors")):
+        with path.open("rb") as file:
+            digest.update(file_digest(file, "blake2b").digest())
+    return digest.hexdigest()

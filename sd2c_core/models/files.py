@@ -14,6 +14,9 @@ from sd2c_core.base.settings import Settings
 from sd2c_core.features.encoders import Encoder, LsaEncoder, WordVectors
 from sd2c_core.features.sentences import SentenceEncoder
 from sd2c_core.features.vocabulary import Vocabulary
+from sd2c_core.features.word_table import WordTableEncoder
+from sd2c_core.mentions.head import Head, Weights
+from sd2c_core.mentions.signals import Prototypes, Shares
 from sd2c_core.models.archives import packed, unpack
 from sd2c_core.models.model import Model
 from sd2c_core.models.stored import arrays_of, read_arrays, read_record, write_arrays, write_record
@@ -44,6 +47,9 @@ class Manifest:
     arrays: list[str]
     encoder: dict[str, Any]
     terms: list[str]
+    mention_weights: Weights | None
+    stemmer: str
+    """PyStemmer's version."""
 
 
 def check_model_folder(folder: Path) -> None:
@@ -72,6 +78,11 @@ def save_model(model: Model, folder: Path) -> None:
     arrays["scorer.owner"] = arrays.pop("scorer.cluster_of_centre")
     for depth, (weights, bias) in enumerate(scorer.layers):
         arrays |= {f"layers.weights{depth}": weights, f"layers.bias{depth}": bias}
+    if model.head:
+        arrays |= arrays_of(model.head, "head") | arrays_of(model.head.prototypes, "prototypes")
+        arrays |= arrays_of(model.head.shares, "shares")
+    if model.lsa:
+        arrays |= arrays_of(model.lsa, "lsa")
     manifest = Manifest(
         seeds=model.seeds,
         settings=model.settings,
@@ -86,6 +97,8 @@ def save_model(model: Model, folder: Path) -> None:
         arrays=sorted(arrays),
         encoder=encoder,
         terms=model.vocabulary.terms.to_pylist(),
+        mention_weights=model.head.weights if model.head else None,
+        stemmer=model.stemmer,
     )
     with written_whole(folder.resolve()) as draft:
         write_arrays(draft, arrays)
@@ -121,6 +134,16 @@ def load_model(path: Path) -> Model:
             stored.gated,
         )
         encoder = _encoder(stored, read_arrays(path, "encoder"), vocabulary)
+        head = lsa = None
+        if stored.mention_weights:
+            head = Head(
+                stored.mention_weights,
+                prototypes=Prototypes(**read_arrays(path, "prototypes")),
+                shares=Shares(**read_arrays(path, "shares")),
+                **read_arrays(path, "head"),
+            )
+        if of_lsa := read_arrays(path, "lsa"):
+            lsa = LsaEncoder(vocabulary, settings=stored.settings.text, **of_lsa)
     return Model(
         stored.seeds,
         stored.settings,
@@ -130,6 +153,9 @@ def load_model(path: Path) -> Model:
         scorer,
         decider,
         stored.text_columns,
+        head,
+        lsa,
+        stored.stemmer,
     )
 
 
@@ -155,6 +181,8 @@ def _encoder(stored: Manifest, arrays: dict[str, Array], vocabulary: Vocabulary)
         case "words":
             return WordVectors(vectors=arrays["vectors"], **about)
         case "sentences":
-            return SentenceEncoder(precision=stored.settings.precision, **about)
+            return SentenceEncoder(**about)
+        case "table":
+            return WordTableEncoder(vocabulary, stored.settings.text, **about)
         case unknown:
             raise ValueError(f'it names an encoder of the kind "{unknown}"')

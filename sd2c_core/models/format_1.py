@@ -24,7 +24,7 @@ RULES = {
 SCALES = {"word_input": 10.0, "second_view": 10.0, "logits": 10.0}
 ENCODERS: dict[str, Json] = {
     "words": {"word_kind": "alphanumeric"},
-    "sentences": {"max_pieces": 128, "max_characters": 1536},
+    "sentences": {"max_pieces": 128, "max_characters": 1536, "revision": ""},
 }
 TEXT_DEFAULTS = {
     "language": "auto",
@@ -73,7 +73,10 @@ def _settings(flat: Json) -> Json:
     def filled(defaults: Json) -> Json:
         return {name: flat.get(name, default) for name, default in defaults.items()}
 
-    return {**filled(DEFAULTS), "text": filled(TEXT_DEFAULTS)}
+    settings = filled(DEFAULTS)
+    if (settings["method"], settings["encoder"]) == ("guided", "auto"):
+        settings["encoder"] = "lsa"
+    return {**settings, "text": filled(TEXT_DEFAULTS)}
 
 
 def _seeds(stored: Json) -> Json:
@@ -88,10 +91,14 @@ def _inputs(stored: Json) -> Json:
 
 
 def _model(stored: Json) -> Json:
-    encoder = stored["encoder"]
+    encoder, settings = stored["encoder"], _settings(stored["settings"])
+    if encoder["kind"] == "sentences":
+        encoder = encoder | {"precision": settings["precision"]}
     return {
         "seeds": _seeds(stored["seeds"]),
-        "settings": _settings(stored["settings"]),
+        "settings": settings,
+        "mention_weights": None,
+        "stemmer": "",
         "encoder": encoder | ENCODERS.get(encoder["kind"], {}),
         "rules": RULES,
         "scales": SCALES,

@@ -1,24 +1,33 @@
 """All that is needed to label new text. It holds no documents and needs no torch."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from sd2c_core.base.arrays import Array, Sparse
+from sd2c_core.base.errors import SD2CError, only
 from sd2c_core.base.settings import Settings
-from sd2c_core.features.encoders import Encoder, texts_for
+from sd2c_core.features.encoders import Encoder, LsaEncoder
+from sd2c_core.features.reader import Reader
 from sd2c_core.features.vocabulary import Vocabulary
+from sd2c_core.mentions.finding import Sorted, find_mentions
+from sd2c_core.mentions.head import Head
+from sd2c_core.mentions.signals import Centred
 from sd2c_core.network.scorer import Scorer
 from sd2c_core.seeds.clusters import Seeds
 from sd2c_core.seeds.matching import match_seeds
 from sd2c_core.sorting.constraints import Constraints
 from sd2c_core.sorting.deciding import Decider, by_cluster
 from sd2c_core.sorting.labelling import Assignment, cluster_names
-from sd2c_core.sorting.support import Observed
-from sd2c_core.text.documents import Documents
+from sd2c_core.sorting.support import Observed, meaning
+from sd2c_core.text.documents import Documents, Part
+from sd2c_core.text.languages import stemmer_version
 
 _BLOCK = 20_000
+_TOKENS_WITH_PASSAGES = 1_000_000
+"""Passages' vectors take far more memory than documents', so their blocks are cut by length."""
 
 
 @dataclass(frozen=True)
@@ -28,48 +37,119 @@ class Model:
     unseeded_numbers: list[int]
     vocabulary: Vocabulary
     encoder: Encoder | None
+    """The network's input, or its second one."""
     scorer: Scorer
     decider: Decider
     text_columns: tuple[str, ...] = ()
     """Where `sd2c label` looks first."""
+    head: Head | None = None
+    """None until mentions are needed. A format 1 model has none: its decider finds them."""
+    lsa: LsaEncoder | None = None
+    """Reads for the head where there is no encoder."""
+    stemmer: str = field(default_factory=stemmer_version)
+    """Format 1 has none."""
 
     @cached_property
     def names(self) -> list[str]:
         return cluster_names(self.seeds, self.unseeded_numbers)
 
-    def label(
+    @property
+    def doubts(self) -> list[str]:
+        """Why its answers here may differ from those where it was trained."""
+        return only(
+            self.stemmer not in ("", stemmer_version()),
+            f"The model was trained with PyStemmer {self.stemmer}, and this machine has "
+            f"{stemmer_version()}, which may read a few words differently. For the very same "
+            f"answers, run: pip install PyStemmer=={self.stemmer}",
+        )
+
+    def without_mentions(self) -> "Model":
+        """Quicker, for an output that holds none."""
+        return replace(self, head=None, lsa=None)
+
+    def label(self, documents: Documents) -> tuple[Assignment, Array]:
+        """The assignment, and embeddings of (documents, code size)."""
+        constraints, encoder = Constraints.of(self.seeds, documents.ids), self.encoder or self.lsa
+        if self.head is None or encoder is None:
+            return self.sort(documents, constraints)
+        vectors = None
+        if encoder.knows == "sentences":
+            vectors = self._encode(documents.part(slice(len(documents))))
+        assignment, embeddings = self.sort(documents, constraints, vectors)
+        parts = self.mentioning(
+            documents, assignment, embeddings, constraints, Reader(encoder), vectors
+        )
+        nothing = np.zeros((0, len(self.seeds)), np.float32)
+        no_documents = replace(
+            assignment[:0], mentions=nothing > 0, chances=nothing, passage=nothing.astype(np.int8)
+        )
+        return Assignment.joined([no_documents, *parts]), embeddings
+
+    def sort(
         self,
         documents: Documents,
-        constraints: Constraints | None = None,
+        constraints: Constraints,
         vectors: Array | None = None,
         counts: Sparse | None = None,
     ) -> tuple[Assignment, Array]:
-        """The assignment, and embeddings of (documents, code size).
-
-        The encoder's `vectors` and the vocabulary's `counts` spare computing them again.
-        """
-        constraints = constraints or Constraints.of(self.seeds, documents.ids)
+        """The encoder's `vectors` and the vocabulary's `counts` spare computing them again."""
         assignments, embeddings = [], []
         for first in range(0, max(len(documents), 1), _BLOCK):
             block = slice(first, first + _BLOCK)
-            encoded = self._encode(documents, block) if vectors is None else vectors[block]
+            encoded = self._encode(documents.part(block)) if vectors is None else vectors[block]
             observed = self._observe(documents, block, encoded, counts)
             seed_columns = self.decider.seed_weights.of_seeds(observed.matches, observed.norms)
             codes = self.scorer.embed(observed.weights, seed_columns, encoded)
-            scores = by_cluster(
-                self.scorer.centre_scores(codes), self.scorer.cluster_of_centre, len(self.names) - 1
-            )
             assignments.append(
-                self.decider.decide(scores, observed, self.seeds, self.settings, constraints[block])
+                self.decider.decide(
+                    self.scores(codes), observed, self.seeds, self.settings, constraints[block]
+                )
             )
             embeddings.append(codes.astype(np.float32))
         return Assignment.joined(assignments), np.concatenate(embeddings)
 
-    def _encode(self, documents: Documents, block: slice) -> Array | None:
+    def scores(self, codes: Array) -> Array:
+        """(documents, clusters but plain Other)"""
+        of_centres = self.scorer.centre_scores(codes.astype(float, copy=False))
+        return by_cluster(of_centres, self.scorer.cluster_of_centre, len(self.names) - 1)
+
+    def mentioning(
+        self,
+        documents: Documents,
+        assignment: Assignment,
+        embeddings: Array,
+        constraints: Constraints,
+        reader: Reader,
+        vectors: Array | None,
+        first: int = 0,
+    ) -> Iterator[Assignment]:
+        """The sorted documents from `first` on, block by block, with their mentions."""
+        head = self.required_head()
+        for block in _blocks_by_length(documents, first):
+            part = documents.part(block)
+            read = reader.with_passages(
+                part, reader.documents(part) if vectors is None else vectors[block]
+            )
+            some = Sorted(
+                self.seeds,
+                self.settings.strictness,
+                part.tokens,
+                Centred.of(read, (head.passage_mean, head.document_mean)),
+                self.scores(embeddings[block]),
+                assignment[block],
+                constraints[block],
+            )
+            yield find_mentions(head, some)
+
+    def required_head(self) -> Head:
+        if self.head is None:
+            raise SD2CError("This model is from before SD2C gave chances. Train it again.")
+        return self.head
+
+    def _encode(self, part: Part) -> Array | None:
         if self.encoder is None:
             return None
-        texts = texts_for(self.encoder, documents, block.start, block.stop)
-        return self.encoder.encode(texts or ["none"])[: len(texts)]
+        return self.encoder.read(part) if len(part) else self.encoder.encode(["none"])[:0]
 
     def _observe(
         self, documents: Documents, block: slice, vectors: Array | None, counts: Sparse | None
@@ -81,5 +161,14 @@ class Model:
             tokens.lengths,
             *self.vocabulary.weigh(counts),
             match_seeds(tokens, self.seeds),
-            self.scorer.centred(vectors),
+            meaning(self.scorer.centred(vectors), vectors),
         )
+
+
+def _blocks_by_length(documents: Documents, first: int) -> Iterator[slice]:
+    starts = documents.tokens.starts
+    while first < len(documents):
+        end = int(np.searchsorted(starts, starts[first] + _TOKENS_WITH_PASSAGES))
+        end = min(end, first + _BLOCK, len(documents))
+        yield slice(first, end)
+        first = end

@@ -6,24 +6,29 @@ from functools import cache
 import numpy as np
 
 from sd2c_core.base.settings import Settings
+from sd2c_core.features.choosing import names_sentence_encoder
 from sd2c_core.features.features import Features
-from sd2c_core.features.sentences import MAX_PIECES
+from sd2c_core.features.sentences import ENGLISH_MODEL, MAX_PIECES, OFFERS
 from sd2c_core.network.problem import CODE_SIZE
 from sd2c_core.network.published import phases
 
-_SENTENCE_ENCODER_OPERATIONS = 3e7  # per word piece, for a MiniLM
 _SECONDS_PER_WORD_PAIR = 1e-6
+_ONE_PASSAGE = 10
+"""A text of more words usually has several passages, which are encoded too."""
 
 
-def estimated_seconds(features: Features, settings: Settings) -> float:
+def estimated_seconds(features: Features, settings: Settings, mentions: bool = True) -> float:
     """On the CPU, with nothing cached. Once a run has started, it reports its real pace."""
     lengths, name = features.documents.tokens.lengths, settings.encoder_name
-    seconds, operations = 4.0, 0.0
+    seconds, operations = 2 + (settings.steps / 100 if settings.is_guided else 2), 0.0
     if name in ("word2vec", "fasttext"):
         pairs = 0.6 * lengths[: len(features)].sum() * settings.window * settings.vector_epochs
         seconds += pairs * _SECONDS_PER_WORD_PAIR * (3 if name == "fasttext" else 1)
-    elif name != "lsa":
-        operations += np.minimum(1.4 * lengths + 2, MAX_PIECES).sum() * _SENTENCE_ENCODER_OPERATIONS
+    elif names_sentence_encoder(name):
+        pieces = 1.4 * lengths + 2
+        in_passages = pieces[lengths > _ONE_PASSAGE].sum() if mentions else 0
+        per_piece = OFFERS.get(name, OFFERS[ENGLISH_MODEL]).operations
+        operations += (np.minimum(pieces, MAX_PIECES).sum() + in_passages) * per_piece
     if settings.method not in ("guided", "nn", "km"):
         sizes = np.array([settings.vector_size, *settings.hidden, CODE_SIZE])
         for phase in filter(None, phases(settings, len(features))):

@@ -45,13 +45,13 @@ _PHASE = Phase(
 
 
 def train_guided(
-    grounding: Grounding, spread: Spread, settings: Settings, listener: Listener
+    grounding: Grounding, inputs: Problem, spread: Spread, settings: Settings, listener: Listener
 ) -> tuple[Scorer, Trained]:
     from sd2c_core.base.devices import on_one_thread
     from sd2c_core.network.training import Training
 
     soft_labels = _soft_labels(grounding, spread)
-    problem = _problem(grounding, soft_labels, Scales())
+    problem = replace(inputs, centres=soft_labels.shape[1], soft_labels=soft_labels)
     steps = min(settings.steps, _PHASE.steps_per_epoch)
     epochs = -(-settings.steps // steps)
     phase = replace(_PHASE, epochs=epochs, steps_per_epoch=steps, batch_size=settings.batch_size)
@@ -82,7 +82,9 @@ def _soft_labels(grounding: Grounding, spread: Spread) -> Array:
     return softmax(SHARPENING * scores).astype(np.float32)
 
 
-def _problem(grounding: Grounding, soft_labels: Array, scales: Scales) -> Problem:
+def network_inputs(grounding: Grounding) -> Problem:
+    """All but what spreading gives, so that the two can be worked out side by side."""
+    scales = Scales()
     features, live, seed_columns = grounding.features, grounding.live, grounding.seed_columns
     terms = min(len(features.vocabulary), MAX_WORDS)
     documents = sparse.hstack([features.weights[:, :terms], seed_columns], format="csr")
@@ -108,12 +110,11 @@ def _problem(grounding: Grounding, soft_labels: Array, scales: Scales) -> Proble
         targets=features.lsa,
         masked_of=bearing,
         seeded=len(live),
-        centres=soft_labels.shape[1],
+        centres=len(live),
         dense=dense,
         bag_words=bag_words,
         bag_weights=bag_weights,
         words=words.astype(np.float32),
-        soft_labels=soft_labels,
         oversampled=np.flatnonzero(grounding.constraints.corrected_in.any(axis=1)),
         scales=scales,
     )

@@ -17,9 +17,11 @@ from plotly.offline import get_plotlyjs
 from sd2c_core import __version__
 from sd2c_core.analysis import groups
 from sd2c_core.analysis.examples import by_typicality, snippet
+from sd2c_core.analysis.excerpts import excerpts
 from sd2c_core.analysis.spot_check import readable, spot_check
 from sd2c_core.analysis.tally import Count, Tally
 from sd2c_core.base.errors import counted, only
+from sd2c_core.features.choosing import encoder_name
 from sd2c_core.features.features import Features
 from sd2c_core.models.run import Run
 from sd2c_core.reporting.colours import colours_of
@@ -69,6 +71,7 @@ def html_report(
         .from_string(template)
         .render(
             options=options,
+            counted=counted,
             run=run,
             tally=tally,
             clusters=[_card(count, run, tally, features, options) for count in tally.counts],
@@ -81,7 +84,7 @@ def html_report(
             drawn=MOST_DRAWN if lit.sum() > MOST_DRAWN else None,
             searched_characters=SEARCHED_CHARACTERS,
             language=LANGUAGES[features.documents.settings.language],
-            encoder=PurePath(run.settings.encoder_name).name,
+            encoder=PurePath(encoder_name(run.settings, features)).name,
             check=readable(check) if check["checked"].any() else None,
             command=command_for(run, tally.mentions),
             seeds_file=format_seeds(run.seeds),
@@ -101,14 +104,14 @@ def _card(
     cluster = run.seeds.clusters[count.position] if count.seeded else None
     members = by_typicality(features, run, tally.documents_in(count.position))
     main_first = members[np.argsort(run.assignment.cluster[members] != count.position, stable=True)]
-    quotes = features.documents.texts.take(main_first[:3]).to_pylist() if options.with_text else []
+    quoted = [(one, count.position) for one in main_first[: 3 if options.with_text else 0].tolist()]
     return {
         "count": count,
         "colour": colours_of(run)[count.position],
         "words": words_of(count, tally, run.top_words),
         "seeds": format_words(cluster.words) if cluster else "",
         "note": cluster.note if cluster else "",
-        "quotes": [snippet(quote, 320) for quote in quotes],
+        "quotes": excerpts(features.documents, run, quoted, 320),
         "stability": options.stability[count.position] if options.stability and cluster else None,
     }
 

@@ -18,6 +18,8 @@ def our_columns(
     mentions: bool = False,
     embeddings: Array | None = None,
     coordinates: Array | None = None,
+    *,
+    chances: bool = False,
 ) -> pd.DataFrame:
     assignment = result.assignment
     status = np.where(assignment.cluster < len(result.seeds), "seeded", "other").astype(object)
@@ -34,6 +36,9 @@ def our_columns(
     if mentions:
         marks = result.by_row(assignment.mentions, False).astype(np.int8)
         columns |= {f"mentions: {name}": marks[:, at] for at, name in enumerate(result.seeds.names)}
+    if chances and assignment.chances is not None:
+        of_rows = result.by_row(assignment.chances.astype(float).round(4), 0)
+        columns |= {f"chance: {name}": of_rows[:, at] for at, name in enumerate(result.seeds.names)}
     if coordinates is not None:
         columns |= dict(zip(("map_x", "map_y"), result.by_row(coordinates, np.nan).T, strict=False))
     if embeddings is not None:

@@ -19,6 +19,12 @@ def is_exclusion(seed: str) -> bool:
     return seed.startswith("-") and len(seed) > 1
 
 
+def unused(wanted: str, names: Iterable[str]) -> str:
+    taken = {name.casefold() for name in names}
+    tries = (wanted if number == 1 else f"{wanted} {number}" for number in count(1))
+    return next(name for name in tries if name.casefold() not in taken)
+
+
 @dataclass(frozen=True)
 class Cluster:
     name: str
@@ -114,6 +120,9 @@ class Seeds:
         now[NO_CLUSTER] = NO_CLUSTER
         return {id_: now[key] for id_, key in self.corrections.items() if key in now}
 
+    def strictness(self, default: float) -> list[float]:
+        return [default if c.strictness is None else c.strictness for c in self.clusters]
+
     def with_key(self, key: int) -> Cluster:
         for cluster in self.clusters:
             if cluster.key == key:
@@ -121,9 +130,7 @@ class Seeds:
         raise Gone("That cluster has been removed or merged, perhaps in another tab.")
 
     def unused_name(self, wanted: str) -> str:
-        taken = {name.casefold() for name in self.names}
-        tries = (wanted if number == 1 else f"{wanted} {number}" for number in count(1))
-        return next(name for name in tries if name.casefold() not in taken)
+        return unused(wanted, self.names)
 
     def added(self, name: str, words: Iterable[str] = ()) -> "Seeds":
         self._check_unused(name)

@@ -1,4 +1,4 @@
-"""From scores to clusters and mentions: one way, for the preview, training and labelling."""
+"""From scores to main clusters: one way, for the preview, training and labelling."""
 
 from dataclasses import dataclass, replace
 from zlib import crc32
@@ -18,6 +18,7 @@ from sd2c_core.sorting.labelling import (
     UNSEEDED,
     Assignment,
 )
+from sd2c_core.sorting.passing import not_in_passing
 from sd2c_core.sorting.rules import Rules
 from sd2c_core.sorting.support import Evidence, Observed, Support, weigh_evidence
 
@@ -53,15 +54,19 @@ class Decider:
         bonus = self.seed_bonus * shares(self.seed_weights.of_clusters(matches, observed.norms))
         seeded += np.where(seeded > ABSENT, bonus, 0)
 
-        own = (cluster.strictness for cluster in seeds.clusters)
-        strictness = np.array([settings.strictness if value is None else value for value in own])
-        evidence = weigh_evidence(
-            self.support, replace(observed, matches=matches), strictness, self.rules
-        )
+        strictness = np.array(seeds.strictness(settings.strictness))
+        observed = replace(observed, matches=matches)
+        evidence, mentioned = weigh_evidence(self.support, observed, strictness, self.rules), None
+        if self.rules.name == "support":
+            evidence, mentioned = not_in_passing(evidence, self.support, observed, self.rules)
         admitted = evidence.admitted if self.gated else ~matches.excluded
         ranked = _ranked(scores, matches.excluded, observed.ids, seeds.names)
         cluster = _best_supported(ranked, admitted | settings.sorts_everything, evidence.named)
-        return _assignment(ranked, cluster, evidence, constraints)
+        assignment = _assignment(ranked, cluster, evidence, constraints)
+        if mentioned is None:
+            return assignment
+        is_main = assignment.cluster[:, None] == np.arange(len(seeds))
+        return replace(assignment, mentions=mentioned | is_main)
 
 
 def by_cluster(centre_scores: Array, cluster_of_centre: Array, clusters: int) -> Array:
@@ -93,8 +98,8 @@ def _assignment(
     ranked: Array, scored: Array, evidence: Evidence, constraints: Constraints
 ) -> Assignment:
     """Locks, and then corrections, overrule the cluster that the scores chose."""
-    rows, positions = np.arange(len(ranked)), np.arange(evidence.has_seed.shape[1])
-    seeded, placed, locked_in = len(positions), constraints.placed, constraints.locked_in
+    rows, seeded = np.arange(len(ranked)), evidence.has_seed.shape[1]
+    placed, locked_in = constraints.placed, constraints.locked_in
     unless_corrected = np.where(locked_in.any(axis=1), locked_in.argmax(axis=1), scored)
     cluster = np.where(placed.any(axis=1), placed.argmax(axis=1), scored)
 
@@ -110,8 +115,6 @@ def _assignment(
     margin = np.select([*overruled, is_real], [0, 0, lead], np.nan)
 
     has_seed = np.where(constraints.locked, constraints.locked_has_seed, evidence.has_seed)
-    mentions = np.where(constraints.locked, constraints.locked_mentions, evidence.mentioned)
-    mentions &= unless_corrected[:, None] != positions  # a correction takes it out of there
     own_seed = has_seed[rows, np.minimum(cluster, seeded - 1)]
     basis = np.select(
         [constraints.corrected, cluster >= seeded, own_seed],
@@ -123,7 +126,7 @@ def _assignment(
         runner_up.astype(np.int16),
         margin.astype(np.float32),
         basis.astype(np.int8),
-        mentions | (cluster[:, None] == positions),
+        has_seed[:, :0],
         has_seed,
     )
 

@@ -7,14 +7,15 @@ import numpy as np
 from sd2c_core.base.arrays import Array, Sparse, any_of, unit
 from sd2c_core.base.settings import Settings
 from sd2c_core.features.choosing import Encoded
+from sd2c_core.features.encoders import Knowledge
 from sd2c_core.features.features import Features
 from sd2c_core.seeds.clusters import Seeds
 from sd2c_core.seeds.matching import Matches, SeedWeights, in_seed_order, match_seeds
 from sd2c_core.sorting.constraints import Constraints
 from sd2c_core.sorting.deciding import DECISIVE_BONUS, Decider
 from sd2c_core.sorting.rules import Rules
-from sd2c_core.sorting.support import Observed, learn_support
-from sd2c_core.sorting.tuning import TUNING, Tuning
+from sd2c_core.sorting.support import Observed, learn_support, meaning
+from sd2c_core.sorting.tuning import TUNING, SmallTuning, Tuning
 
 
 @dataclass(frozen=True)
@@ -23,11 +24,12 @@ class SecondView:
 
     mean: Array
     """(dimensions,) What was taken off."""
+    raw: Array
     documents: Array
-    """(sample, dimensions)"""
+    """(sample, dimensions) Before and after."""
     seeds: Array
     """(clusters, dimensions) Zeros where the encoder knows none of the seeds."""
-    pretrained: bool
+    knows: Knowledge
 
 
 @dataclass(frozen=True)
@@ -46,12 +48,16 @@ class Grounding:
     """The positions of the clusters that have something to start from. Learning sees only these,
     in an order that their seeds decide, so that the order of the user's list changes nothing."""
     too_little: bool
+    scarcity: float
+    """From 0 to 1: how far a small collection leans on pretrained vectors."""
 
     @property
     def observed(self) -> Observed:
         features = self.features
         ids = features.documents.ids[: len(features)]
-        return Observed(ids, features.tokens.lengths, *features.weighed, self.matches)
+        view = self.second_view
+        vectors = meaning(view.documents, view.raw) if view else None
+        return Observed(ids, features.tokens.lengths, *features.weighed, self.matches, vectors)
 
 
 def ground(
@@ -69,7 +75,9 @@ def ground(
     view = None
     if encoded is not None:
         view = _second_view(encoded, len(features), seeds)
-        started |= view.seeds.any(axis=1)
+        if view.knows != "words":
+            started |= view.seeds.any(axis=1)
+    pretrained = view is not None and view.knows != "collection"
     return Grounding(
         features,
         seeds,
@@ -81,6 +89,7 @@ def ground(
         hits,
         in_seed_order(started, matches.of_cluster, seeds),
         len(features) < max(tuning.fewest_documents, tuning.fewest_per_cluster * len(seeds)),
+        1 / (1 + (len(features) / tuning.small.size) ** 2) if pretrained else 0.0,
     )
 
 
@@ -88,7 +97,7 @@ def learn_decider(
     grounding: Grounding, scores: Array, settings: Settings, tuning: Tuning = TUNING
 ) -> Decider:
     """`scores` is spreading's: (sample, clusters)."""
-    rules, view, too_little = Rules(), grounding.second_view, grounding.too_little
+    rules, view, too_little = tuning.rules, grounding.second_view, grounding.too_little
     support = learn_support(
         grounding.features,
         grounding.matches,
@@ -97,8 +106,8 @@ def learn_decider(
         rules,
         tuning.support,
     )
-    if view is not None and view.pretrained:
-        support = replace(support, meaning=view.seeds)
+    if view is not None and view.knows != "collection":
+        support = replace(support, meaning=_meaning(grounding, view, rules, tuning.small))
     bonus = DECISIVE_BONUS if too_little and settings.is_guided else 0.0
     return Decider(grounding.seed_weights, support, rules, bonus, gated=settings.is_guided)
 
@@ -109,11 +118,22 @@ def _second_view(encoded: Encoded, sample: int, seeds: Seeds) -> SecondView:
     for cluster in seeds.clusters:
         words = [word.replace("*", "") for word in cluster.wanted]
         described.append(
-            ", ".join([*words, cluster.note if encoder.pretrained else ""]).strip(", ")
+            ", ".join([*words, cluster.note if encoder.knows == "sentences" else ""]).strip(", ")
         )
     of_seeds = encoder.encode(described)
     known = of_seeds.any(axis=1) & np.array([bool(text) for text in described])
     mean = vectors.mean(axis=0)
     return SecondView(
-        mean, unit(vectors - mean), unit(of_seeds - mean) * known[:, None], encoder.pretrained
+        mean, vectors, unit(vectors - mean), unit(of_seeds - mean) * known[:, None], encoder.knows
     )
+
+
+def _meaning(grounding: Grounding, view: SecondView, rules: Rules, tuning: SmallTuning) -> Array:
+    """(clusters, dimensions) Scaled so that a product of `least_meaning` admits a document."""
+    has_seed = grounding.hits > 0
+    bearing = has_seed.sum(axis=0)[:, None]
+    middle = (view.seeds + unit(has_seed.T @ view.documents)) / 2
+    least = tuning.cosine_per_hit / np.maximum(bearing, 1)
+    least += tuning.cosine_when_large * (1 - grounding.scarcity) ** 2
+    absent = view.seeds if view.knows == "sentences" else 0
+    return np.where(bearing > 0, middle * rules.least_meaning / least, absent).astype(np.float32)

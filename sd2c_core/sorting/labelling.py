@@ -4,7 +4,7 @@ Within a result a cluster has one position: the user's clusters in their order, 
 ones, then plain Other. Between results it is known by its key.
 """
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -27,18 +27,28 @@ class Assignment:
     basis: Array
     """(documents,) A place in BASES."""
     mentions: Array
-    """(documents, the user's clusters)"""
+    """(documents, the user's clusters) It has no columns until mentions have been looked for."""
     has_seed: Array
     """(documents, the user's clusters)"""
+    chances: Array | None = None
+    """(documents, the user's clusters) Of a mention. A format 1 model gives none."""
+    passage: Array | None = None
+    """(documents, the user's clusters) The number of the passage that speaks most for each."""
 
     def __len__(self) -> int:
         return len(self.cluster)
 
+    def __getitem__(self, documents: slice) -> "Assignment":
+        return Assignment(**{name: array[documents] for name, array in self.arrays.items()})
+
+    @property
+    def arrays(self) -> dict[str, Array]:
+        return {name: array for name, array in vars(self).items() if array is not None}
+
     @classmethod
     def joined(cls, parts: list["Assignment"]) -> "Assignment":
-        return cls(
-            *(np.concatenate([getattr(part, f.name) for part in parts]) for f in fields(cls))
-        )
+        names = parts[0].arrays
+        return cls(**{name: np.concatenate([one.arrays[name] for one in parts]) for name in names})
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,8 @@ class Supervision:
     """(documents, clusters) True where a document must stay."""
     corrected: Array
     """The documents that weigh more."""
+    anchors: Array | None = None
+    """(documents, clusters) What meaning adds to a score, over that of an unseeded cluster."""
 
     @classmethod
     def none(cls, documents: int, clusters: int) -> "Supervision":
@@ -54,7 +56,8 @@ class Mixture:
         self._first_agreement: Array | None = None
         self._before_drift: tuple[Array, Array] | None = None
         totals = features.damped_counts[1] @ np.ones((len(responsibilities), 1))
-        self._word_prior = 0.5 + 0.5 * totals / max(totals.sum() / max(len(totals), 1), 1e-9)
+        common = totals / max(totals.sum() / max(len(totals), 1), 1e-9)
+        self._word_prior = 1 + tuning.common_word_prior * (common - 1)
 
     @property
     def cluster(self) -> Array:
@@ -79,6 +82,8 @@ class Mixture:
             from_words = self._fit_and_score(self._weighted(self._held(self.responsibilities)))
             seeded = self.cluster_of_centre < self.seeded
             self.scores = from_words.copy()
+            if (anchors := self.supervision.anchors) is not None:
+                self.scores[:, seeded] += anchors[:, self.cluster_of_centre[seeded]]
             self.scores[:, seeded] += self.supervision.seed_prior[:, self.cluster_of_centre[seeded]]
             self._watch_for_drift(from_words)
             self.responsibilities = own = self._held(softmax(self.scores))
@@ -122,7 +127,7 @@ class Mixture:
                 scores += view @ (weight * unit(responsibilities.T @ view)).T
         same_cluster = self.cluster_of_centre[:, None] == self.cluster_of_centre
         votes = (self.features.neighbours @ responsibilities) @ same_cluster.astype(np.float32)
-        return scores + tuning.neighbour_weight * np.minimum(votes, tuning.neighbour_cap)
+        return scores + tuning.neighbour_weight * votes
 
     def _watch_for_drift(self, from_words: Array) -> None:
         """Seeds that cut across the main structure, as sentiment does, are slowly overruled by it.

@@ -16,7 +16,7 @@ def check_seeds(grounding: Grounding) -> tuple[list[str], Array]:
     documents, seeds, view = grounding.features.documents, grounding.seeds, grounding.second_view
     whole = len(grounding.features) == len(documents)
     matches = grounding.matches if whole else match_seeds(documents.tokens, seeds)
-    by_meaning = view is not None and view.pretrained
+    by_meaning = view is not None and view.knows == "sentences"
     notes = seed_notes(documents, seeds, matches, by_meaning)
     if not len(grounding.live):
         raise SD2CError(
@@ -57,6 +57,10 @@ def about_result(
             "The documents without a seed were enough for only "
             f"{counted(unseeded, 'unseeded cluster')}."
         )
+    notes += only(
+        settings.encoder == "words" and features.documents.settings.language != "en",
+        'The encoder "words" knows only English, so "lsa" was used.',
+    )
     notes += only(
         len(seeds) == 1 and settings.sorts_everything,
         "With one cluster and no unseeded ones, every document goes to that cluster.",

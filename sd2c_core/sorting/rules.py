@@ -6,14 +6,10 @@ from typing import Literal
 
 @dataclass(frozen=True)
 class Rules:
-    name: Literal["support"] = "support"
+    name: Literal["chance", "support"] = "chance"
     """The procedure that reads these numbers. A changed procedure takes a new name."""
-    short_text: int = 20
-    """In a text of up to this many words per seed, a seed is a mention."""
     very_short_text: int = 10
-    """And in one this short, it keeps the document out of Other."""
-    loose_text: int = 120
-    """Both limits where the seed decides, and the longest text for related words."""
+    """In a text of up to this many words per seed, a seed keeps the document out of Other."""
     demand_power: float = 2
     """What is asked of a document without a seed grows as this power of strictness's odds."""
     least_related: float = 0.06
@@ -25,3 +21,6 @@ class Rules:
     """Keeps the loosest and strictest steps within the range of cosines."""
     least_unhidden: float = 0.01
     """The least squared length that a document keeps when its seeds are hidden."""
+    short_text: int = 0
+    loose_text: int = 0
+    """Only "support", which format 1 has, limits lengths by these two: see `passing.py`."""

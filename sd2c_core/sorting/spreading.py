@@ -47,11 +47,17 @@ def spread(
     features, live, view = grounding.features, grounding.live, grounding.second_view
     hits, placed = grounding.hits[:, live], grounding.constraints.placed[:, live]
     ruled_out = (grounding.matches.excluded | grounding.constraints.barred)[:, live] & ~placed
-    closeness = _closeness_to_seeds(grounding, tuning.spread)
+    closeness = _closeness_to_seeds(grounding, tuning)
+    scarcity, anchors = grounding.scarcity, None
+    if view is not None and scarcity:
+        cosines = view.documents @ view.seeds[live].T
+        anchors = scarcity * tuning.small.anchor * (cosines - tuning.small.unseeded_cosine)
+    em = replace(tuning.em, smoothing=tuning.em.smoothing + scarcity * tuning.small.smoothing)
     supervision = Supervision(
         _seed_prior(hits, ruled_out, tuning.spread),
         placed,
         np.flatnonzero(grounding.constraints.corrected_in.any(axis=1)),
+        anchors,
     )
     first = _first_responsibilities(hits, closeness, tuning.spread) * ~ruled_out
 
@@ -63,7 +69,7 @@ def spread(
             np.c_[first * (start == NOT_STARTED)[:, None], start[:, None] == numbers],
             np.r_[np.arange(len(live)), len(live) + numbers],
             None if view is None else view.documents,
-            tuning.em,
+            em,
         )
 
     other = 0 if grounding.too_little else settings.other
@@ -94,26 +100,29 @@ def spread(
     return found if warm is None else _held_in_place(found, warm, tuning.spread)
 
 
-def _closeness_to_seeds(grounding: Grounding, tuning: SpreadTuning) -> Array:
+def _closeness_to_seeds(grounding: Grounding, tuning: Tuning) -> Array:
     """(sample, live clusters) The cosine in LSA, mixed with word contexts or the second view."""
     features, live, matches = grounding.features, grounding.live, grounding.matches
     placed = grounding.constraints.placed.astype(np.float32)[:, live]
     towards = matches.of_cluster[:, live].T @ features.word_vectors(grounding.seed_columns)
     towards = np.where(towards.any(axis=1, keepdims=True), towards, placed.T @ features.lsa)
     closeness = features.lsa @ unit(towards).T
-    if (view := grounding.second_view) is not None:
-        share = np.where(towards.any(axis=1), tuning.second_view_share, 1).astype(np.float32)
-        return (1 - share) * closeness + share * (view.documents @ view.seeds[live].T)
     if features.contexts_help:
         terms = matches.columns(features.tokens, features.vocabulary.terms)[:, live]
-        closeness += tuning.context_share * (features.closeness_by_context(terms) - closeness)
-    return closeness
+        closeness += tuning.spread.context_share * (
+            features.closeness_by_context(terms) - closeness
+        )
+    if (view := grounding.second_view) is None:
+        return closeness
+    usual = tuning.spread.second_view_share + grounding.scarcity * tuning.small.start_share
+    share = np.where(towards.any(axis=1), usual, 1).astype(np.float32)
+    return (1 - share) * closeness + share * (view.documents @ view.seeds[live].T)
 
 
 def _seed_prior(hits: Array, ruled_out: Array, tuning: SpreadTuning) -> Array:
     strength, has_seed = hits.sum(axis=1, keepdims=True), hits.any(axis=1)
     usual = np.median(strength[has_seed]) if has_seed.any() else 1
-    prior = tuning.seed_prior * shares(hits) * np.sqrt(strength / usual)
+    prior = tuning.seed_prior * shares(hits) * (strength / usual) ** tuning.seed_prior_power
     return np.where(ruled_out, RULED_OUT, prior).astype(np.float32)
 
 
@@ -144,7 +153,7 @@ def _return_strays(mixture: Mixture, grounding: Grounding, tuning: SpreadTuning)
             by_seed = grounding.seed_columns[members].T @ one_hot(part, parts)
             by_seed = by_seed * of_cluster[:, winner]
             strays = np.flatnonzero(
-                (most > tuning.stray_ratio * home + tuning.stray_deviations * np.sqrt(most + home))
+                (most > home + tuning.stray_deviations * np.sqrt(most + home))
                 & (by_seed.max(axis=0, initial=0) < tuning.stray_one_seed * by_seed.sum(axis=0))
                 & (most > tuning.stray_coverage * np.bincount(part, minlength=parts))
             )

@@ -33,22 +33,29 @@ class Observed:
     """(documents, dimensions) The second view."""
 
 
+def meaning(centred: Array | None, raw: Array | None) -> Array | None:
+    """A text in which the encoder knows no word means nothing, though centring moved it."""
+    return None if centred is None or raw is None else centred * raw.any(axis=1, keepdims=True)
+
+
 @dataclass(frozen=True)
 class Evidence:
     """Each is (documents, clusters)."""
 
     has_seed: Array
-    mentioned: Array
-    """True whatever the document's main cluster is."""
     named: Array
     """True where a seed is so much of the text that the document is not left to Other."""
     admitted: Array
     """True where the document may join the cluster, if that scores best."""
+    context: Array
+    """The chance that the document's other words give it of holding a seed."""
+    close_word: Array
+    """True where it holds a word that is used as the seeds are."""
 
 
 @dataclass(frozen=True)
 class Support:
-    """The first four are (terms, clusters), the next five (clusters,)."""
+    """The first four are (terms, clusters), the next three (clusters,)."""
 
     odds_without_seed: Array
     odds_with_seed: Array
@@ -58,12 +65,11 @@ class Support:
     intercept: Array
     slope: Array
     least_chance: Array
-    telling_chance: Array
-    """Above it, the context shows that a seed in a long text is not in passing."""
-    seed_decides: Array
-    """In short answers on a theme whose context says little, a seed is all there is to go by."""
     meaning: Array | None = None
     """(clusters, dimensions) With a pretrained encoder: each cluster's seeds and note."""
+    telling_chance: Array | None = None
+    seed_decides: Array | None = None
+    """(clusters,) Only format 1 has these two: see `passing.py`."""
 
 
 def weigh_evidence(
@@ -78,20 +84,21 @@ def weigh_evidence(
     demand = (strictness / np.maximum(1 - strictness, 1e-9)) ** rules.demand_power
     may_infer = strictness < 1
 
-    def seed_within(limit: int) -> Array:
-        return has_seed & (words <= hits * np.where(support.seed_decides, rules.loose_text, limit))
-
     least_related = rules.least_related * np.maximum(demand, rules.least_related_demand)
-    close_word = may_infer & (words <= rules.loose_text) & (related > least_related)
-    in_context = has_seed & (chance > support.telling_chance)
-    mentioned = seed_within(rules.short_text) | in_context | (close_word & ~has_seed)
+    close_word = may_infer & (related > least_related)
+    if rules.name == "support":
+        close_word &= words <= rules.loose_text
     likely = (odds != 0) & (chance > support.least_chance * demand)
     if observed.vectors is not None and support.meaning is not None:
         least_meaning = rules.least_meaning * demand**rules.meaning_power
+        # A text that shares no word with the collection could be noise, so it gets no discount.
+        discount = np.maximum(np.linalg.norm(support.meaning, axis=1), 1)
+        is_foreign = np.diff(weights.indptr)[:, None] == 0
+        least_meaning = least_meaning * np.where(is_foreign, discount, 1)
         likely |= observed.vectors @ support.meaning.T > least_meaning
     admitted = has_seed | close_word | (may_infer & likely) | (strictness == 0)
-    found = has_seed, mentioned, seed_within(rules.very_short_text), admitted
-    return Evidence(*(marks & ~observed.matches.excluded for marks in found))
+    named, allowed = has_seed & (words <= hits * rules.very_short_text), ~observed.matches.excluded
+    return Evidence(has_seed & allowed, named & allowed, admitted & allowed, chance, close_word)
 
 
 def learn_support(
@@ -132,28 +139,16 @@ def learn_support(
         tuning.least_chance / np.sqrt(np.maximum(bearing, 1)) + doubt * usual + (strength <= 0)
     )
     least_chance = np.maximum(least_chance, _faintest_seed_documents(chance, has_seed, tuning))
-    telling_chance = np.where(strength > 0, (tuning.telling + doubt) * usual, 1)
 
     related = np.zeros_like(together)
-    seed_decides = (doubt > 1) & features.has_short_answers
-    if seed_decides.any() and features.contexts_help:
+    if (doubt > 1).any() and features.contexts_help:
         likeness = word_likeness(features, seed_terms)
         common = slice(len(likeness))
         with_seeds = rate(0)[common] * ~seed_terms[common]
         expected = features.documents_with[common, None] * base
         beyond_chance = together[common] > expected + np.sqrt(expected)
         related[common] = likeness**tuning.likeness_power * with_seeds * beyond_chance
-    return Support(
-        without,
-        held,
-        seed_terms,
-        related,
-        intercept,
-        slope,
-        least_chance,
-        telling_chance,
-        seed_decides,
-    )
+    return Support(without, held, seed_terms, related, intercept, slope, least_chance)
 
 
 def word_likeness(features: Features, seed_terms: Array) -> Array:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from sd2c_core.sorting.rules import Rules
+
 
 @dataclass(frozen=True)
 class EmTuning:
@@ -11,9 +13,10 @@ class EmTuning:
     lsa_weight: float = 4.0
     second_view_weight: float = 8.0
     neighbour_weight: float = 0.5
-    neighbour_cap: float = 2
     smoothing: float = 0.02
     """The strength of the prior on each cluster's word distribution."""
+    common_word_prior: float = 0.5
+    """The share of that prior that follows the collection's own word counts."""
     propagation: float = 0.6
     """The neighbours' share in each step of label propagation."""
     propagation_steps: int = 2
@@ -37,6 +40,7 @@ class SpreadTuning:
     start_sharpness: float = 20
     seed_prior: float = 1.3
     """What a seed of the usual weight adds to its cluster's score."""
+    seed_prior_power: float = 0.5
     rounds: tuple[int, ...] = (5, 5, 10)
     """Between them, strays are given back to the cluster of their seeds."""
     hurried_rounds: tuple[int, ...] = (3, 2)
@@ -46,9 +50,8 @@ class SpreadTuning:
     """What a document must gain to move between two clusters that were not edited."""
     stray_splits: tuple[int, ...] = (3, 8)
     stray_part_size: int = 20
-    stray_ratio: float = 1.5
     stray_deviations: float = 2
-    """A part's votes for another cluster must exceed its own by this ratio and this much noise."""
+    """A part's votes for another cluster must exceed its own by this much noise."""
     stray_one_seed: float = 0.8
     """No single seed may cast this share of those votes."""
     stray_coverage: float = 0.25
@@ -71,7 +74,7 @@ class UnseededTuning:
     """Above this tie to one seeded cluster, an unseeded one is a part of it."""
     likeness_weight: float = 0.17
     likeness_cap: float = 0.15
-    little_left: float = 0.22
+    little_left: float = 0.27
     """Below this share outside the seeded clusters, the seeds cover the collection."""
     vague: float = 0.25
     """Then an unseeded cluster with this many links to seeded ones, per inner link, is dropped."""
@@ -80,8 +83,6 @@ class UnseededTuning:
     """Growth beyond the median cluster's that marks a seeded cluster as a bin."""
     binned: float = 0.2
     """A dropped cluster comes back if this share of it went to a bin."""
-    plainly_left_over: float = 0.15
-    """All come back if those that do hold this share of the collection."""
     claimed: float = 0.4
     """An inherited cluster is dissolved if new seeds occur in this share of it."""
 
@@ -92,20 +93,39 @@ class SupportTuning:
     distinct_theme: float = 0.12
     """Below this strength, the chance that is asked for rises steeply."""
     least_chance: float = 0.1
-    """Divided by the root of the number of seed-bearing documents: the fewer, the more is asked."""
+    """Divided by the root of the number of seed-bearing documents: the fewer, the more is asked.
+    For a distinct theme this is what strictness scales."""
     few_seed_documents: int = 10
     few_seed_divisor: int = 20
     """With fewer seed-bearing documents, or under one in this many, a theme has no strength."""
     faintest_share: float = 0.03
     faintest_documents: int = 50
     """With this many seed-bearing documents, a member must beat that share of them."""
-    telling: float = 1.5
-    """Times the usual chance: what shows that a seed in a long text is not in passing."""
     likeness_power: int = 6
 
 
 @dataclass(frozen=True)
+class SmallTuning:
+    """A small collection teaches little, so pretrained vectors count for more."""
+
+    size: float = 700
+    """The number of documents at which the next three have half their full effect."""
+    anchor: float = 20
+    """The weight, in every round, of a document's cosine to the cluster's seeds."""
+    smoothing: float = 0.4
+    start_share: float = 0.4
+    unseeded_cosine: float = 0.05
+    """What an unseeded cluster gets in place of that cosine."""
+    cosine_per_hit: float = 1.2
+    cosine_when_large: float = 0.4
+    """Meaning admits a document from a cosine of the first over the number of seed-bearing
+    documents, plus up to the second."""
+
+
+@dataclass(frozen=True)
 class Tuning:
+    rules: Rules = Rules()
+    small: SmallTuning = SmallTuning()
     em: EmTuning = EmTuning()
     spread: SpreadTuning = SpreadTuning()
     unseeded: UnseededTuning = UnseededTuning()

@@ -50,8 +50,6 @@ def settle(mixture: Mixture, start: Array, hits: Array, tuning: UnseededTuning) 
         mixture.regroup(softmax(mixture.scores[:, ~dropped]), mixture.cluster_of_centre[~dropped])
         mixture.run(tuning.rounds_after_drop)
     needed = still_needed(before, mixture.cluster, mixture.seeded, tuning)
-    if (np.isin(before, needed) & (before >= mixture.seeded)).mean() > tuning.plainly_left_over:
-        needed = np.unique(before)
     kept = np.union1d(mixture.cluster_of_centre, needed)
     kept = kept[kept >= mixture.seeded] - mixture.seeded
     return np.where(np.isin(start, kept), np.searchsorted(kept, start), NOT_STARTED)
@@ -67,7 +65,8 @@ def still_needed(before: Array, after: Array, seeded: int, tuning: UnseededTunin
     growth = (now + tuning.smallest) / (was + tuning.smallest)
     little_left = (before >= seeded).mean() < tuning.little_left
     limit = tuning.swollen_when_little_left if little_left else tuning.swollen
-    binned = np.isin(after, np.flatnonzero(growth > np.median(growth) * limit))
+    usual = np.median(growth) if seeded > 1 else 1
+    binned = np.isin(after, np.flatnonzero(growth > usual * limit))
     sizes = np.maximum(np.bincount(before), 1)
     return np.flatnonzero(np.bincount(before, binned) / sizes > tuning.binned)
 

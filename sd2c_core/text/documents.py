@@ -1,5 +1,6 @@
 """From a table's rows to its distinct documents, in an order that only their content decides."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from hashlib import blake2b
 
@@ -18,6 +19,31 @@ NO_WORDS, NON_ANSWER, SKIPPED = -1, -2, -3
 
 
 @dataclass(frozen=True)
+class Part:
+    """Some documents or passages, for an encoder."""
+
+    texts: pa.Array
+    tokens: Tokens
+
+    @classmethod
+    def of_texts(cls, texts: Sequence[str], settings: TextSettings) -> "Part":
+        array = pa.array(texts, pa.large_string())
+        return cls(array, tokenize(array, settings))
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def __getitem__(self, some: slice) -> "Part":
+        return Part(self.texts[some], self.tokens.between(some.start or 0, some.stop))
+
+    def take(self, some: Array) -> "Part":
+        return Part(self.texts.take(some), self.tokens.take(some))
+
+    def own_words(self) -> list[str]:
+        return cleaned_texts(self.texts.to_pylist(), self.tokens.lexicon.settings)
+
+
+@dataclass(frozen=True)
 class Documents:
     ids: Array
     """(documents,) A hash of each text, ascending: so any leading stretch is a fair sample."""
@@ -31,8 +57,8 @@ class Documents:
     def __len__(self) -> int:
         return len(self.ids)
 
-    def own_words(self, first: int = 0, end: int | None = None) -> list[str]:
-        return cleaned_texts(self.texts[first:end].to_pylist(), self.settings)
+    def part(self, some: slice) -> Part:
+        return Part(self.texts, self.tokens)[some]
 
 
 def document_ids(texts: pa.Array) -> Array:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from importlib import metadata
 from threading import Lock
 from typing import Any
 
@@ -52,6 +53,10 @@ def detect_language(texts: Sequence[str]) -> str:
     scores = dict(language_identifier().rank(" ".join(list(words)[:1500])))
     best = max(LANGUAGES, key=lambda code: scores.get(code, -float("inf")))
     return best if scores[best] - scores["en"] > _LEAD_OVER_ENGLISH else "en"
+
+
+def stemmer_version() -> str:
+    return metadata.version("PyStemmer")
 
 
 def stems(words: list[str], language: str) -> list[str]:

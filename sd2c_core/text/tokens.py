@@ -21,6 +21,9 @@ from sd2c_core.text.splitting import (
 )
 
 _SMALLEST_BLOCK = 2000
+_NO_CLEANING: dict[str, Any] = dict.fromkeys(
+    ("clean_html", "clean_urls", "clean_replies", "clean_signatures"), False
+)
 
 
 @dataclass(frozen=True)
@@ -105,12 +108,13 @@ def terms_of(words: list[str], language: str) -> list[str]:
     return stems([word.lower() for word in words], language)
 
 
-def tokenize(texts: pa.Array, settings: TextSettings) -> Tokens:
+def tokenize(texts: pa.Array, settings: TextSettings, clean: bool = True) -> Tokens:
     """Arrow splits at spaces; Python sees each distinct run once, and stems each form once."""
+    cleaning = settings if clean else replace(settings, **_NO_CLEANING)
     size = max(_SMALLEST_BLOCK, -(-len(texts) // cores()))
     firsts = range(0, max(len(texts), 1), size)
     blocks = list(
-        threads().map(lambda first: _split(texts[first : first + size], settings), firsts)
+        threads().map(lambda first: _split(texts[first : first + size], cleaning), firsts)
     )
     line_document = np.concatenate(
         [lines.document + at for (lines, _), at in zip(blocks, firsts, strict=True)]

@@ -21,6 +21,7 @@ from sd2c_core.features.features import Features
 from sd2c_core.models.run import Run
 from sd2c_core.models.stored import read_record, write_record
 from sd2c_core.reading.corpus import Corpus, View
+from sd2c_core.seeds.clusters import unused
 from sd2c_core.workspace import runs
 from sd2c_core.workspace.features import features_from_arrays, features_to_arrays
 from sd2c_core.workspace.folders import checked_id, entries, new_id
@@ -156,9 +157,11 @@ class Collection:
         return _seed_set(path, path.read_bytes())
 
     def add_seed_set(self, name: str, first: Step | None = None) -> str:
+        """A name that is in use gets a number."""
         id_ = new_id()
-        self._require()
-        write_record(self._seed_set_path(id_), "seed set", SeedSet(name, (first or Step(),)))
+        with self.locked():
+            name = unused(name, (self.seed_set(other).name for other in self.seed_set_ids()))
+            write_record(self._seed_set_path(id_), "seed set", SeedSet(name, (first or Step(),)))
         return id_
 
     def change_seed_set(self, id_: str, change: Callable[[SeedSet], SeedSet]) -> None:

@@ -1,6 +1,7 @@
 """One run of a study as the user looks at it, and all that can be taken from it."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -9,8 +10,10 @@ import pandas as pd
 
 from sd2c_core.analysis import groups
 from sd2c_core.analysis.examples import by_typicality, search
+from sd2c_core.analysis.excerpts import Excerpt, excerpts
 from sd2c_core.analysis.maps import PROVISIONAL
 from sd2c_core.analysis.tally import RowFilter, Tally
+from sd2c_core.analysis.words import top_words
 from sd2c_core.base.arrays import Array
 from sd2c_core.features.features import Features
 from sd2c_core.models.files import pack_model
@@ -53,6 +56,14 @@ class Result:
     @cached_property
     def features(self) -> Features:
         return self.study.collection.features_of(self.run)
+
+    @cached_property
+    def top_words(self) -> list[list[str]]:
+        """Of each main cluster's counted rows."""
+        if not self.tally.row_filter:
+            return self.run.top_words
+        cluster = np.where(self.tally.copies > 0, self.run.assignment.cluster, -1)
+        return top_words(self.features, cluster, len(self.run.names))
 
     @property
     def table(self) -> pd.DataFrame:
@@ -105,6 +116,15 @@ class Result:
     def text(self, document: int) -> str:
         return self.features.documents.texts[document].as_py()
 
+    def cluster_in_view(self, document: int, chosen: Sequence[int] = ()) -> int:
+        """The one whose passage is shown: a chosen one that counts it, or else its main cluster."""
+        counting = (at for at in chosen if self.tally.members[document, at])
+        return next(counting, int(self.run.assignment.cluster[document]))
+
+    def excerpts(self, wanted: Sequence[tuple[int, int]], length: int) -> list[Excerpt]:
+        """For each document and cluster position."""
+        return excerpts(self.features.documents, self.run, wanted, length)
+
     def row_details(self, document: int, most: int = 5) -> dict[int, dict[str, str]]:
         """The other cells of the counted rows that hold the text, by the row's number from 1."""
         rows = self.tally.rows_of(document)[:most]
@@ -122,11 +142,15 @@ class Result:
         return file_stem(f"{self.study.collection.name} {self.name.lower()}{filtered}") + ending
 
     def table_file(self, suffix: str, numbers: bool = False) -> bytes:
-        """The rows that pass the filter. `numbers` adds the embeddings and the map coordinates."""
+        """The rows that pass the filter. `numbers` adds chances, embeddings and map coordinates."""
         run, tally = self.run, self.tally
         extras = (run.embeddings, run.coordinates) if numbers else ()
-        rows = beside(self.table, our_columns(run, tally.mentions, *extras))[tally.rows]
-        return file_content(rows, f"table{suffix}", summary_sheets(tally, run.top_words, self.name))
+        rows = beside(self.table, our_columns(run, tally.mentions, *extras, chances=numbers))[
+            tally.rows
+        ]
+        return file_content(
+            rows, f"table{suffix}", summary_sheets(tally, self.top_words, self.name)
+        )
 
     @property
     def fits_excel(self) -> bool:
@@ -148,7 +172,7 @@ class Result:
             self.stability,
         )
         # The finished map may have arrived since the page was drawn.
-        run = self.study.collection.run(self.run.id)
+        run = replace(self.study.collection.run(self.run.id), top_words=self.top_words)
         return html_report(run, self.tally, self.features, self.table, options)
 
     def model_file(self) -> bytes:

@@ -8,9 +8,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+import numpy as np
+
 from sd2c_core.analysis import suggesting
 from sd2c_core.analysis.changes import changes_between, seed_changes, setting_changes
-from sd2c_core.analysis.previewing import Preview, make_preview
+from sd2c_core.analysis.previewing import Preview, make_preview, quick_result
 from sd2c_core.base.arrays import Array
 from sd2c_core.base.errors import Gone, SD2CError, only, quoted
 from sd2c_core.base.settings import Settings, parse_setting
@@ -64,7 +66,8 @@ class Study:
     def preview(self, inputs: Inputs | None = None) -> Preview:
         inputs, mentions = inputs or self.inputs, self.seed_set.counts_mentions
         features = self.collection.features(inputs.view, inputs.settings.text)
-        return make_preview(features, inputs.seeds, inputs.settings, self.parent, mentions)
+        made_from = inputs.seeds, inputs.settings, self.parent
+        return make_preview(features, *made_from, mentions, self.collection.cache)
 
     def changes_since(self, run: Run) -> list[str]:
         """Why the run is out of date, if it is. An applied model reads text in its own way."""
@@ -148,7 +151,9 @@ class Study:
     def split(self, key: int, parts: int) -> None:
         features, inputs = self.collection.features(), self.inputs
         at = inputs.seeds.position_of[_unlocked(inputs.seeds, key).key]
-        members = suggesting.members_of(features, inputs.seeds, inputs.settings, self.parent, at)
+        guided, cache = replace(inputs.settings, method="guided"), self.collection.cache
+        result, _ = quick_result(features, inputs.seeds, guided, self.parent, cache)
+        members = np.flatnonzero(result.assignment.cluster == at)
         new = suggesting.split_cluster(features, members, parts)
         self._edit(lambda seeds: seeds.split(_unlocked(seeds, key).key, new))
 

@@ -6,7 +6,8 @@ from typing import Any
 from sd2c_core.analysis.changes import changes_between
 from sd2c_core.base.errors import SD2CError
 from sd2c_core.base.settings import Settings
-from sd2c_core.features.sentences import ENGLISH_MODEL, MULTILINGUAL_MODEL
+from sd2c_core.features.choosing import names_sentence_encoder
+from sd2c_core.features.sentences import OFFERS
 from sd2c_core.models.files import pack_model
 from sd2c_core.models.model import Model
 from sd2c_core.models.run import MapOptions, Run
@@ -16,6 +17,7 @@ from sd2c_core.seeds.syntax import parse_seeds
 from sd2c_core.workspace.jobs.queue import Asked, Job, Queue
 from sd2c_core.workspace.jobs.requests import (
     Application,
+    Encoding,
     Evaluation,
     MapDrawing,
     Restarts,
@@ -23,7 +25,7 @@ from sd2c_core.workspace.jobs.requests import (
 )
 from sd2c_core.workspace.study import Study, studies_of
 
-NAMED_ENCODERS = ("auto", "lsa", "word2vec", "fasttext", ENGLISH_MODEL, MULTILINGUAL_MODEL)
+NAMED_ENCODERS = ("auto", "words", "lsa", "word2vec", "fasttext", *OFFERS)
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,24 @@ class Work:
     def cancel_training(self) -> None:
         for job in reversed(self.trainings()):
             job.cancel()
+
+    def use_encoder(self, name: str) -> None:
+        """A sentence encoder starts on its download and on the documents at once."""
+        self._check_encoder(self.study.settings.changed({"encoder": name}))
+        self.study.set(encoder=name)
+        inputs = self.study.inputs
+        for job in self._find(Encoding):
+            if job.request.settings.encoder != name and job.status().is_active:
+                job.cancel()
+        if names_sentence_encoder(name):
+            self.queue.submit(Encoding(self.study.collection.id, inputs.view, inputs.settings))
+
+    def encoding(self) -> Job[Encoding] | None:
+        """The last one, if it is for the encoder in use and no run has been trained since."""
+        job = self._last(Encoding)
+        if job is None or job.request.settings.encoder != self.study.settings.encoder:
+            return None
+        return job if job.status().is_active or job.id > self.study.history.newest else None
 
     def evaluate(
         self, column: str, methods: list[str], runs: int, simulate: bool

@@ -44,9 +44,10 @@ def test_a_number_of_clusters_is_proposed_and_a_cluster_can_be_split(features, t
 
 def test_reasons_mark_the_seeds_and_the_deciding_words_in_the_whole_text(run, features, table):
     row = table.index[table["text"].str.contains("invoice")][0]
-    why = reasons(run, features, run.of_row[row])
-    assert "".join(text for text, _ in why.pieces) == table["text"][row]
-    assert ("invoice", "seed") in why.pieces
+    why = reasons(run, features, run.of_row[row], 0)
+    pieces = [piece for stretch in why.stretches for piece in stretch]
+    assert "".join(text for text, _ in pieces) == table["text"][row]
+    assert ("invoice", "seed") in pieces
     assert why.deciding and why.deciding[0] in THEMES["Billing"]
     assert set(run.assignment.cluster[most_alike(run, features, run.of_row[row])]) == {0}
 

@@ -62,3 +62,7 @@ def test_a_spot_check_scores_us_and_keywords_on_one_sample(run, features, table)
 
 def test_clear_clusters_are_stable(run, features):
     assert np.min(experiments.stability(features, run, ArrayCache())) > 0.9
+
+
+def test_empty_rows_are_never_matched_with_a_label():
+    assert score(["a", "a", "b", "b"], ["", "", "x", "x"])["ACC"] == 50

@@ -78,8 +78,6 @@ def test_every_choice_about_reading_is_stored(app, mixed_study, workspace):
 
 def test_every_training_setting_is_stored_or_explained(app, study):
     app.open("train")
-    app.tick("More accurate, slower")
-    assert "MiniLM" in study.settings.encoder
     app.main.get_by_text("Advanced settings").click()
     app.type("Training steps", "many")
     app.sees("must be a whole number")

@@ -50,6 +50,8 @@ def test_typed_words_and_quickly_clicked_words_all_stay(app, study, held_down):
     clicked, boxes = [word_on(one) for one in pair], [one.bounding_box() for one in pair]
     for box in boxes:
         app.page.mouse.click(box["x"] + 20, box["y"] + 8)
+        if held_down:
+            app.settle()
     expect(words_field(app, LOGIN)).to_have_value(
         re.compile(f"(?=.*{clicked[0]})(?=.*{clicked[1]})")
     )

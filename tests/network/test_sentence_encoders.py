@@ -1,11 +1,15 @@
 """With real models, which are downloaded once. Set HF_HUB_OFFLINE=1 to skip these tests."""
 
+import json
 import os
+import shutil
 
 import pytest
-from tickets import SEEDS, THEMES, fit, sizes, tickets
+from tickets import SEEDS, THEMES, fit, prepared, sizes, study_of, tickets
 
-from sd2c_core import SD2C, SD2CError
+from sd2c_core import SD2C, SD2CError, pipeline
+from sd2c_core.base.progress import unheard
+from sd2c_core.features.downloads import download, downloaded
 from sd2c_core.features.sentences import ENGLISH_MODEL, MULTILINGUAL_MODEL, SentenceEncoder
 from sd2c_core.seeds.clusters import Cluster, Seeds
 
@@ -63,3 +67,30 @@ def test_vectors_are_cached_and_a_saved_model_repeats_the_run(tmp_path, monkeypa
 def test_a_folder_that_is_no_model_is_refused(tmp_path):
     with pytest.raises(SD2CError, match="could not be loaded"):
         fit(TABLE["text"], encoder=str(tmp_path))
+
+
+def test_a_model_keeps_the_encoders_revision_and_precision(tmp_path):
+    settings = {"steps": 20, "precision": "float32"}
+    SD2C(SEEDS, encoder=ENGLISH_MODEL, settings=settings).fit(TABLE["text"]).save(tmp_path)
+    stored = json.loads((tmp_path / "model.json").read_text())["encoder"]
+    assert (stored["revision"], stored["precision"]) == (downloaded(ENGLISH_MODEL).name, "float32")
+
+
+def test_a_folder_whose_weights_changed_is_refused(tmp_path):
+    shutil.copytree(download(ENGLISH_MODEL, "", unheard), tmp_path / "encoder")
+    encoder = SentenceEncoder.open(str(tmp_path / "encoder"), "cpu", "auto", unheard)
+    with (tmp_path / "encoder" / "model.safetensors").open("ab") as weights:
+        weights.write(b" ")
+    with pytest.raises(SD2CError, match="has changed since"):
+        encoder.encode(["my invoice"])
+
+
+def test_the_preview_uses_the_encoder_once_its_vectors_are_cached(tmp_path):
+    study = study_of(tmp_path, TABLE, {**SEEDS, "Food": ["restaurant meal"]})
+    study.set(encoder=ENGLISH_MODEL)
+    before = study.preview()
+    assert before.gathered[3].count.documents == 0 and "standard encoder" in before.summary
+    features = prepared(TABLE["text"], language="en")  # as the worker has them: its own
+    pipeline.train(features, study.seeds, study.settings, cache=study.collection.cache)
+    after = study.preview()
+    assert after.gathered[3].count.documents > 20 and "standard encoder" not in after.summary

@@ -86,11 +86,16 @@ def test_a_model_keeps_its_answers_also_when_saved_again(name):
     check(name, unpack_model(pack_model(stored_model(name)), name))
 
 
+def test_a_model_that_has_no_chances_says_so(sd2c):
+    said = sd2c("label tickets.csv --output out.csv --chances --model", FOLDER / "doc-c.zip")
+    assert said.code == 2 and "Train it again" in said.err
+
+
 FROZEN_NUMBERS = [
     (table, name)
     for table in (format_1.RULES, format_1.SCALES, format_1.ENCODERS["sentences"])
     for name in table
-    if name not in ("name", "least_unhidden")  # that one only guards a division
+    if name not in ("name", "revision", "least_unhidden")  # the last only guards a division
 ]
 
 
@@ -109,7 +114,8 @@ def test_a_change_to_any_frozen_number_is_noticed(table, name, factor, monkeypat
 def test_a_change_to_any_text_rule_is_noticed(name, monkeypatch):
     rules = TEXT_RULES["format-1"]
     value = getattr(rules, name)
-    changed = value - 1 if isinstance(value, int) else {"code_suffix": ""}.get(name, "§")
+    never = {"code_suffix": "", "unmarked_negation": "(§)"}.get(name, "§")
+    changed = value - 1 if isinstance(value, int) else never
     monkeypatch.setitem(TEXT_RULES, "format-1", replace(rules, **{name: changed}))
     assert_noticed(OFFLINE)
 
@@ -128,7 +134,7 @@ def test_format_1_states_every_number_that_todays_code_would_otherwise_supply():
 def check_project(collection):
     (study,), wanted = studies_of(collection), json.loads((FOLDER / "project.json").read_text())
     settings = json.loads(json.dumps(study.settings.flat()))
-    assert wanted["settings"].items() <= settings.items()
+    assert (wanted["settings"] | {"encoder": "lsa"}).items() <= settings.items()
     assert study.seeds.names == wanted["names"]
     assert collection.view.where == {"Ward": ("A", "B")}
     documents = collection.features().documents

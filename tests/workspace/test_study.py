@@ -9,6 +9,7 @@ import pytest
 from tickets import BILLING, DELIVERY, LOGIN, THEMES, mixed_tickets, sizes, study_of, trained
 
 from sd2c_core import SD2CError
+from sd2c_core.analysis.tally import RowFilter
 from sd2c_core.base.errors import Gone
 from sd2c_core.seeds.clusters import Seeds
 from sd2c_core.workspace.projects import export_project, import_project
@@ -231,3 +232,14 @@ def test_an_export_names_its_run_and_its_way_of_counting(study):
     summary = pd.read_excel(io.BytesIO(result.table_file(".xlsx")), sheet_name="Summary")
     assert set(summary["counted"]) == {"Run 1: 240 documents, counted by mentions"}
     assert result.file_name(".csv") == "Tickets-run-1.csv"
+
+
+def test_a_seed_set_never_gets_a_name_that_is_in_use(study):
+    collection = study.collection
+    added = collection.add_seed_set(study.seed_set.name.upper())
+    assert collection.seed_set(added).name == f"{study.seed_set.name.upper()} 2"
+
+
+def test_top_words_are_those_of_the_filtered_rows(study):
+    result = Result.of(study, trained(study).id, RowFilter({"label": ("Login",)}))
+    assert result.run.top_words[0] and not result.top_words[0] and result.top_words[2]

@@ -11,6 +11,7 @@ from pages.shared.place import Place
 from pages.shared.text import block, literal, quiet, show, warnings
 from pages.shared.widgets import chart, table
 from sd2c_core.analysis.examples import snippet
+from sd2c_core.analysis.groups import MOST_GROUPS
 from sd2c_core.analysis.spot_check import next_to_label, readable, spot_check
 from sd2c_core.base.errors import counted
 from sd2c_core.base.settings import METHODS
@@ -96,7 +97,8 @@ def against_labels(place: Place) -> None:
         return
     st.write(
         "If a column already says where each document belongs, score the methods against it. "
-        "Each is trained afresh with your seeds as they are now, and never reads the column."
+        "Each is trained afresh with your seeds as they are now, and never reads the column. "
+        f"It must hold one label a row, and at most {MOST_GROUPS} different ones."
     )
     names = [(what, place.study.id) for what in ("labels", "methods", "runs", "simulate")]
     with st.container(horizontal=True, vertical_alignment="bottom"):

@@ -47,7 +47,7 @@ def _documents(place: Place, focus: Focus) -> None:
     if focus.how and len(documents):
         _act_on(place, focus)
     order = st.radio("Show", ORDERS, horizontal=True, label_visibility="collapsed")
-    document_list(place, result.in_order(documents, order, focus.clusters))
+    document_list(place, result.in_order(documents, order, focus.clusters), focus.clusters)
 
 
 def _act_on(place: Place, focus: Focus) -> None:
@@ -84,7 +84,7 @@ def _review(place: Place) -> None:
         return
     document = open_[0]
     with st.container(border=True):
-        full_text(result, document)
+        full_text(result, document, result.cluster_in_view(document))
     best = run.assignment.cluster[document], run.assignment.runner_up[document]
     keys = [run.seeds.clusters[at].key for at in best if 0 <= at < len(run.seeds)]
     likely = [seeds.clusters[seeds.position_of[key]] for key in keys if key in seeds.position_of]

@@ -8,7 +8,7 @@ import streamlit as st
 from pages.shared.inputs import button, kept
 from pages.shared.place import Place
 from pages.shared.tab import Click
-from pages.shared.text import Html, block, dot, quiet, show, span, tag
+from pages.shared.text import Html, block, dot, marked, quiet, show, span, tag
 from sd2c_core.analysis.examples import most_alike, snippet
 from sd2c_core.analysis.reasons import reasons
 from sd2c_core.base.arrays import Array
@@ -22,16 +22,18 @@ PAGE = 8
 _LONGEST_MARKED = 200_000
 
 
-def document_list(place: Place, documents: Array) -> None:
+def document_list(place: Place, documents: Array, clusters: list[int]) -> None:
     result, pages = place.result, -(-len(documents) // PAGE)
     listed, number = st.container(gap="xsmall"), 1
     if pages > 1:
         number = st.number_input(f"Page, of {pages:,}", 1, pages, key=f"page-{pages}", width=150)
-    for document in documents[(number - 1) * PAGE : number * PAGE].tolist():
+    on_page = documents[(number - 1) * PAGE : number * PAGE].tolist()
+    wanted = [(document, result.cluster_in_view(document, clusters)) for document in on_page]
+    for (document, about), excerpt in zip(wanted, result.excerpts(wanted, 300), strict=True):
         with listed.container(horizontal=True, vertical_alignment="center", border=True):
-            show(_heading(result, document), tag("div", snippet(result.text(document), 300)))
+            show(_heading(result, document), tag("div", marked(excerpt)))
             if st.button("Open", key=f"open-{document}"):
-                _reader(place, document)
+                _reader(place, document, about)
 
 
 def correct(result: Result, documents: Array, key: int) -> str:
@@ -57,17 +59,34 @@ def move_control(place: Place, documents: Array, label: str) -> None:
         )
 
 
-def full_text(result: Result, document: int) -> None:
-    why = reasons(result.run, result.features, document)
-    marked = sum(len(text) for text, _ in why.pieces) <= _LONGEST_MARKED
-    pieces = (span(kind, text) if kind and marked else text for text, kind in why.pieces)
-    show(_heading(result, document), block("text", *pieces))
+def full_text(result: Result, document: int, about: int) -> None:
+    """`about` is the position of the cluster whose passage is marked."""
+    short = len(result.text(document)) <= _LONGEST_MARKED
+    before, passage, after = (
+        [span(kind, text) if kind and short else text for text, kind in stretch if text]
+        for stretch in reasons(result.run, result.features, document, about).stretches
+    )
+    underlined = [span("passage", *passage)] if passage else []
+    show(_heading(result, document), block("text", *before, *underlined, *after))
     quiet(
         span("seed", "Seed words"),
         " and ",
         span("deciding", "other words"),
-        " that favour its cluster over the runner-up.",
+        " that favour its cluster over the runner-up. ",
+        span("passage", f"The passage nearest to {result.run.names[about]}.") if passage else "",
     )
+
+
+def _mentions(result: Result, document: int) -> None:
+    run, assignment = result.run, result.run.assignment
+    positions, lines = np.flatnonzero(assignment.mentions[document]).tolist(), []
+    found = result.excerpts([(document, at) for at in positions], 220)
+    for at, excerpt in zip(positions, found, strict=True):
+        if excerpt.passage:
+            name = tag("b", dot(colours_of(run)[at]), f"{run.names[at]}: ")
+            lines.append(block("quote", name, excerpt.passage))
+    if lines:
+        show(tag("b", "What it mentions, and where"), *lines)
 
 
 def _targets(result: Result) -> dict[int, str]:
@@ -102,9 +121,10 @@ def _heading(result: Result, document: int) -> Html:
 
 
 @st.dialog("Document", width="large")
-def _reader(place: Place, document: int) -> None:
+def _reader(place: Place, document: int, about: int) -> None:
     result, run = place.result, place.result.run
-    full_text(result, document)
+    full_text(result, document, about)
+    _mentions(result, document)
     for row, cells in result.row_details(document).items():
         quiet(f"Row {row:,}", *(f" · {name}: {snippet(cell, 60)}" for name, cell in cells.items()))
     targets = _targets(result)

@@ -8,7 +8,7 @@ from pages.panels.seeds.options import cluster_options
 from pages.shared.inputs import button, saved
 from pages.shared.place import Place
 from pages.shared.seed_words import words_field
-from pages.shared.text import Html, block, literal, show, span, tag
+from pages.shared.text import Html, block, literal, marked, quiet, show, span, tag
 from pages.shared.widgets import size_line
 from sd2c_core.analysis.previewing import Gathered, Preview
 from sd2c_core.analysis.seed_reports import SeedReport
@@ -17,7 +17,6 @@ from sd2c_core.analysis.tally import Tally
 from sd2c_core.models.run import Inputs
 from sd2c_core.reporting.colours import colours_of
 from sd2c_core.seeds.clusters import Cluster
-from sd2c_core.workspace.study import Study
 
 
 def cluster_cards(place: Place, inputs: Inputs, preview: Preview) -> None:
@@ -40,6 +39,9 @@ def unseeded_cards(place: Place, inputs: Inputs, preview: Preview) -> None:
         members = tally.result.assignment.cluster == shown.count.position
         with columns[at % 3].container(border=True, gap="xsmall", height="stretch"):
             _gathered(shown, tally)
+            if tally.mentions:
+                quiet("Count by main cluster to see these in groups, and to make one a cluster.")
+                continue
             button(
                 "Make it a cluster",
                 partial(place.study.add_cluster_from, features, members.nonzero()[0]),
@@ -66,6 +68,8 @@ def _cluster_card(place: Place, inputs: Inputs, preview: Preview, at: int) -> No
             with st.popover(title, icon=icon, key=f"options-{cluster.key}"):
                 cluster_options(place, inputs, cluster)
         words_field(study, cluster, label_visibility="collapsed")
+        if not cluster.locked:  # above all that grows, so that a second click finds its word
+            _one_click_words(place, cluster, reports, preview.suggestions[cluster.name])
         problems = [f"{seed.word}: {flag}" for seed in reports for flag in seed.flags]
         problems += preview.gathered[at].flags if preview.tally else []
         show(
@@ -73,8 +77,6 @@ def _cluster_card(place: Place, inputs: Inputs, preview: Preview, at: int) -> No
             *map(_forms, reports),
             *(block("flag", problem) for problem in problems),
         )
-        if not cluster.locked:
-            _one_click_words(study, cluster, reports, preview.suggestions[cluster.name])
         if preview.tally:
             _gathered(preview.gathered[at], preview.tally)
 
@@ -82,14 +84,16 @@ def _cluster_card(place: Place, inputs: Inputs, preview: Preview, at: int) -> No
 def _gathered(shown: Gathered, tally: Tally) -> None:
     def quotes(part: slice) -> list[Html]:
         return [
-            block("quote", span("quiet", f"{basis}: " if basis else ""), text)
+            block("quote", span("quiet", f"{basis}: " if basis else ""), marked(text))
             for basis, texts in shown.samples.items()
             for text in texts[part]
         ]
 
     line = size_line(shown.count, colours_of(tally.result)[shown.count.position], tally.sizes.max())
     words = tag("div", span("quiet", "Top words: "), ", ".join(shown.top_words))
-    show(line, words if shown.top_words else "", *quotes(slice(1)))
+    way = "As main cluster" if tally.mentions else "Mentions"
+    other_way = block("quiet", f"{way}: {shown.other_way:,}") if shown.count.seeded else ""
+    show(line, other_way, words if shown.top_words else "", *quotes(slice(1)))
     if more := quotes(slice(1, None)):
         show(tag("details", tag("summary", "More samples", class_="sd-quiet"), *more))
 
@@ -113,9 +117,19 @@ def _forms(seed: SeedReport) -> Html:
 
 
 def _one_click_words(
-    study: Study, cluster: Cluster, reports: list[SeedReport], suggestions: list[str]
+    place: Place, cluster: Cluster, reports: list[SeedReport], suggestions: list[str]
 ) -> None:
+    study = place.study
     with st.container(horizontal=True, gap="xsmall"):
+        for word in _standing_offer(place, cluster, suggestions):
+            button(
+                literal(word),
+                partial(study.add_word, cluster.key, word),
+                icon=":material/check:" if word in cluster.words else ":material/add:",
+                type="tertiary",
+                key=f"add-{cluster.key}-{word}",
+                disabled=word in cluster.words,
+            )
         for seed in reports:
             for near in seed.near:
                 button(
@@ -123,11 +137,13 @@ def _one_click_words(
                     partial(study.replace_word, cluster.key, seed.word, near),
                     key=f"near-{cluster.key}-{seed.word}-{near}",
                 )
-        for word in suggestions:
-            button(
-                literal(word),
-                partial(study.add_word, cluster.key, word),
-                icon=":material/add:",
-                type="tertiary",
-                key=f"add-{cluster.key}-{word}",
-            )
+
+
+def _standing_offer(place: Place, cluster: Cluster, suggestions: list[str]) -> list[str]:
+    """The words stay where they are while the user picks among them."""
+    name, words = ("offered", place.study.id, cluster.key), set(cluster.words)
+    offered, words_then = place.tab.kept.get(name, ([], words))
+    if not words_then <= words < words_then | set(offered):
+        offered, words_then = suggestions, words
+    place.tab.kept[name] = offered, words_then
+    return offered

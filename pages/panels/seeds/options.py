@@ -83,7 +83,7 @@ def _strictness(study: Study, inputs: Inputs, cluster: Cluster) -> None:
         now,
         partial(study.set_strictness, cluster.key),
         scope=(study.id, cluster.key),
-        disabled=cluster.locked or inputs.settings.sorts_everything,
+        disabled=cluster.locked,
     )
 
 

@@ -4,7 +4,9 @@ from functools import partial
 
 import streamlit as st
 
+from pages.shared.advice import offer_the_multilingual_model, offer_to_sort_everything
 from pages.shared.inputs import button
+from pages.shared.jobs import follow_encoding
 from pages.shared.place import Place
 from pages.shared.text import literal, show, span, tag
 from pages.shared.widgets import count_switch
@@ -20,10 +22,12 @@ def current_preview(place: Place) -> tuple[Inputs, Preview]:
     study, held = place.study, place.tab.kept
     place.read_documents()
     inputs, parent = study.inputs, study.parent
-    source = study.id, inputs, parent and parent.id, study.seed_set.counts_mentions
+    encoded = follow_encoding(place)
+    source = study.id, inputs, parent and parent.id, study.seed_set.counts_mentions, encoded
     last_source, preview, moved = held.get("preview", ((None, None), None, None))
     if last_source != source:
-        before, preview, moved = preview, study.preview(inputs), None
+        with st.spinner("Updating the preview"):
+            before, preview, moved = preview, study.preview(inputs), None
         was_edited = last_source[0] == study.id and last_source[1] != inputs
         if was_edited and before.tally and preview.tally:
             moved = rows_changed(before.tally.result, preview.tally)
@@ -39,4 +43,8 @@ def current_preview(place: Place) -> tuple[Inputs, Preview]:
             said = "" if moved is None else f"{counted(moved, 'document')} moved. "
             show(tag("b", said), span("quiet", preview.summary))
             count_switch(study, label_visibility="collapsed")
+    with st.container(gap=None):
+        if preview.tally:
+            offer_to_sort_everything(study, preview.tally)
+        offer_the_multilingual_model(place)
     return inputs, preview

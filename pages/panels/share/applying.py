@@ -41,6 +41,10 @@ def next_months_file(place: Place) -> None:
         if source:
             model = place.workspace.collection(source[0]).run(source[1]).model
             place.work.apply(model, sources[source], source)
+            if not place.run_id:
+                other = place.workspace.collection(source[0])
+                counted = other.seed_set(other.run(source[1]).seed_set).counts_mentions
+                place.study.count_mentions(counted)
         elif file:
             place.work.apply(unpack_model(file.getvalue(), file.name), file.name, None)
 
@@ -68,13 +72,16 @@ def _side_by_side(place: Place, now: Run, asked: Application) -> None:
     shares = side_by_side(Tally.of(earlier or now, mentions), tally)
     left_over = shares.iloc[-1]
     change = f"{100 * left_over['change']:+.1f} points" if earlier else None
-    quiet(f"All {tally.description}.")
+    quiet(f"All {tally.description}. No filter applies to this comparison.")
+    if not earlier:
+        quiet("A model holds no counts of its own collection, so there is nothing to compare with.")
     st.metric("Fits no cluster", f"{left_over['share now']:.1%}", change, delta_color="inverse")
     if now.settings.sorts_everything:
         quiet("This model sorts everything, so it cannot show a new theme.")
     if earlier:
         chart(side_by_side_figure(shares, asked.name, place.collection.name), "side-by-side")
     side_by_side_table(shares if earlier else shares[["cluster", "documents now", "share now"]])
+    quiet("The result has a seed set of its own. Open it to read it and to download it.")
     button("Explore this result", partial(_open, place, now, mentions), then="pages/explore.py")
 
 

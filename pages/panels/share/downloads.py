@@ -25,7 +25,7 @@ def the_table(result: Result) -> None:
             f"Excel adds a summary by {tally.way}, and the codebook."
         )
     )
-    numbers = st.checkbox("Add the embeddings and the map coordinates")
+    numbers = st.checkbox("Add each mention's chance, the embeddings and the map coordinates")
     with st.container(horizontal=True):
         for label, suffix in _FORMATS.items():
             kind = "primary" if label == "Excel" else "secondary"

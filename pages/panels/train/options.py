@@ -1,22 +1,24 @@
 """The choices before training. All but the encoder are folded away."""
 
+from pathlib import PurePath
 from typing import Any
 
 import streamlit as st
 
 from pages.shared.inputs import button, saved
-from pages.shared.place import serves_this_machine_only
+from pages.shared.jobs import follow_encoding
+from pages.shared.place import Place, serves_this_machine_only
+from pages.shared.text import literal, quiet
+from sd2c_core.analysis.advice import without_word_meanings
 from sd2c_core.base.progress import duration
-from sd2c_core.base.settings import DEVICES, PUBLISHED_METHODS
-from sd2c_core.features.sentences import (
-    ENGLISH_MODEL,
-    MULTILINGUAL_MODEL,
-    sentence_encoders_installed,
-)
+from sd2c_core.base.settings import DEVICES, PUBLISHED_METHODS, Settings
+from sd2c_core.features.downloads import downloaded
+from sd2c_core.features.sentences import OFFERS, models_for
 from sd2c_core.network.estimates import estimated_seconds
 from sd2c_core.workspace.study import Study
 from sd2c_core.workspace.work import NAMED_ENCODERS
 
+_READINGS = "Standard", "More accurate, slower", "A larger model, much slower"
 METHOD_NAMES = {
     "guided": "Guided SD2C (recommended)",
     **{name: f"As published: {name}" for name in PUBLISHED_METHODS},
@@ -40,30 +42,35 @@ _VECTORS = {
 }
 
 
-def speed_or_accuracy(study: Study) -> None:
-    settings, features = study.settings, study.collection.features()
-    pretrained = (
-        ENGLISH_MODEL if features.documents.settings.language == "en" else MULTILINGUAL_MODEL
-    )
-    choices = {"auto": "Standard", pretrained: "More accurate, slower"}
-    choices.setdefault(settings.encoder, "The encoder in the advanced settings")
-    seconds = [estimated_seconds(features, settings.changed({"encoder": name})) for name in choices]
-    times = [f"Roughly {duration(estimate)} on the CPU." for estimate in seconds]
-    times[1] += (
-        " That is the first time only. It downloads a pretrained language model; "
-        "your documents stay here."
-    )
-    if not sentence_encoders_installed():
-        times[1] = 'Needs an extra. In the SD2C folder, run: `.venv/bin/pip install ".[encoders]"`'
+def speed_or_accuracy(place: Place) -> None:
+    settings, features = place.study.settings, place.collection.features()
+    models = models_for(features.documents.settings.language)
+    choices = dict(zip(["auto", *models], _READINGS, strict=False))
+    choices.setdefault(settings.encoder, literal(f"The encoder {PurePath(settings.encoder).name}"))
     saved(
         st.radio,
         "How to read the texts",
         settings.encoder,
-        lambda name: study.set(encoder=name),
+        place.work.use_encoder,
         options=choices,
-        captions=times,
-        scope=study.id,
+        captions=[_cost(place, settings.changed({"encoder": name})) for name in choices],
+        scope=place.study.id,
     )
+    if said := without_word_meanings(features, settings):
+        quiet(f'{said} Choose "{_READINGS[1]}".')
+    if follow_encoding(place):
+        quiet("The language model has read the documents. The preview and training now use it.")
+
+
+def _cost(place: Place, settings: Settings) -> str:
+    seconds = estimated_seconds(place.collection.features(), settings)
+    if (offer := OFFERS.get(settings.encoder)) is None:
+        return f"Roughly {duration(seconds)} on the CPU."
+    gpu = ", and less on your GPU" if "GPU" in place.queue.device() else ""
+    download = f"Downloads a language model of {offer.megabytes} MB; your documents stay here."
+    if downloaded(settings.encoder):
+        download = "Its language model is already on this machine."
+    return f"The first time, roughly {duration(seconds)} on the CPU{gpu}. {download}"
 
 
 def advanced(study: Study) -> None:

@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from pages.shared.advice import offer_to_sort_everything
 from pages.shared.inputs import button
 from pages.shared.jobs import follow_training
 from pages.shared.place import Place
@@ -50,6 +51,7 @@ def what_came_of_it(place: Place) -> None:
         type="primary",
         icon=":material/scatter_plot:",
     )
+    offer_to_sort_everything(place.study, result.tally)
     warnings(run.notes)
     if run.losses:
         chart(loss_figure(run.losses), "losses")

@@ -6,6 +6,7 @@ A request holds a copy of its inputs, so that editing on does not change a job t
 from dataclasses import dataclass
 from typing import Literal
 
+from sd2c_core.base.settings import Settings
 from sd2c_core.models.run import Inputs, MapOptions
 from sd2c_core.reading.corpus import View
 
@@ -17,6 +18,16 @@ class Training:
     inputs: Inputs
     restored_run: str = ""
     kind: Literal["train"] = "train"
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """Downloads a sentence encoder if needed, and caches its vectors."""
+
+    collection: str
+    view: View
+    settings: Settings
+    kind: Literal["encode"] = "encode"
 
 
 @dataclass(frozen=True)
@@ -58,4 +69,4 @@ class Application:
     kind: Literal["apply"] = "apply"
 
 
-Request = Training | Evaluation | MapDrawing | Restarts | Application
+Request = Training | Encoding | Evaluation | MapDrawing | Restarts | Application

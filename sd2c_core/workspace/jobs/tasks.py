@@ -12,7 +12,9 @@ from sd2c_core.analysis.maps import PROVISIONAL, place_documents
 from sd2c_core.analysis.simulated import READS_LABELS, simulated_seeds
 from sd2c_core.base.errors import only
 from sd2c_core.base.progress import Listener, Progress
+from sd2c_core.features.choosing import encode_collection
 from sd2c_core.features.features import Features
+from sd2c_core.features.reader import Reader
 from sd2c_core.models.files import unpack_model
 from sd2c_core.models.model import Model
 from sd2c_core.models.run import MapOptions, Run
@@ -35,6 +37,8 @@ def perform(job: Job[requests.Request], queue: Queue, listener: Listener) -> dic
         case requests.Application():
             model = unpack_model((job.folder / "attachment").read_bytes(), request.name)
             run = _apply(request, model, collection, listener)
+        case requests.Encoding():
+            return _encode(request, collection, listener)
         case requests.Evaluation():
             return _evaluate(request, collection, listener)
         case requests.MapDrawing():
@@ -62,6 +66,15 @@ def _train(request: requests.Training, collection: Collection, listener: Listene
     return run
 
 
+def _encode(
+    request: requests.Encoding, collection: Collection, listener: Listener
+) -> dict[str, Any]:
+    features, cache = collection.features(request.view, request.settings.text), collection.cache
+    encoded = encode_collection(features, request.settings, cache, listener)
+    pipeline.read_passages(features, encoded, Reader(encoded.encoder, cache, listener))
+    return {"encoder": request.settings.encoder}
+
+
 def _apply(
     request: requests.Application, model: Model, collection: Collection, listener: Listener
 ) -> Run:
@@ -80,7 +93,10 @@ def _apply(
         model,
         embeddings,
         unseeded_start=np.full(len(documents), NOT_STARTED),
-        notes=[f'Sorted by the model "{request.name}", without training on this collection.'],
+        notes=[
+            f'Sorted by the model "{request.name}", without training on this collection.',
+            *model.doubts,
+        ],
         losses=[],
         device="CPU",
         applied=True,

@@ -1,0 +1,29 @@
+"""When another choice may serve better. The app and the command each add how to make it."""
+
+from dataclasses import replace
+
+from sd2c_core.analysis.tally import Tally
+from sd2c_core.base.settings import Settings
+from sd2c_core.features.choosing import encoder_name
+from sd2c_core.features.features import Features
+from sd2c_core.text.languages import LANGUAGES
+
+MUCH = 0.2
+
+
+def much_in_other(tally: Tally, settings: Settings) -> str:
+    seeded, sizes = len(tally.result.seeds), replace(tally, mentions=False).sizes
+    share = sizes[seeded:].sum() / max(tally.total, 1)
+    if share < MUCH or seeded < 2 or settings.sorts_everything or tally.row_filter:
+        return ""
+    return f"{share:.0%} of the documents have none of your clusters as their main one."
+
+
+def without_word_meanings(features: Features, settings: Settings) -> str:
+    if encoder_name(settings, features) == settings.encoder_name:
+        return ""
+    return (
+        "The built-in word meanings are English, so only what these "
+        f"{LANGUAGES[features.documents.settings.language]} texts show by themselves is used. "
+        "The multilingual language model knows what their words mean."
+    )

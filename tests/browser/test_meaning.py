@@ -1,0 +1,76 @@
+"""Passages, the language model, and the advice that comes with a result."""
+
+import os
+import re
+
+import pandas as pd
+import pytest
+from browser_driver import App, Server, free_port
+from playwright.sync_api import expect
+from tickets import BILLING, SEEDS, study_of, tickets, trained
+
+TWO_THEMES = "My password reset locked my login. The invoice shows a fee that I never agreed to."
+
+
+def test_the_reader_and_the_list_mark_the_passage(app, workspace):
+    trained(study_of(workspace.folder, pd.DataFrame({"text": [*tickets()["text"], TWO_THEMES]})))
+    app.open("explore")
+    app.type("Search", "agreed")
+    expect(app.main.locator(".sd-passage")).to_have_count(1)
+    app.click("Open")
+    expect(app.dialog.locator(".sd-text")).to_have_text(TWO_THEMES)
+    expect(app.dialog.locator(".sd-text .sd-passage")).to_have_text(re.compile(r"^[^.]+\.$"))
+    app.sees("Billing: The invoice shows a fee that I never agreed to.", app.dialog)
+    app.sees("Login: My password reset locked my login.", app.dialog)
+
+
+def test_much_in_other_offers_to_sort_everything(app, study):
+    app.open("seeds")
+    app.sees("Mentions: 60", app.card(BILLING))
+    app.sees("25% of the documents have none of your clusters")
+    app.click("Sort everything")
+    assert study.settings.other == 0
+    expect(app.button("Sort everything", app.main)).to_have_count(0)
+
+
+def test_a_reload_keeps_the_run_and_the_filter(app, mixed_study):
+    trained(mixed_study)
+    app.open("explore")
+    app.choose("Run", "Run 1")
+    app.click("Filter")
+    app.choose("By column", "ward", app.popover)
+    app.page.keyboard.press("Escape")
+    app.close_popover()
+    app.click("Filter")
+    app.choose("ward is", "Tiny", app.popover)
+    app.page.reload()
+    app.sees('Run 1: 7 documents where ward is "Tiny"')
+
+
+@pytest.mark.skipif(os.environ.get("HF_HUB_OFFLINE") == "1", reason="needs a download")
+def test_one_click_turns_the_language_model_on_and_the_preview_uses_it(app, workspace):
+    study_of(workspace.folder, tickets(30), {**SEEDS, "Food": ["restaurant meal"]})
+    app.open("train")
+    app.sees(re.compile("Downloads a language model of 439 MB|already on this machine"))
+    app.tick("More accurate, slower")
+    expect(app.main.get_by_text("has read the documents")).to_be_visible(timeout=300_000)
+    app.go("Seeds")
+    app.sees(re.compile(r"0 with a seed word, \d\d inferred"), app.card(3))
+
+
+def test_a_download_that_fails_says_so_and_loses_nothing(browser, tmp_path, table):
+    study = study_of(tmp_path / "workspace", table)
+    study.collection.set_text(language="de")
+    no_hub = {"HF_ENDPOINT": f"http://127.0.0.1:{free_port()}", "HF_HOME": str(tmp_path / "hub")}
+    server = Server(tmp_path / "workspace", environment=no_hub | {"NO_PROXY": "127.0.0.1"})
+    try:
+        app, before = App(browser, server), study.inputs
+        app.open("seeds")
+        app.sees("word meanings are English")
+        app.click("Use it (a download of 485 MB, once)")
+        app.sees("could not be downloaded")
+        app.sees("It uses the standard encoder until")
+        app.click("Go back to the standard reading")
+        assert study.inputs == before
+    finally:
+        server.close()
