@@ -10,7 +10,7 @@ from sd2c_core import pipeline
 from sd2c_core.base.caching import ArrayCache
 from sd2c_core.base.progress import unheard
 from sd2c_core.base.settings import Settings
-from sd2c_core.features.choosing import encode_collection
+from sd2c_core.features.choosing import encode_collection, encoder_name
 from sd2c_core.sorting.constraints import Constraints
 from sd2c_core.sorting.grounding import ground
 from sd2c_core.sorting.spreading import spread
@@ -19,9 +19,9 @@ from sd2c_core.sorting.spreading import spread
 def measure(data: Path, cache: ArrayCache, name: str, settings: Settings) -> dict[str, float]:
     table, features = load(data, name)
     seeds = seeds_of(data, name)
-    run = pipeline.train(features, seeds, settings, cache=cache)
+    run = pipeline.sort(features, seeds, settings, cache=cache)
     encoded = None
-    if settings.encoder_name != "lsa":
+    if encoder_name(settings, features) != "lsa":
         encoded = encode_collection(features, settings, cache, unheard)
     grounding = ground(features, seeds, Constraints.of(seeds, features.documents.ids), encoded)
     guide = run.by_row(spread(grounding, settings).scores.argmax(axis=1), -1)
@@ -34,11 +34,11 @@ def measure(data: Path, cache: ArrayCache, name: str, settings: Settings) -> dic
 
 def main() -> None:
     parser = harness.parser(__doc__)
-    parser.add_argument("--encoder", default="lsa")
+    parser.add_argument("--encoder", default="auto")
     parser.add_argument("--runs", type=int, default=3)
     arguments = parser.parse_args()
     journal = harness.Journal(arguments, "accuracy")
-    cache = ArrayCache(journal.folder / "cache")
+    cache = harness.vector_cache(arguments)
     rows = []
     for name in arguments.sets:
         for state in range(arguments.runs):

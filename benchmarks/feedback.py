@@ -1,13 +1,18 @@
-"""Counts where the seeds do not cover everything, beside keyword matching."""
+"""Mentions on real feedback, and counts where the seeds do not cover everything.
+
+Each figure stands beside keyword matching from the same run. A collection's mentions are scored
+with weights that were fitted without any collection that shares its texts.
+"""
 
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import fit_weights
 import harness
 import numpy as np
 import pandas as pd
-from labelled import accuracy, load, seeds_of
+from labelled import accuracy, load, seeds_of, true_themes, with_rare_themes
 
 from sd2c_core import pipeline
 from sd2c_core.analysis.scores import macro_f1
@@ -16,6 +21,7 @@ from sd2c_core.analysis.tally import Tally
 from sd2c_core.base.caching import ArrayCache
 from sd2c_core.base.settings import Settings
 from sd2c_core.features.features import Features
+from sd2c_core.features.sentences import models_for
 from sd2c_core.models.run import Run
 from sd2c_core.reading.corpus import Corpus
 from sd2c_core.reading.demo import DEMO_SEEDS, demo_table
@@ -23,16 +29,16 @@ from sd2c_core.seeds.clusters import Seeds
 from sd2c_core.seeds.syntax import parse_seeds
 
 Figures = dict[str, float]
+SMALL, RARE_THEMES, FEW_THEMES_TRIES = 400, 6, 4
 
 
 def f1s(run: Run, labels: pd.Series) -> Figures:
-    truth = np.array([[name in label.split(";") for name in run.seeds.names] for label in labels])
-    main = run.assignment.cluster[:, None] == np.arange(len(run.seeds))
     found = {
-        "cluster": main,
-        "mentions": run.assignment.mentions,
         "keywords": run.assignment.has_seed,
+        "mentions": run.assignment.mentions,
+        "cluster": run.assignment.cluster[:, None] == np.arange(len(run.seeds)),
     }
+    truth = true_themes(labels, run.seeds)
     return {name: macro_f1(run.by_row(marks, False), truth) for name, marks in found.items()}
 
 
@@ -41,15 +47,52 @@ def keyword_accuracy(run: Run, features: Features, labels: pd.Series) -> float:
     return accuracy(replace(run, assignment=replace(run.assignment, cluster=chosen)), labels)
 
 
-def themes(data: Path, name: str, settings: Settings, cache: ArrayCache) -> Figures:
+def settings_for(features: Features, encoder: str) -> Settings:
+    """`sentences` stands for the model that the app offers first."""
+    language = features.documents.settings.language
+    return Settings(encoder=models_for(language)[0] if encoder == "sentences" else encoder)
+
+
+def themes(data: Path, vectors: ArrayCache, encoder: str, name: str) -> Figures:
     (table, features), seeds = load(data, name), seeds_of(data, name)
-    figures = f1s(pipeline.train(features, seeds, settings, cache=cache), table["label"])
-    run = pipeline.train(features, seeds.added("parking", ["parking"]), settings, cache=cache)
+    train = partial(fit_weights.train_held_out, data, name, vectors)
+    run = train(features, seeds, settings_for(features, encoder))
+    figures = {f"F1 of {of}": f1 for of, f1 in f1s(run, table["label"]).items()}
+    true = true_themes(table["label"], seeds).sum(axis=0)
+    for of, marks in (("keywords", run.assignment.has_seed), ("mentions", run.assignment.mentions)):
+        errors = np.abs(Tally.of(run).rows_in(marks) - true) / true
+        figures[f"Median error of a count: {of}"] = 100 * float(np.median(errors))
+
+    for number in (1, 3):
+        luck = np.random.default_rng(number)
+        picks = (luck.choice(len(seeds), number, replace=False) for _ in range(FEW_THEMES_TRIES))
+        some = (Seeds(tuple(seeds.clusters[at] for at in pick)) for pick in picks)
+        scored = [f1s(train(features, one, run.settings), table["label"]) for one in some]
+        gain = np.mean([one["mentions"] - one["keywords"] for one in scored])
+        figures[f"F1 over keywords with {number} seeded"] = float(gain)
+
+    planted = with_rare_themes(seeds.added("parking?", ["parking"]), features, RARE_THEMES)
+    run = train(features, planted, run.settings)
+    hits, found = (
+        Tally.of(run).rows_in(marks)[len(seeds) :]
+        for marks in (run.assignment.has_seed, run.assignment.mentions)
+    )
+    figures["Rare themes: most mentions beyond the keyword's"] = float((found - hits)[1:].max())
+    return figures | {"parking: keyword": float(hits[0]), "parking: mentions": float(found[0])}
+
+
+def few_rows(data: Path, vectors: ArrayCache, encoder: str, name: str) -> Figures:
+    (table, features), seeds = load(data, name, SMALL), seeds_of(data, name)
+    settings, labels = settings_for(features, encoder), table["label"]
+    train = partial(pipeline.train, features, cache=vectors)
+    run = train(seeds, settings)
+    half = f1s(train(Seeds(seeds.clusters[::2]), settings), labels)
     return {
-        **{f"macro-F1 of {name}": value for name, value in figures.items()},
-        "parking: cluster": float(Tally.of(run).sizes[len(seeds)]),
-        "parking: mentions": float(Tally.of(run, mentions=True).sizes[len(seeds)]),
-        "parking: keywords": float(Tally.of(run).copies @ run.assignment.has_seed[:, -1]),
+        "Accuracy, --other 0": accuracy(train(seeds, replace(settings, other=0)), labels),
+        "Accuracy, --other auto": accuracy(run, labels),
+        "Accuracy, keywords": keyword_accuracy(run, features, labels),
+        "Half seeded: F1 of cluster": half["cluster"],
+        "Half seeded: F1 of keywords": half["keywords"],
     }
 
 
@@ -68,23 +111,23 @@ def partly_seeded(data: Path, name: str) -> Figures:
         if of != "mentions"
     }
     for other in ("auto", 0):
-        run = pipeline.train(features, seeds, Settings(other=other))
+        run = pipeline.sort(features, seeds, Settings(other=other))
         figures[f"All seeded: accuracy, --other {other}"] = accuracy(run, table["label"])
     return figures | {
         "All seeded: accuracy, keywords": keyword_accuracy(run, features, table["label"])
     }
 
 
-def reviews(data: Path) -> Figures:
-    (table, features), figures = load(data, "reviews"), {}
+def reviews(data: Path, name: str) -> Figures:
+    (table, features), figures = load(data, name), {}
     for kind, column in (("product", "label"), ("sentiment", "sentiment")):
-        run = pipeline.train(features, seeds_of(data, "reviews", kind), Settings(other=0))
+        run = pipeline.sort(features, seeds_of(data, name, kind), Settings(other=0))
         figures[f"by {kind}"] = accuracy(run, table[column])
         figures[f"by {kind}: keywords"] = keyword_accuracy(run, features, table[column])
     return figures
 
 
-def locality() -> Figures:
+def locality(name: str) -> Figures:
     """Each cluster in turn loses its first seed, which is about its commonest."""
     settings, seeds = Settings(), parse_seeds(DEMO_SEEDS)
     features = pipeline.prepare(Corpus.of(demo_table()), settings.text)
@@ -92,7 +135,7 @@ def locality() -> Figures:
     before, moved = parent.row_clusters, []
     for cluster in seeds.clusters:
         edited = seeds.edited(cluster.key, words=cluster.words[1:])
-        after = pipeline.train(features, edited, settings, parent).row_clusters
+        after = pipeline.sort(features, edited, settings, parent).row_clusters
         moved.append(
             100 * np.mean((before != after) & (before != cluster.name) & (after != cluster.name))
         )
@@ -104,32 +147,39 @@ def locality() -> Figures:
 
 def main() -> None:
     parser = harness.parser(__doc__)
-    parser.add_argument("--encoder", help="also measure the feedback with this encoder")
+    parser.add_argument("--encoders", nargs="*", default=["auto", "sentences"], metavar="NAME")
     parser.add_argument(
         "--feedback",
         nargs="*",
-        default=["patients"],
+        default=[*harness.FEEDBACK_SETS, "bahn_de"],
         metavar="NAME",
-        help="collections whose rows can have several labels",
+        help="collections whose rows can have several labels; the mean is of the English ones",
     )
+    parser.add_argument("--only", choices=["mentions", "small", "whole"])
     arguments = parser.parse_args()
     data, journal = arguments.data, harness.Journal(arguments, "feedback")
-    cache = ArrayCache(journal.folder / "cache")
+    vectors = harness.vector_cache(arguments)
 
-    def table(**parts: partial[Figures]) -> pd.DataFrame:
-        rows = {name: journal.once(measure, part=name) for name, measure in parts.items()}
-        return pd.DataFrame(rows).drop("part").astype(float)
+    def show(title: str, measure: partial[Figures], names: list[str], mean_of: list[str]) -> None:
+        rows = {name: journal.once(partial(measure, name), part=title, set=name) for name in names}
+        table = pd.DataFrame(rows).drop(["part", "set"]).astype(float)
+        means = {"Mean": table[mean_of].mean(axis=1)} if mean_of else {}
+        harness.print_table(title, table.assign(**means), 1 if mean_of else 2)
 
-    for name in arguments.feedback:
-        measures = {
-            f"{name}, {encoder}": partial(themes, data, name, Settings(encoder=encoder), cache)
-            for encoder in filter(None, ("lsa", arguments.encoder))
-        }
-        harness.print_table(name, table(**measures))
-    typed = table(**{name: partial(partly_seeded, data, name) for name in arguments.sets})
-    harness.print_table("One label a row", typed.assign(Mean=typed.mean(axis=1)))
-    harness.print_table("reviews, --other 0", table(reviews=partial(reviews, data)))
-    harness.print_table("Removing one seed", table(demo=partial(locality)), 2)
+    feedback, sets = arguments.feedback, arguments.sets
+    for encoder in arguments.encoders:
+        if arguments.only in (None, "mentions"):
+            english = [
+                one for one in feedback if load(data, one)[1].documents.settings.language == "en"
+            ]
+            show(f"Feedback, {encoder}", partial(themes, data, vectors, encoder), feedback, english)
+        if arguments.only in (None, "small"):
+            measure = partial(few_rows, data, vectors, encoder)
+            show(f"The first {SMALL} rows, {encoder}", measure, sets, sets)
+    if arguments.only in (None, "whole"):
+        show("One label a row", partial(partly_seeded, data), sets, sets)
+        show("Two sets of seeds, --other 0", partial(reviews, data), ["reviews"], [])
+        show("Removing one seed", partial(locality), ["demo"], [])
 
 
 if __name__ == "__main__":

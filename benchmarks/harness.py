@@ -14,9 +14,12 @@ from typing import Any
 
 import pandas as pd
 
+from sd2c_core.base.caching import ArrayCache
+
 CHECKOUT = Path(__file__).parents[1]
 _SOURCE_SUFFIXES = (".py", ".json", ".txt", ".parquet")
 TYPED_SETS = ("20news", "reuters", "agnews", "dbpedia", "stackoverflow", "clinc150")
+FEEDBACK_SETS = ("patients", "nhs2", "airline", "laptops", "hotels")
 SD2C = (sys.executable, "-m", "sd2c_core")
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"), "1"
@@ -44,6 +47,11 @@ def parser(description: str | None, sets: Sequence[str] = TYPED_SETS) -> argpars
         help="where finished measurements are kept, apart for each state of the code and the data",
     )
     return arguments
+
+
+def vector_cache(arguments: argparse.Namespace) -> ArrayCache:
+    """A sentence encoder's vectors depend on the texts and the model, and not on our code."""
+    return ArrayCache(arguments.results / "vectors")
 
 
 def fingerprint(data: Path, checkout: Path = CHECKOUT) -> str:

@@ -16,13 +16,29 @@ from sd2c_core.sorting.labelling import Labelling
 
 
 @cache
-def load(data: Path, name: str) -> tuple[pd.DataFrame, Features]:
-    table = pd.read_parquet(data / f"{name}.parquet")
+def load(data: Path, name: str, rows: int | None = None) -> tuple[pd.DataFrame, Features]:
+    table = pd.read_parquet(data / f"{name}.parquet")[:rows]
     return table, pipeline.prepare(Corpus.of(table, View(("text",))), TextSettings())
 
 
 def seeds_of(data: Path, name: str, kind: str = "typed") -> Seeds:
     return parse_seeds((data / "seeds" / f"{name}.{kind}.txt").read_text("utf-8"))
+
+
+def with_rare_themes(seeds: Seeds, features: Features, number: int) -> Seeds:
+    """Further clusters, each of one random word that 3 to 8 rows hold."""
+    rows = features.counts[features.sampled_rows[features.sampled_rows >= 0]]
+    holding = np.bincount(rows.indices, minlength=len(features.vocabulary))
+    words = [features.spellings[at] for at in np.flatnonzero((holding >= 3) & (holding <= 8))]
+    plain = [word for word in words if word.isalpha() and len(word) > 4]
+    for word in np.random.default_rng(0).choice(plain, number, replace=False).tolist():
+        seeds = seeds.added(seeds.unused_name(word), [word])
+    return seeds
+
+
+def true_themes(labels: pd.Series, seeds: Seeds) -> np.ndarray:
+    """(rows, clusters)"""
+    return np.array([[name in one.split(";") for name in seeds.names] for one in labels])
 
 
 def right(result: Labelling, labels: pd.Series) -> np.ndarray:

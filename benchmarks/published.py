@@ -56,7 +56,7 @@ def measure(
                 curve[epoch] = score(labels, nearest.astype(str))["ACC"]
         resumed = time.process_time()
 
-    run = pipeline.train(features, seeds_by_kind(data, name, seeds), settings, None, cache, watch)
+    run = pipeline.sort(features, seeds_by_kind(data, name, seeds), settings, None, cache, watch)
     per_epoch = {"cpu_seconds_per_epoch": statistics.median(seconds)} if seconds else {}
     return {**score(labels, run.row_clusters), **per_epoch, "curve": curve}
 
