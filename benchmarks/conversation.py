@@ -9,10 +9,8 @@ import pandas as pd
 from labelled import load, right, seeds_of
 
 from sd2c_core import pipeline
-from sd2c_core.analysis.examples import review_queue
 from sd2c_core.analysis.scores import score
 from sd2c_core.analysis.suggesting import propose_number, suggest_clusters
-from sd2c_core.analysis.tally import Tally
 from sd2c_core.base.settings import Settings
 
 CORRECTIONS = 100
@@ -32,7 +30,7 @@ def measure(data: Path, name: str) -> dict[str, float]:
     parent = pipeline.train(features, seeds, SETTINGS)
     label = dict(zip(parent.of_row.tolist(), table["label"], strict=True))
     orders = {
-        "review queue": review_queue(features, Tally.of(parent), seeds, CORRECTIONS),
+        "close calls": np.argsort(parent.assignment.margin, kind="stable")[:CORRECTIONS],
         "random": np.random.default_rng(0).choice(len(features), CORRECTIONS, replace=False),
     }
     for order, documents in orders.items():

@@ -16,7 +16,6 @@ from labelled import accuracy, load, seeds_of, true_themes, with_rare_themes
 
 from sd2c_core import pipeline
 from sd2c_core.analysis.scores import macro_f1
-from sd2c_core.analysis.spot_check import keyword_clusters
 from sd2c_core.analysis.tally import Tally
 from sd2c_core.base.caching import ArrayCache
 from sd2c_core.base.settings import Settings
@@ -26,6 +25,7 @@ from sd2c_core.models.run import Run
 from sd2c_core.reading.corpus import Corpus
 from sd2c_core.reading.demo import DEMO_SEEDS, demo_table
 from sd2c_core.seeds.clusters import Seeds
+from sd2c_core.seeds.matching import match_seeds
 from sd2c_core.seeds.syntax import parse_seeds
 
 Figures = dict[str, float]
@@ -43,7 +43,9 @@ def f1s(run: Run, labels: pd.Series) -> Figures:
 
 
 def keyword_accuracy(run: Run, features: Features, labels: pd.Series) -> float:
-    chosen = keyword_clusters(features.documents, run, np.arange(len(run.assignment)))
+    matches = match_seeds(features.documents.tokens, run.seeds)
+    hits = matches.per_cluster * ~matches.excluded
+    chosen = np.where(hits.any(axis=1), hits.argmax(axis=1), len(run.names) - 1)
     return accuracy(replace(run, assignment=replace(run.assignment, cluster=chosen)), labels)
 
 

@@ -30,6 +30,8 @@ from sd2c_core.sorting.constraints import Constraints
 ENCODERS: dict[Knowledge, str] = {"collection": "lsa", "words": "words", "sentences": ENGLISH_MODEL}
 LEAST_THRESHOLD = {"collection": 0.5, "words": 0.15, "sentences": 0.15}
 """Without pretrained vectors, chances under a half rank too poorly to add any mention."""
+THRESHOLD_SHARE = {"collection": 1, "words": 0.8, "sentences": 1}
+"""With word vectors, the chances of documents without a seed come out too low."""
 PENALTY = 1e-4
 
 
@@ -73,7 +75,7 @@ def fitted(sets: Sequence[Examples], knows: Knowledge) -> Weights:
     answers = np.repeat([1, 0], len(right))
     regression.fit(np.r_[inputs, inputs][both > 0], answers[both > 0], both[both > 0])
     of_signals = dict(zip(names, regression.coef_[0].round(4).tolist(), strict=True))
-    return Weights(of_signals, LEAST_THRESHOLD[knows])
+    return Weights(of_signals, LEAST_THRESHOLD[knows], THRESHOLD_SHARE[knows])
 
 
 @cache

@@ -4,11 +4,16 @@ import statistics
 import tempfile
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import harness
 import pandas as pd
+
+if TYPE_CHECKING:
+    from sd2c_core.models.run import Run
 
 
 def fit(data: Path, name: str) -> dict[str, float]:
@@ -58,10 +63,44 @@ def the_loop(data: Path, name: str, edits: int) -> dict[str, float]:
         "preview after an edit": partial(make_preview, features, settings=settings, parent=parent),
         "retraining with a new map": retrain,
     }
-    return {
+    waits = {
         name: statistics.median(seconds(partial(step, one)) for one in edited)
         for name, step in steps.items()
     }
+    return waits | {"an answer and the next question": an_answer(data, name, parent)}
+
+
+def an_answer(data: Path, name: str, run: "Run") -> float:
+    """All that the app works out between two questions, once every cluster has 20 answers."""
+    from labelled import load
+
+    from sd2c_core.reading.corpus import Corpus, View
+    from sd2c_core.workspace.answering import Answering
+    from sd2c_core.workspace.result import Result
+    from sd2c_core.workspace.study import studies_of
+    from sd2c_core.workspace.tutor import Tutor
+    from sd2c_core.workspace.workspace import Workspace
+
+    table = load(data, name)[0]
+    label = dict(zip(run.of_row.tolist(), table["label"], strict=True))
+    with tempfile.TemporaryDirectory() as scratch:
+        corpus = Corpus.of(table, View(("text",)))
+        (study,) = studies_of(Workspace.open(Path(scratch)).add_collection(name, corpus, run.seeds))
+        id_ = study.collection.add_run(replace(run.on(corpus.view), seed_set=study.id)).id
+
+        def answer(at: int, documents: list[int]) -> None:
+            said = {int(run.document_ids[one]): label[one] == run.names[at] for one in documents}
+            Answering(study).answer({run.seeds.clusters[at]: said})
+
+        def ask_and_answer() -> None:
+            tutor = Tutor(Result.of(study, id_))
+            document = tutor.question(0, []) or 0
+            _ = tutor.standings, tutor.mentions.counts, tutor.result.excerpts([(document, 0)], 900)
+            answer(0, [document])
+
+        for at in range(len(run.seeds)):
+            answer(at, list(range(20 * at, 20 * at + 20)))
+        return statistics.median(seconds(ask_and_answer) for _ in range(11))
 
 
 def against_the_baseline(data: Path, name: str, pairs: int) -> dict[str, float]:
@@ -75,7 +114,7 @@ def against_the_baseline(data: Path, name: str, pairs: int) -> dict[str, float]:
 
 def main() -> None:
     parser = harness.parser(__doc__, (*harness.TYPED_SETS, "thucnews_zh"))
-    parser.add_argument("--pairs", type=int, default=3)
+    parser.add_argument("--pairs", type=int, default=5)
     arguments = parser.parse_args()
     journal = harness.Journal(arguments, "speed")
     rows = [journal.once(partial(fit, arguments.data, name), set=name) for name in arguments.sets]

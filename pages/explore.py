@@ -1,4 +1,4 @@
-"""The map beside the clusters, and under them the documents, shares, review queue and seeds."""
+"""The map beside the clusters, and under them the documents, shares, mentions and seeds."""
 
 import streamlit as st
 

@@ -12,14 +12,14 @@ from sklearn.base import BaseEstimator, ClusterMixin, TransformerMixin
 from sklearn.exceptions import NotFittedError
 
 from sd2c_core import pipeline
+from sd2c_core.analysis.coded import checked_by
+from sd2c_core.analysis.fitted import Fitted, taught_without_texts
 from sd2c_core.base.arrays import Array
 from sd2c_core.base.caching import ArrayCache
 from sd2c_core.base.errors import SD2CError
 from sd2c_core.base.settings import Settings
-from sd2c_core.features.features import Features
 from sd2c_core.models.files import load_model, save_model
 from sd2c_core.models.model import Model
-from sd2c_core.models.run import Run
 from sd2c_core.reading.corpus import Corpus
 from sd2c_core.seeds.clusters import Seeds
 from sd2c_core.sorting.labelling import Labelling
@@ -60,43 +60,70 @@ class SD2C(ClusterMixin, TransformerMixin, BaseEstimator):
         self.settings = settings
 
     def fit(self, X: Iterable[str | None], y: object = None) -> Self:
-        """Learn from the texts, and set `labels_`. `y` is ignored."""
+        """Learn from the texts, and set `labels_`. `y` is ignored, and earlier answers are gone."""
         given = {name: value for name in _ARGUMENTS if (value := getattr(self, name)) is not None}
-        settings, seeds = (
-            Settings().changed({**given, **(self.settings or {})}),
-            Seeds.of(self.seeds),
-        )
-        features = pipeline.prepare(_corpus(X), settings.text)
-        run = pipeline.sort(features, seeds, settings, cache=ArrayCache.of_user())
+        settings = Settings().changed({**given, **(self.settings or {})})
+        seeds, corpus, cache = Seeds.of(self.seeds), _corpus(X), ArrayCache.of_user()
+        features = pipeline.prepare(corpus, settings.text)
+        run = pipeline.sort(features, seeds, settings, cache=cache)
         _warn(run.notes)
-        self._model, self.labels_ = run.model, run.row_clusters
-        self._training: tuple[Run, Features] | None = run, features
+        self._fitted: Fitted | Model = Fitted(corpus, features, run, cache)
+        self.labels_ = run.row_clusters
         return self
 
     def predict(self, X: Iterable[str | None]) -> Array:
         """Each text's cluster by name: "Other..." for the rest, and "" for an empty text."""
-        return pipeline.apply_model(self._fitted().without_mentions(), _corpus(X))[0].row_clusters
+        return pipeline.apply_model(self._sorter(), _corpus(X))[0].row_clusters
 
     def transform(self, X: Iterable[str | None]) -> Array:
         """Each text's embedding; zeros for an empty text."""
-        result, embeddings = pipeline.apply_model(self._fitted().without_mentions(), _corpus(X))
+        result, embeddings = pipeline.apply_model(self._sorter(), _corpus(X))
         return result.by_row(embeddings, 0)
 
     def mentions(self, X: Iterable[str | None]) -> pd.DataFrame:
         """A row for each text and a column for each cluster: 1 where it is mentioned, or 0."""
-        result = pipeline.apply_model(self._with_mentions(), _corpus(X))[0]
+        result = self._labelled(X)
         return _frame(result, result.assignment.mentions.astype(int), X)
 
     def chances(self, X: Iterable[str | None]) -> pd.DataFrame:
         """The same, with the chance of a mention, from 0 to 1."""
-        model = self._with_mentions()
-        model.required_head()
-        result = pipeline.apply_model(model, _corpus(X))[0]
+        self._model().required_head()
+        result = self._labelled(X)
         return _frame(result, np.asarray(result.assignment.chances, float), X)
 
+    def suggest_words(self, n: int = 20) -> dict[str, list[str]]:
+        """For each cluster, words and phrases that it lacks, best first."""
+        return self._with_texts("suggest_words").words(_number(n))
+
+    def questions(self, n: int = 5, among: Iterable[str | None] | None = None) -> pd.DataFrame:
+        """`text` and `cluster`: for each cluster, the n training texts that would teach most."""
+        asked_of = None if among is None else _corpus(among)
+        return self._with_texts("questions").questions(_number(n), asked_of)
+
+    def teach(self, answers: pd.DataFrame) -> Self:
+        """Add answers, as `text`, `cluster` and `answer`. The network is not trained again."""
+        fitted, table = self._required(), _table(answers)
+        if isinstance(fitted, Fitted):
+            notes = fitted.teach(table)
+            self.labels_ = fitted.run.row_clusters
+        else:
+            self._fitted, notes = taught_without_texts(fitted, table)
+        _warn(notes)
+        return self
+
+    def checked_counts(self, sample: pd.DataFrame) -> pd.DataFrame:
+        """`count`, `low` and `high`, from random training rows with a 0/1 column a cluster."""
+        fitted = self._with_texts("checked_counts")
+        checked, notes = checked_by(_table(sample), fitted.run, fitted.features.documents, 1)
+        _warn(notes)
+        names = fitted.run.seeds.names
+        found = {names[at]: list(vars(one.count).values()) for at, one in checked.items()}
+        table = pd.DataFrame.from_dict(found, "index", columns=["count", "low", "high"])
+        return table.astype(int).reindex(pd.Index(names, name="cluster"))
+
     def save(self, path: str | PathLike[str]) -> None:
-        """Write the model to a folder that `load` and `sd2c label` read."""
-        save_model(self._with_mentions(), Path(path))
+        """Write the model, with what was taught, to a folder that `load` and `sd2c label` read."""
+        save_model(self._model(), Path(path))
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
@@ -105,30 +132,55 @@ class SD2C(ClusterMixin, TransformerMixin, BaseEstimator):
         arguments = {name: settings.pop(name) for name in _ARGUMENTS if name in settings}
         seeds = {cluster.name: list(cluster.words) for cluster in model.seeds.clusters}
         loaded = cls(seeds, **arguments, settings=settings or None)
-        loaded._model, loaded._training = model, None
+        loaded._fitted = model
         _warn(model.doubts)
         return loaded
 
     def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "_model")
+        return hasattr(self, "_fitted")
 
-    def _fitted(self) -> Model:
+    def _required(self) -> Fitted | Model:
         if not self.__sklearn_is_fitted__():
             raise _NotFitted("This SD2C has not been fitted. Call fit first, or use SD2C.load.")
-        return self._model
+        return self._fitted
 
-    def _with_mentions(self) -> Model:
-        """They are learned when first needed."""
-        if self._fitted().head is None and self._training is not None:
-            run, features = self._training
-            run = pipeline.add_mentions(run, features, cache=ArrayCache.of_user())
-            self._model, self._training = run.model, (run, features)
-        return self._model
+    def _with_texts(self, member: str) -> Fitted:
+        if isinstance(fitted := self._required(), Model):
+            raise SD2CError(
+                f"{member} needs the training texts, which a saved model does not hold. "
+                "Call fit first."
+            )
+        return fitted
+
+    def _model(self) -> Model:
+        fitted = self._required()
+        return fitted.run.model if isinstance(fitted, Fitted) else fitted
+
+    def _sorter(self) -> Model:
+        fitted = self._required()
+        return (fitted.model_so_far if isinstance(fitted, Fitted) else fitted).without_mentions()
+
+    def _labelled(self, texts: object) -> Labelling:
+        fitted, corpus = self._required(), _corpus(texts)
+        known = fitted.known(corpus) if isinstance(fitted, Fitted) else None
+        return known or pipeline.apply_model(self._model(), corpus)[0]
 
 
 def _warn(notes: list[str]) -> None:
     for note in notes:
         warnings.warn(note, UserWarning, stacklevel=3)
+
+
+def _number(n: object) -> int:
+    if not isinstance(n, int | np.integer) or n < 0:
+        raise SD2CError(f"n must be a whole number from 0 up, not {n!r}.")
+    return int(n)
+
+
+def _table(given: object) -> pd.DataFrame:
+    if not isinstance(given, pd.DataFrame):
+        raise SD2CError("Give a pandas DataFrame, with the texts in a column named text.")
+    return given.rename(columns=str).reset_index(drop=True)
 
 
 def _frame(result: Labelling, values: Array, texts: object) -> pd.DataFrame:

@@ -15,12 +15,15 @@ from sd2c_core.features.features import Features, build_features
 from sd2c_core.features.reader import Reader
 from sd2c_core.mentions.finding import Sorted, learn_head
 from sd2c_core.mentions.head import Weights, shipped_weights
+from sd2c_core.mentions.lessons import Material
 from sd2c_core.mentions.signals import Centred
+from sd2c_core.mentions.teaching import Teacher
 from sd2c_core.models.model import Model
 from sd2c_core.models.run import Run
 from sd2c_core.network import published
 from sd2c_core.network.guided import network_inputs, train_guided
 from sd2c_core.reading.corpus import Corpus
+from sd2c_core.seeds.answers import Answers
 from sd2c_core.seeds.clusters import Seeds
 from sd2c_core.sorting import notes
 from sd2c_core.sorting.constraints import Constraints, WarmStart, warm_start
@@ -159,6 +162,7 @@ def preview(
     parent: Run | None = None,
     cache: ArrayCache | None = None,
     listener: Listener = unheard,
+    answers: Answers | None = None,
     tuning: Tuning = TUNING,
 ) -> Labelling:
     """Spreading without the network, on the sample that training learns from."""
@@ -178,9 +182,15 @@ def preview(
     sample = Sorted(
         seeds, settings.strictness, features.tokens, centred, scores, assignment, constraints
     )
-    assignment = learn_head(sample, encoded.encoder, shipped_weights()[encoded.encoder.knows])[1]
+    head, assignment = learn_head(sample, encoded.encoder, shipped_weights()[encoded.encoder.knows])
     names = cluster_names(seeds, found.unseeded_numbers)
-    return Labelling(seeds, names, assignment, features.sampled_rows, observed.ids)
+    result = Labelling(seeds, names, assignment, features.sampled_rows, observed.ids)
+    if not answers:
+        return result
+    teacher = Teacher(
+        result, settings, head, lambda: Material.of(centred.vectors, features.weights)
+    )
+    return replace(result, assignment=teacher.teach(answers)[0])
 
 
 def apply_model(model: Model, corpus: Corpus) -> tuple[Labelling, Array]:

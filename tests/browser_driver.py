@@ -140,6 +140,20 @@ class App:
         (within or self.page).locator("label:visible").filter(has_text=label).last.click()
         self.settle()
 
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+        self.settle()
+
+    def tab_to(self, text):
+        """By the keyboard alone."""
+        focused = "document.activeElement.closest('label, button, a')?.innerText ?? ''"
+        for _ in range(80):
+            if text in self.page.evaluate(focused):
+                return
+            self.page.keyboard.press("Tab")
+        raise AssertionError(f"Tab never reached {text}")
+
     def slide(self, label, key):
         self.page.get_by_role("slider", name=label).first.press(key)
         self.page.wait_for_timeout(300)

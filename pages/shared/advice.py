@@ -16,7 +16,7 @@ from sd2c_core.workspace.study import Study
 def offer_to_sort_everything(study: Study, tally: Tally) -> None:
     def sort_everything() -> str:
         study.set(other=0)
-        return "Every document now goes to one of your clusters. Undo, on Seeds, takes that back."
+        return "The preview and the next run sort everything. Undo, on Seeds, takes that back."
 
     if said := much_in_other(tally, study.settings):
         with st.container(horizontal=True, vertical_alignment="center"):

@@ -9,11 +9,16 @@ from sd2c_core.workspace.result import Result
 
 
 def table_download(
-    result: Result, label: str, suffix: str, numbers: bool = False, **more: Any
+    result: Result,
+    label: str,
+    suffix: str,
+    numbers: bool = False,
+    chances: bool = False,
+    **more: Any,
 ) -> None:
     st.download_button(
         label,
-        partial(result.table_file, suffix, numbers),
+        partial(result.table_file, suffix, numbers, chances),
         result.file_name(f"-clusters{suffix}"),
         icon=":material/download:",
         on_click="ignore",

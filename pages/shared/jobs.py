@@ -64,7 +64,7 @@ def follow_encoding(place: Place) -> bool:
         if job and not done and not is_active(job):
             with st.container(horizontal=True):
                 button("Try again", partial(use, job.request.settings.encoder))
-                button("Go back to the standard reading", partial(use, "auto"))
+                button("Go back to what I had", partial(use, place.study.earlier_encoder))
     return done
 
 

@@ -43,6 +43,12 @@ def run_bar(place: Place, title: str, counts: bool = True) -> bool:
         show(scope_line(result) if counts else tag("b", history.label(result.run.id)))
         if counts and result.tally.row_filter:
             button("Clear the filter", place.clear_filter, type="tertiary", icon=":material/close:")
+        if counts and result.checked and not result.tally.mentions:
+            button(
+                "Show mentions, with their checked counts",
+                partial(place.study.count_mentions, True),
+                type="tertiary",
+            )
     with below:
         follow_training(place)
         _out_of_date(place)

@@ -44,12 +44,17 @@ def shares_panel(result: Result) -> None:
         return
     counting = "that mention each cluster" if tally.mentions else "with each main cluster"
     quiet(
-        f"Of the {tally.scope}: the share in each group {counting}, with its 95% interval. "
+        f"Of the {tally.scope}: the share in each group {counting}. These shares are "
+        "unchecked. The ranges show only what a group's size leaves to chance, not how right "
+        "the counts are. "
         "Empty rows and non-answers are not counted."
     )
     chart(shares_figure(result.run, found, column in dated), "shares")
     with st.expander("The numbers"):
-        table(found.assign(group=found["group"].astype(str)), percent=("share", "low", "high"))
+        table(
+            found.assign(group=found["group"].astype(str)),
+            percent=("share", "sampling low", "sampling high"),
+        )
         content = partial(file_content, found, "shares.csv")
         st.download_button(
             "Download them", content, result.file_name("-shares.csv"), on_click="ignore"

@@ -74,6 +74,10 @@ def size_line(count: Count, colour: str, largest: int) -> Html:
         block("row", tag("b", dot(colour), count.name), size),
         block("bar", *bar),
         block("quiet", count.by_basis if count.seeded else ""),
+        block(
+            "checked" if count.checked else "quiet",
+            count.check.capitalize() if count.seeded else "",
+        ),
     )
 
 

@@ -8,7 +8,7 @@ from sd2c_core.features.choosing import encoder_name
 from sd2c_core.features.features import Features
 from sd2c_core.text.languages import LANGUAGES
 
-MUCH = 0.2
+MUCH = 0.15
 
 
 def much_in_other(tally: Tally, settings: Settings) -> str:
@@ -23,7 +23,6 @@ def without_word_meanings(features: Features, settings: Settings) -> str:
     if encoder_name(settings, features) == settings.encoder_name:
         return ""
     return (
-        "The built-in word meanings are English, so only what these "
-        f"{LANGUAGES[features.documents.settings.language]} texts show by themselves is used. "
-        "The multilingual language model knows what their words mean."
+        f"These texts are in {LANGUAGES[features.documents.settings.language]}, and the built-in "
+        "word meanings are English. The multilingual language model knows what their words mean."
     )

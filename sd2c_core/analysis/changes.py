@@ -40,8 +40,13 @@ def setting_changes(earlier: Settings, later: Settings) -> list[str]:
         if old[name] != new:
             title = _SETTING_NAMES.get(name, f"Setting {name}")
             is_list = isinstance(new, tuple)
-            changes.append(f"{title} changed" if is_list else f"{title}: {old[name]} → {new}")
+            was, now = (_in_words(name, value) for value in (old[name], new))
+            changes.append(f"{title} changed" if is_list else f"{title}: {was} → {now}")
     return changes
+
+
+def _in_words(name: str, value: object) -> str:
+    return "sort everything" if (name, value) == ("other", 0) else str(value).split("/")[-1]
 
 
 def _edits(was: Cluster, new: Cluster) -> list[str]:

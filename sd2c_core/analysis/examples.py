@@ -1,19 +1,16 @@
-"""Which documents to read: the typical, the borderline, the alike, and those worth checking."""
+"""Which documents to read: the typical, the alike, and those that match a search."""
 
 import numpy as np
 import pyarrow.compute as pc
 
-from sd2c_core.analysis.tally import Tally
-from sd2c_core.base.arrays import Array, kmeans, one_hot, unit
+from sd2c_core.base.arrays import Array, one_hot, unit
 from sd2c_core.features.features import Features
 from sd2c_core.models.run import Run
 from sd2c_core.seeds.clusters import Cluster, Seeds
 from sd2c_core.seeds.matching import match_seeds
 from sd2c_core.seeds.syntax import parse_words
-from sd2c_core.sorting.labelling import CORRECTED, Labelling
+from sd2c_core.sorting.labelling import Labelling
 from sd2c_core.text.documents import Documents
-
-DOUBTFUL_SHARE = 0.15
 
 
 def snippet(text: str, length: int = 160) -> str:
@@ -47,25 +44,6 @@ def most_alike(run: Run, features: Features, document: int, most: int = 5) -> Ar
         )
     closeness[document] = -np.inf
     return np.argsort(-closeness, kind="stable")[: min(most, len(closeness) - 1)]
-
-
-def review_queue(features: Features, tally: Tally, seeds: Seeds, most: int = 20) -> Array:
-    """Close calls that stand for many others: the middle of each crowd of doubtful documents."""
-    size, result, assignment = len(features), tally.result, tally.result.assignment
-    done = np.isin(result.document_ids[:size], np.fromiter(seeds.corrections_in_force, np.uint64))
-    open_ = np.flatnonzero(
-        ~done & (tally.copies[:size] > 0) & (assignment.basis[:size] != CORRECTED)
-    )
-    by_doubt = open_[np.argsort(assignment.margin[open_], kind="stable")]
-    doubtful = by_doubt[: max(int(DOUBTFUL_SHARE * size), 3 * most)]
-    if len(doubtful) <= most:
-        return doubtful
-    points = features.whitened[doubtful]
-    crowd, centres = kmeans(points, most)
-    closeness = np.where(crowd[:, None] == np.arange(len(centres)), points @ centres.T, -np.inf)
-    sizes = np.bincount(crowd, minlength=len(centres))
-    largest_first = np.argsort(-sizes, kind="stable")[: (sizes > 0).sum()]
-    return doubtful[closeness.argmax(axis=0)[largest_first]]
 
 
 def search(documents: Documents, query: str) -> Array:

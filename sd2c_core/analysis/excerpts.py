@@ -49,12 +49,12 @@ def excerpts(
 ) -> list[Excerpt]:
     spans = passage_spans(documents, result, wanted)
     return [
-        _around(documents.texts[document].as_py(), span, length)
+        around(documents.texts[document].as_py(), span, length)
         for (document, _), span in zip(wanted, spans, strict=True)
     ]
 
 
-def _around(text: str, span: Span | None, length: int) -> Excerpt:
+def around(text: str, span: Span | None, length: int) -> Excerpt:
     if span is None:
         return Excerpt(snippet(text, length))
     start, end = span
@@ -64,4 +64,7 @@ def _around(text: str, span: Span | None, length: int) -> Excerpt:
     after = snippet(text[end:], max(room - len(before), room // 2))
     if len(before) > (left := room - len(after)):
         before = "…" + before[len(before) - left :].partition(" ")[2]
-    return Excerpt(before and f"{before} ", passage, after and f" {after}")
+    after = "" if passage.endswith("…") else after
+    left_gap = " " if before and text[start - 1].isspace() else ""
+    right_gap = " " if after and text[end].isspace() else ""
+    return Excerpt(before + left_gap, passage, right_gap + after)

@@ -1,6 +1,7 @@
 """All that the Seeds page shows after an edit."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 
 from sd2c_core import pipeline
@@ -16,6 +17,7 @@ from sd2c_core.base.progress import Progress
 from sd2c_core.base.settings import Settings
 from sd2c_core.features.features import Features
 from sd2c_core.models.run import Run
+from sd2c_core.seeds.answers import Answers
 from sd2c_core.seeds.clusters import Seeds
 from sd2c_core.sorting.labelling import INFERRED, SEED_WORD, Labelling
 
@@ -54,17 +56,23 @@ class _NotEncoded(Exception):
 
 
 def quick_result(
-    features: Features, seeds: Seeds, settings: Settings, parent: Run | None, cache: ArrayCache
+    features: Features,
+    seeds: Seeds,
+    settings: Settings,
+    parent: Run | None,
+    cache: ArrayCache,
+    answers: Answers | None,
 ) -> tuple[Labelling, bool]:
     """And whether the standard encoder stood in, because the chosen one has yet to do its work."""
 
     def refuse_slow_work(progress: Progress) -> None:
         raise _NotEncoded
 
+    preview = partial(pipeline.preview, features, seeds, parent=parent, answers=answers)
     try:
-        return pipeline.preview(features, seeds, settings, parent, cache, refuse_slow_work), False
+        return preview(settings, cache=cache, listener=refuse_slow_work), False
     except _NotEncoded:
-        return pipeline.preview(features, seeds, replace(settings, encoder="auto"), parent), True
+        return preview(replace(settings, encoder="auto")), True
 
 
 def make_preview(
@@ -74,12 +82,13 @@ def make_preview(
     parent: Run | None = None,
     mentions: bool = False,
     cache: ArrayCache | None = None,
+    answers: Answers | None = None,
 ) -> Preview:
     result, stood_in, problem = None, False, ""
     if settings.is_guided:
         try:
             result, stood_in = quick_result(
-                features, seeds, settings, parent, cache or ArrayCache()
+                features, seeds, settings, parent, cache or ArrayCache(), answers
             )
         except SD2CError as error:
             problem = str(error)
@@ -98,7 +107,7 @@ def make_preview(
             int(other_way[count.position]),
             words[count.position] if count.seeded or not mentions else [],
             samples[count.position],
-            _flags(count, result.names, close_pairs),
+            _flags(count, result.names, close_pairs, settings),
         )
         for count in tally.counts
     ]
@@ -120,13 +129,20 @@ def _samples(features: Features, tally: Tally) -> dict[int, dict[str, list[Excer
     return samples
 
 
-def _flags(count: Count, names: list[str], close_pairs: list[tuple[int, int]]) -> list[str]:
+def _flags(
+    count: Count, names: list[str], close_pairs: list[tuple[int, int]], settings: Settings
+) -> list[str]:
     rivals = [a if b == count.position else b for a, b in close_pairs if count.position in (a, b)]
     return [
         *only(not count.documents, "No documents yet. Add a word that the texts use."),
         *only(
             count.mostly_inferred,
-            "Mostly inferred. If the samples are wrong, be stricter under Options.",
+            "Mostly inferred. "
+            + (
+                "Everything is being sorted, so strictness changes only its mentions."
+                if settings.sorts_everything
+                else "If the samples are wrong, be stricter under Options."
+            ),
         ),
         *(f'Hard to tell apart from "{names[rival]}".' for rival in rivals),
     ]
@@ -140,6 +156,6 @@ def _summary(features: Features, tally: Tally, stood_in: bool) -> str:
             f"{1 - in_none / max(tally.total, 1):.0%} of all the documents are in your clusters, "
             f"counted by {tally.way}. This is a quick preview; training gives the final counts.",
             *only(sampled, f"It is made on a sample of {len(features):,} texts."),
-            *only(stood_in, "It uses the standard encoder until yours has read the documents."),
+            *only(stood_in, "It reads in the standard way until the language model is ready."),
         ]
     )

@@ -10,10 +10,11 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from sd2c_core.analysis.checked import Checked
 from sd2c_core.base.arrays import Array
 from sd2c_core.base.errors import counted
 from sd2c_core.reading.corpus import rows_holding
-from sd2c_core.sorting.labelling import CORRECTED, INFERRED, SEED_WORD, Labelling
+from sd2c_core.sorting.labelling import CORRECTED, INFERRED, SEED_WORD, YES, Labelling
 
 _Z = 1.96
 
@@ -64,6 +65,13 @@ class Count:
     inferred: int
     corrected: int
     """The last three add up to `documents` for the user's clusters, and are 0 for the others."""
+    ruled_out: int
+    """Rows that hold a seed, and that the user's teaching or corrections left out."""
+    checked: Checked | None = field(kw_only=True)
+
+    @property
+    def check(self) -> str:
+        return f"checked: {self.checked.count.as_count()}" if self.checked else "unchecked"
 
     @property
     def mostly_inferred(self) -> bool:
@@ -72,7 +80,8 @@ class Count:
     @property
     def by_basis(self) -> str:
         said = f"{self.with_seed:,} with a seed word, {self.inferred:,} inferred"
-        return f"{said}, {self.corrected:,} corrected" if self.corrected else said
+        said += f", {self.corrected:,} by your word" if self.corrected else ""
+        return said + (f"; {self.ruled_out:,} with a seed word ruled out" if self.ruled_out else "")
 
 
 @dataclass(frozen=True)
@@ -83,13 +92,18 @@ class Tally:
     rows: Array
     """(rows,) True for those that pass the filter."""
     row_filter: RowFilter
+    checked: Mapping[int, Checked]
+    """By position. They are of this result's mentions, over all its rows."""
 
     @classmethod
-    def of(cls, result: Labelling, mentions: bool = False) -> "Tally":
-        return cls(result, mentions, np.ones(len(result.of_row), bool), RowFilter())
+    def of(
+        cls, result: Labelling, mentions: bool = False, checked: Mapping[int, Checked] | None = None
+    ) -> "Tally":
+        return cls(result, mentions, np.ones(len(result.of_row), bool), RowFilter(), checked or {})
 
     def filtered(self, row_filter: RowFilter, table: pd.DataFrame) -> "Tally":
-        return replace(self, rows=row_filter.rows(self.result, table), row_filter=row_filter)
+        rows, checked = row_filter.rows(self.result, table), {} if row_filter else self.checked
+        return replace(self, rows=rows, row_filter=row_filter, checked=checked)
 
     @cached_property
     def counted_rows(self) -> Array:
@@ -142,6 +156,9 @@ class Tally:
         assignment, seeded = self.result.assignment, len(self.result.seeds)
         is_main = assignment.cluster[:, None] == np.arange(seeded)
         corrected = is_main & (assignment.basis == CORRECTED)[:, None]
+        if assignment.answers is not None:
+            corrected |= self.members[:, :seeded] & (assignment.answers == YES)
+        corrected &= self.members[:, :seeded]
         scored = self.members[:, :seeded] & ~corrected
         return {
             SEED_WORD: scored & assignment.has_seed,
@@ -149,14 +166,29 @@ class Tally:
             CORRECTED: corrected,
         }
 
+    @property
+    def ruled_out(self) -> Array:
+        """(documents, the user's clusters) By main cluster there are none."""
+        has_seed = self.result.assignment.has_seed
+        return has_seed & ~self.members[:, : has_seed.shape[1]] & self.mentions
+
     @cached_property
     def counts(self) -> list[Count]:
         """The user's clusters, and the others that have documents."""
-        seeded, split = len(self.result.seeds), np.zeros((len(self.sizes), 3), int)
-        split[:seeded] = np.column_stack([self.rows_in(marks) for marks in self.by_basis.values()])
-        total = max(self.total, 1)
+        seeded, split = len(self.result.seeds), np.zeros((len(self.sizes), 4), int)
+        kinds = *self.by_basis.values(), self.ruled_out
+        split[:seeded] = np.column_stack([self.rows_in(marks) for marks in kinds])
+        total, checked = max(self.total, 1), self.checked if self.mentions else {}
         return [
-            Count(at, name, at < seeded, size, size / total, *split[at].tolist())
+            Count(
+                at,
+                name,
+                at < seeded,
+                size,
+                size / total,
+                *split[at].tolist(),
+                checked=checked.get(at),
+            )
             for at, (name, size) in enumerate(
                 zip(self.result.names, self.sizes.tolist(), strict=True)
             )
@@ -184,9 +216,10 @@ class Tally:
                 "documents": count,
                 "of": total,
                 "share": count / np.maximum(total, 1),
-                "low": low,
-                "high": high,
+                "sampling low": low,
+                "sampling high": high,
                 "counted by": self.way,
+                "checked": "unchecked",
             }
         )
 

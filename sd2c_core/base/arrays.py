@@ -36,6 +36,12 @@ def one_hot(labels: Array, width: int) -> Array:
     return (labels[:, None] == np.arange(width)).astype(np.float32)
 
 
+def scrambled(numbers: Array) -> Array:
+    """Unsigned 64-bit numbers that look random. Saved models and checks count on them."""
+    mixed = numbers * np.uint64(0x9E3779B97F4A7C15)
+    return (mixed ^ (mixed >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9)
+
+
 def with_values(matrix: Sparse, values: Array) -> Sparse:
     return Sparse((values.astype(np.float32), matrix.indices, matrix.indptr), shape=matrix.shape)
 

@@ -10,7 +10,7 @@ import click
 
 from sd2c_core import __version__
 from sd2c_core.base.errors import SD2CError
-from sd2c_core.cli import commands
+from sd2c_core.cli import commands, fit
 from sd2c_core.cli.terminal import say
 
 
@@ -37,7 +37,7 @@ def sd2c(
         serve(host, port, workspace or default_folder(), not no_browser)
 
 
-for _command in (commands.fit, commands.label, commands.suggest, commands.evaluate):
+for _command in (fit.fit, commands.label, commands.suggest, commands.evaluate):
     sd2c.add_command(_command)
 
 

@@ -37,6 +37,7 @@ def download(name: str, revision: str, listener: Listener) -> Path:
     """The hub is asked only for what is not here yet."""
     if folder := downloaded(name, revision):
         return folder
+    listener(Progress("Asking for the download"))
     with tempfile.TemporaryDirectory() as scratch:
         size, complaint = Path(scratch) / "size", Path(scratch) / "complaint"
         command = [sys.executable, "-P", "-m", __name__, name, revision, str(size)]
@@ -70,7 +71,8 @@ def _watch(process: subprocess.Popen[bytes], name: str, size: Path, listener: Li
         elif time.monotonic() - moved > SILENT_SECONDS:
             return True
         done, total = (round(number / 1e6) for number in now)
-        listener(Progress("Downloading the encoder, in MB", min(done, total), total))
+        stage = "Megabytes downloaded" if total else "Asking for the download"
+        listener(Progress(stage, min(done, total), total))
         time.sleep(0.2)
     return False
 

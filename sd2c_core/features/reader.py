@@ -12,7 +12,6 @@ from sd2c_core.features.encoders import Encoder
 from sd2c_core.text.documents import Part
 from sd2c_core.text.passages import Passages, split_passages
 
-ENCODING = "Encoding"
 _BLOCK = 1024
 
 
@@ -55,7 +54,7 @@ class Reader:
             key = key_of("sentences", about, texts)
             if (kept := self.cache.load(key)) is None:
                 left = seconds / fresh * (len(part) - first) if fresh else None
-                self.listener(Progress(f"{ENCODING} {what}", first, len(part), seconds_left=left))
+                self.listener(Progress(f"Reading {what}", first, len(part), seconds_left=left))
                 started = time.monotonic()
                 kept = {"vectors": self.encoder.encode(texts)}
                 seconds, fresh = seconds + time.monotonic() - started, fresh + len(texts)

@@ -16,6 +16,9 @@ from sd2c_core.sorting.constraints import Constraints
 from sd2c_core.sorting.labelling import Assignment
 from sd2c_core.text.tokens import Tokens
 
+A_HANDFUL = 10
+"""So few seed-bearing documents show too little of a theme to add unlikely ones to it."""
+
 
 @dataclass(frozen=True)
 class Sorted:
@@ -59,7 +62,9 @@ def learn_head(sample: Sorted, encoder: Encoder, weights: Weights) -> tuple[Head
     head = Head(weights, *means, prototypes, Shares.learn(seen), unsettled)
     closeness = Closeness(seen, prototypes)
     chances = sample.ruling.by_words(head.chances(closeness))
-    head = replace(head, thresholds=np.maximum(best_thresholds(chances), weights.least_threshold))
+    least = np.where(seen.has_seed.sum(axis=0) <= A_HANDFUL, COUNTS, weights.least_threshold)
+    best = weights.threshold_share * best_thresholds(chances)
+    head = replace(head, thresholds=np.maximum(best, least))
     return head, _with_mentions(head, sample, closeness, chances)
 
 

@@ -19,6 +19,8 @@ class Weights:
 
     of_signals: dict[str, float]
     least_threshold: float
+    threshold_share: float
+    """Of the best threshold that the chances promise."""
     rivalry: Rivalry = Rivalry()
     loosest: float = 0.25
     """The share of the threshold that is left at "anything related"."""

@@ -137,7 +137,8 @@ class Shares:
 def signals(closeness: Closeness, shares: Shares, rivalry: Rivalry) -> dict[str, Array]:
     """Each broadcasts to (documents, clusters). Saved models count on these: only add to them."""
     seen = closeness.seen
-    sorting = seen.sorting_share * shares.in_rivals
+    among_the_users = seen.sorting_share / seen.sorting_share.sum(axis=1, keepdims=True)
+    sorting = among_the_users * shares.in_rivals
     return {
         "constant": np.ones(seen.has_seed.shape),
         "seed": seen.has_seed,

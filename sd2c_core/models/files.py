@@ -1,7 +1,7 @@
 """A model as a folder, or as a zip of that folder."""
 
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,9 @@ from sd2c_core.features.sentences import SentenceEncoder
 from sd2c_core.features.vocabulary import Vocabulary
 from sd2c_core.features.word_table import WordTableEncoder
 from sd2c_core.mentions.head import Head, Weights
+from sd2c_core.mentions.lessons import Lesson
 from sd2c_core.mentions.signals import Prototypes, Shares
+from sd2c_core.mentions.teaching import Teaching
 from sd2c_core.models.archives import packed, unpack
 from sd2c_core.models.model import Model
 from sd2c_core.models.stored import arrays_of, read_arrays, read_record, write_arrays, write_record
@@ -50,6 +52,8 @@ class Manifest:
     mention_weights: Weights | None
     stemmer: str
     """PyStemmer's version."""
+    lesson_thresholds: dict[int, float] = field(default_factory=dict)
+    """By the position of each cluster that was taught."""
 
 
 def check_model_folder(folder: Path) -> None:
@@ -83,6 +87,11 @@ def save_model(model: Model, folder: Path) -> None:
         arrays |= arrays_of(model.head.shares, "shares")
     if model.lsa:
         arrays |= arrays_of(model.lsa, "lsa")
+    lessons = model.teaching.lessons if model.teaching else {}
+    if model.teaching:
+        arrays |= arrays_of(model.teaching, "teaching")
+    for at, lesson in lessons.items():
+        arrays |= arrays_of(lesson, f"lesson{at}")
     manifest = Manifest(
         seeds=model.seeds,
         settings=model.settings,
@@ -99,6 +108,7 @@ def save_model(model: Model, folder: Path) -> None:
         terms=model.vocabulary.terms.to_pylist(),
         mention_weights=model.head.weights if model.head else None,
         stemmer=model.stemmer,
+        lesson_thresholds={at: float(lesson.threshold) for at, lesson in lessons.items()},
     )
     with written_whole(folder.resolve()) as draft:
         write_arrays(draft, arrays)
@@ -134,7 +144,7 @@ def load_model(path: Path) -> Model:
             stored.gated,
         )
         encoder = _encoder(stored, read_arrays(path, "encoder"), vocabulary)
-        head = lsa = None
+        head = lsa = teaching = None
         if stored.mention_weights:
             head = Head(
                 stored.mention_weights,
@@ -142,6 +152,12 @@ def load_model(path: Path) -> Model:
                 shares=Shares(**read_arrays(path, "shares")),
                 **read_arrays(path, "head"),
             )
+        if answers := read_arrays(path, "teaching"):
+            lessons = {
+                at: Lesson(threshold=threshold, **read_arrays(path, f"lesson{at}"))
+                for at, threshold in stored.lesson_thresholds.items()
+            }
+            teaching = Teaching(lessons=lessons, **answers)
         if of_lsa := read_arrays(path, "lsa"):
             lsa = LsaEncoder(vocabulary, settings=stored.settings.text, **of_lsa)
     return Model(
@@ -156,6 +172,7 @@ def load_model(path: Path) -> Model:
         head,
         lsa,
         stored.stemmer,
+        teaching,
     )
 
 

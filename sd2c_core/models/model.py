@@ -14,7 +14,9 @@ from sd2c_core.features.reader import Reader
 from sd2c_core.features.vocabulary import Vocabulary
 from sd2c_core.mentions.finding import Sorted, find_mentions
 from sd2c_core.mentions.head import Head
+from sd2c_core.mentions.lessons import Material
 from sd2c_core.mentions.signals import Centred
+from sd2c_core.mentions.teaching import Teaching, with_answers, with_lessons
 from sd2c_core.network.scorer import Scorer
 from sd2c_core.seeds.clusters import Seeds
 from sd2c_core.seeds.matching import match_seeds
@@ -24,10 +26,9 @@ from sd2c_core.sorting.labelling import Assignment, cluster_names
 from sd2c_core.sorting.support import Observed, meaning
 from sd2c_core.text.documents import Documents, Part
 from sd2c_core.text.languages import stemmer_version
+from sd2c_core.text.tokens import Tokens
 
 _BLOCK = 20_000
-_TOKENS_WITH_PASSAGES = 1_000_000
-"""Passages' vectors take far more memory than documents', so their blocks are cut by length."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,7 @@ class Model:
     """Reads for the head where there is no encoder."""
     stemmer: str = field(default_factory=stemmer_version)
     """Format 1 has none."""
+    teaching: Teaching | None = None
 
     @cached_property
     def names(self) -> list[str]:
@@ -67,18 +69,32 @@ class Model:
         """Quicker, for an output that holds none."""
         return replace(self, head=None, lsa=None)
 
+    @property
+    def reading_encoder(self) -> Encoder:
+        """The one that the head reads with."""
+        self.required_head()
+        encoder = self.encoder or self.lsa
+        assert encoder is not None
+        return encoder
+
     def label(self, documents: Documents) -> tuple[Assignment, Array]:
         """The assignment, and embeddings of (documents, code size)."""
-        constraints, encoder = Constraints.of(self.seeds, documents.ids), self.encoder or self.lsa
-        if self.head is None or encoder is None:
+        assignment, embeddings = self._label_by_lessons(documents)
+        if self.teaching is None:
+            return assignment, embeddings
+        answers = self.teaching.answers_for(documents.ids, len(self.seeds))
+        rules = self.seeds, len(self.names) - 1, self.settings.sorts_everything
+        return with_answers(assignment, answers, *rules), embeddings
+
+    def _label_by_lessons(self, documents: Documents) -> tuple[Assignment, Array]:
+        constraints = Constraints.of(self.seeds, documents.ids)
+        if self.head is None:
             return self.sort(documents, constraints)
-        vectors = None
-        if encoder.knows == "sentences":
+        reader, vectors = Reader(self.reading_encoder), None
+        if reader.encoder.knows == "sentences":
             vectors = self._encode(documents.part(slice(len(documents))))
         assignment, embeddings = self.sort(documents, constraints, vectors)
-        parts = self.mentioning(
-            documents, assignment, embeddings, constraints, Reader(encoder), vectors
-        )
+        parts = self.mentioning(documents, assignment, embeddings, constraints, reader, vectors)
         nothing = np.zeros((0, len(self.seeds)), np.float32)
         no_documents = replace(
             assignment[:0], mentions=nothing > 0, chances=nothing, passage=nothing.astype(np.int8)
@@ -124,22 +140,35 @@ class Model:
         first: int = 0,
     ) -> Iterator[Assignment]:
         """The sorted documents from `first` on, block by block, with their mentions."""
-        head = self.required_head()
-        for block in _blocks_by_length(documents, first):
+        for block in documents.blocks_by_length(first):
             part = documents.part(block)
-            read = reader.with_passages(
-                part, reader.documents(part) if vectors is None else vectors[block]
-            )
+            own = reader.documents(part) if vectors is None else vectors[block]
             some = Sorted(
                 self.seeds,
                 self.settings.strictness,
                 part.tokens,
-                Centred.of(read, (head.passage_mean, head.document_mean)),
+                self.centred(part, reader, own),
                 self.scores(embeddings[block]),
                 assignment[block],
                 constraints[block],
             )
-            yield find_mentions(head, some)
+            yield self._taught(some, find_mentions(self.required_head(), some))
+
+    def centred(self, part: Part, reader: Reader, vectors: Array) -> Centred:
+        head = self.required_head()
+        means = head.passage_mean, head.document_mean
+        return Centred.of(reader.with_passages(part, vectors), means)
+
+    def tf_idf(self, tokens: Tokens) -> Sparse:
+        return self.vocabulary.weigh(tokens.counts(self.vocabulary.terms))[0]
+
+    def _taught(self, some: Sorted, untaught: Assignment) -> Assignment:
+        if not (lessons := self.teaching.lessons if self.teaching else {}):
+            return untaught
+        material = Material.of(some.centred.vectors, self.tf_idf(some.tokens))
+        taught = {at: (one, one.chances(material, untaught, at)) for at, one in lessons.items()}
+        strictness = self.seeds.strictness(self.settings.strictness)
+        return with_lessons(untaught, taught, strictness, self.required_head().weights.loosest)
 
     def required_head(self) -> Head:
         if self.head is None:
@@ -163,12 +192,3 @@ class Model:
             match_seeds(tokens, self.seeds),
             meaning(self.scorer.centred(vectors), vectors),
         )
-
-
-def _blocks_by_length(documents: Documents, first: int) -> Iterator[slice]:
-    starts = documents.tokens.starts
-    while first < len(documents):
-        end = int(np.searchsorted(starts, starts[first] + _TOKENS_WITH_PASSAGES))
-        end = min(end, first + _BLOCK, len(documents))
-        yield slice(first, end)
-        first = end

@@ -8,7 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from sd2c_core.analysis.comparing import Movement
-from sd2c_core.analysis.tally import Tally
+from sd2c_core.analysis.tally import Count, Tally
 from sd2c_core.reporting.colours import INK, MUTED, PALETTE, colours_of, translucent
 from sd2c_core.sorting.labelling import Labelling
 
@@ -52,7 +52,7 @@ def sizes_figure(tally: Tally) -> go.Figure:
             name="inferred",
             x=[count.documents - sure for count, sure in zip(counts, solid, strict=True)],
             y=names,
-            text=[f" {count.documents:,} ({count.share:.1%})" for count in counts],
+            text=[f" {count.documents:,} ({count.share:.1%}){_check(count)}" for count in counts],
             textposition="outside",
             cliponaxis=False,
             marker_color=[translucent(colour, 0.45) for colour in colours],
@@ -66,10 +66,14 @@ def sizes_figure(tally: Tally) -> go.Figure:
         showlegend=False,
         xaxis={
             "title": f"{what} (solid: with a seed word; pale: inferred)",
-            "range": [0, 1.2 * max(tally.sizes.max(), 1)],
+            "range": [0, 1.45 * max(tally.sizes.max(), 1)],
         },
         yaxis={"autorange": "reversed", "type": "category"},
     )
+
+
+def _check(count: Count) -> str:
+    return f", {count.check}" if count.seeded else ""
 
 
 def loss_figure(losses: list[dict[str, float]]) -> go.Figure:

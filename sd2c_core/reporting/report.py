@@ -18,7 +18,7 @@ from sd2c_core import __version__
 from sd2c_core.analysis import groups
 from sd2c_core.analysis.examples import by_typicality, snippet
 from sd2c_core.analysis.excerpts import excerpts
-from sd2c_core.analysis.spot_check import readable, spot_check
+from sd2c_core.analysis.sampling import checked_table
 from sd2c_core.analysis.tally import Count, Tally
 from sd2c_core.base.errors import counted, only
 from sd2c_core.features.choosing import encoder_name
@@ -46,7 +46,6 @@ class ReportOptions:
     day_first: Mapping[str, bool] = field(default_factory=dict)
     source: str = ""
     """The run's name."""
-    answers: Mapping[int, int] = field(default_factory=dict)
     stability: list[float] | None = None
 
 
@@ -61,7 +60,6 @@ def html_report(
         "sizes": sizes_figure(tally),
         **{chart["id"]: chart["figure"] for chart in charts},
     }
-    check = spot_check(features.documents, run, options.answers)
     drawn = np.flatnonzero(lit)[: MOST_DRAWN if options.with_text else 0]
     searched = (snippet(text, SEARCHED_CHARACTERS) for text in texts.take(drawn).to_pylist())
     of_row = run.of_row[tally.rows]
@@ -85,7 +83,7 @@ def html_report(
             searched_characters=SEARCHED_CHARACTERS,
             language=LANGUAGES[features.documents.settings.language],
             encoder=PurePath(encoder_name(run.settings, features)).name,
-            check=readable(check) if check["checked"].any() else None,
+            check=checked_table(tally) if tally.checked else None,
             command=command_for(run, tally.mentions),
             seeds_file=format_seeds(run.seeds),
             plotly=get_plotlyjs(),

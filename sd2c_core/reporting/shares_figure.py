@@ -1,4 +1,4 @@
-"""Shares by segment or over time, with their intervals."""
+"""Shares by segment or over time, with what sampling alone allows."""
 
 from typing import Any
 
@@ -14,8 +14,8 @@ from sd2c_core.sorting.labelling import Labelling
 _ACROSS = 4
 _GAP_PIXELS = 62
 _HOVER = (
-    "%{customdata[0]}<br>%{customdata[1]:,} of %{customdata[2]:,}: %{customdata[3]:.1%} "
-    "(%{customdata[4]:.1%} to %{customdata[5]:.1%})<extra></extra>"
+    "%{customdata[0]}<br>%{customdata[1]:,} of %{customdata[2]:,}: %{customdata[3]:.1%}, unchecked"
+    "<br>Sampling alone allows %{customdata[4]:.1%} to %{customdata[5]:.1%}<extra></extra>"
 )
 
 
@@ -38,7 +38,7 @@ def shares_figure(result: Labelling, shares: pd.DataFrame, over_time: bool) -> g
         traces = (_line if over_time else _bars)(own, colours[str(name)])
         figure.add_traces(traces, rows=at // across + 1, cols=at % across + 1)
 
-    scale = {"tickformat": ".0%", "range": [0, 1.05 * max(shares["high"].max(), 0.01)]}
+    scale = {"tickformat": ".0%", "range": [0, 1.05 * max(shares["sampling high"].max(), 0.01)]}
     if over_time:
         figure.update_yaxes(scale)
     else:
@@ -55,7 +55,7 @@ def _line(own: pd.DataFrame, colour: str) -> list[go.Scatter]:
     days = own["group"].dt.strftime("%Y-%m-%d")
     band = go.Scatter(
         x=[*days, *days[::-1]],
-        y=[*own["high"], *own["low"][::-1]],
+        y=[*own["sampling high"], *own["sampling low"][::-1]],
         mode="lines",
         fill="toself",
         fillcolor=translucent(colour, 0.2),
@@ -68,12 +68,17 @@ def _line(own: pd.DataFrame, colour: str) -> list[go.Scatter]:
 
 def _bars(own: pd.DataFrame, colour: str) -> list[go.Bar]:
     labels = own["group"].map(plain)
-    interval = {"array": own["high"] - own["share"], "arrayminus": own["share"] - own["low"]}
+    interval = {
+        "array": own["sampling high"] - own["share"],
+        "arrayminus": own["share"] - own["sampling low"],
+    }
     error = {**interval, "thickness": 1, "width": 2, "color": INK}
     look = {"orientation": "h", "marker_color": colour, "error_x": error}
     return [go.Bar(x=own["share"], y=labels, **look, **_hover(own, labels))]
 
 
 def _hover(own: pd.DataFrame, labels: pd.Series) -> dict[str, Any]:
-    shown = own.assign(group=labels)[["group", "documents", "of", "share", "low", "high"]]
+    shown = own.assign(group=labels)[
+        ["group", "documents", "of", "share", "sampling low", "sampling high"]
+    ]
     return {"customdata": shown.to_numpy().tolist(), "hovertemplate": _HOVER}

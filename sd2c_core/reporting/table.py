@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from sd2c_core.analysis.sampling import checked_table
 from sd2c_core.analysis.tally import Count, Tally
 from sd2c_core.base.arrays import Array
 from sd2c_core.reading.codebook import codebook_table
@@ -68,6 +69,9 @@ def summary_sheets(
             "cluster": [count.name for count in counts],
             "documents": [count.documents for count in counts],
             "share": [round(count.share, 4) for count in counts],
+            "checked count": _checked(counts, "middle", "unchecked"),
+            "checked low": _checked(counts, "low"),
+            "checked high": _checked(counts, "high"),
             "with a seed word": of_seeded([count.with_seed for count in counts]),
             "inferred": of_seeded([count.inferred for count in counts]),
             "corrected": of_seeded([count.corrected for count in counts]),
@@ -76,11 +80,18 @@ def summary_sheets(
     if tally.mentions:
         main = replace(tally, mentions=False).sizes
         summary["mentions"] = of_seeded([count.documents for count in counts])
+        summary["ruled out"] = of_seeded([count.ruled_out for count in counts])
         summary["as main cluster"] = of_seeded([main[count.position] for count in counts])
     if top_words:
         summary["top words"] = [", ".join(words_of(count, tally, top_words)) for count in counts]
     summary["counted"] = f"{source}: {tally.description}" if source else tally.description
-    return {"Summary": summary, "Codebook": codebook_table(tally.result.seeds)}
+    checked = {"Checked counts": checked_table(tally)} if tally.checked else {}
+    return {"Summary": summary, **checked, "Codebook": codebook_table(tally.result.seeds)}
+
+
+def _checked(counts: list[Count], part: str, otherwise: str = "") -> pd.Series:
+    values = (int(getattr(c.checked.count, part)) if c.checked else otherwise for c in counts)
+    return pd.Series(values, dtype=object)
 
 
 def words_of(count: Count, tally: Tally, top_words: list[list[str]]) -> list[str]:

@@ -38,6 +38,12 @@ class Cluster:
     """Its one identity, through renames and edits; it picks the colour. `Seeds` gives it out."""
     absorbed: tuple[int, ...] = ()
     """The keys of the clusters that were merged into it."""
+    reopened: tuple[int, ...] = ()
+    """Documents that had a no for one of those, but were found in another."""
+
+    @property
+    def keys(self) -> tuple[int, ...]:
+        return self.key, *self.absorbed
 
     @property
     def wanted(self) -> tuple[str, ...]:
@@ -145,7 +151,7 @@ class Seeds:
     def removed(self, key: int) -> "Seeds":
         return replace(self, clusters=tuple(c for c in self.clusters if c.key != key))
 
-    def merged(self, key: int, into: int) -> "Seeds":
+    def merged(self, key: int, into: int, reopened: Iterable[int] = ()) -> "Seeds":
         source, target = self.with_key(key), self.with_key(into)
         notes = dict.fromkeys(filter(None, (target.note, source.note)))
         return self.removed(key).edited(
@@ -153,6 +159,7 @@ class Seeds:
             words=target.words + source.words,
             note=" / ".join(notes),
             absorbed=(*target.absorbed, key, *source.absorbed),
+            reopened=(*target.reopened, *source.reopened, *reopened),
         )
 
     def split(self, key: int, parts: "Seeds") -> "Seeds":
@@ -172,7 +179,9 @@ class Seeds:
         for cluster in new.clusters:
             was = old.get(cluster.name.casefold(), Cluster(cluster.name))
             if was not in kept:
-                clusters.append(replace(cluster, key=was.key, absorbed=was.absorbed))
+                clusters.append(
+                    replace(cluster, key=was.key, absorbed=was.absorbed, reopened=was.reopened)
+                )
         return replace(self, clusters=tuple(clusters))
 
     def corrected(self, document_ids: Iterable[int], to: int) -> "Seeds":

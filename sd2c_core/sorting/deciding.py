@@ -5,7 +5,7 @@ from zlib import crc32
 
 import numpy as np
 
-from sd2c_core.base.arrays import Array, shares
+from sd2c_core.base.arrays import Array, scrambled, shares
 from sd2c_core.base.settings import Settings
 from sd2c_core.seeds.clusters import Seeds
 from sd2c_core.seeds.matching import SeedWeights
@@ -134,6 +134,4 @@ def _assignment(
 def _tie_breaker(ids: Array, names: list[str]) -> Array:
     """A tiny amount from the document and the name, so that no place in the list wins ties."""
     of_name = np.array([crc32(name.encode()) for name in names], np.uint64)
-    mixed = (ids[:, None] ^ of_name) * np.uint64(0x9E3779B97F4A7C15)
-    mixed = (mixed ^ (mixed >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9)
-    return (mixed >> np.uint64(40)) * (1e-4 / 2**24)
+    return (scrambled(ids[:, None] ^ of_name) >> np.uint64(40)) * (1e-4 / 2**24)

@@ -14,6 +14,7 @@ from sd2c_core.seeds.clusters import Seeds
 BASES = ("", "seed word", "inferred", "corrected")
 UNSEEDED, SEED_WORD, INFERRED, CORRECTED = range(4)
 NO_RUNNER_UP = -1
+UNANSWERED, NO, YES = -1, 0, 1
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,8 @@ class Assignment:
     """(documents, the user's clusters) Of a mention. A format 1 model gives none."""
     passage: Array | None = None
     """(documents, the user's clusters) The number of the passage that speaks most for each."""
+    answers: Array | None = None
+    """(documents, the user's clusters) YES, NO or UNANSWERED, once the user has taught."""
 
     def __len__(self) -> int:
         return len(self.cluster)

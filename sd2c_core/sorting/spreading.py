@@ -53,6 +53,9 @@ def spread(
         cosines = view.documents @ view.seeds[live].T
         anchors = scarcity * tuning.small.anchor * (cosines - tuning.small.unseeded_cosine)
     em = replace(tuning.em, smoothing=tuning.em.smoothing + scarcity * tuning.small.smoothing)
+    if view is not None and view.knows == "words":
+        share = em.word_table_share + scarcity * (1 - em.word_table_share)
+        em = replace(em, second_view_weight=share * em.second_view_weight)
     supervision = Supervision(
         _seed_prior(hits, ruled_out, tuning.spread),
         placed,
@@ -153,7 +156,7 @@ def _return_strays(mixture: Mixture, grounding: Grounding, tuning: SpreadTuning)
             by_seed = grounding.seed_columns[members].T @ one_hot(part, parts)
             by_seed = by_seed * of_cluster[:, winner]
             strays = np.flatnonzero(
-                (most > home + tuning.stray_deviations * np.sqrt(most + home))
+                (most > tuning.stray_ratio * home + tuning.stray_deviations * np.sqrt(most + home))
                 & (by_seed.max(axis=0, initial=0) < tuning.stray_one_seed * by_seed.sum(axis=0))
                 & (most > tuning.stray_coverage * np.bincount(part, minlength=parts))
             )

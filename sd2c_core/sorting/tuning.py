@@ -12,6 +12,8 @@ class EmTuning:
     word_weight: float = 1.5
     lsa_weight: float = 4.0
     second_view_weight: float = 8.0
+    word_table_share: float = 0.75
+    """Of that weight, for the built-in word vectors, which say less than an encoder's."""
     neighbour_weight: float = 0.5
     smoothing: float = 0.02
     """The strength of the prior on each cluster's word distribution."""
@@ -50,8 +52,9 @@ class SpreadTuning:
     """What a document must gain to move between two clusters that were not edited."""
     stray_splits: tuple[int, ...] = (3, 8)
     stray_part_size: int = 20
+    stray_ratio: float = 1.5
     stray_deviations: float = 2
-    """A part's votes for another cluster must exceed its own by this much noise."""
+    """A part's votes for another cluster must exceed its own by this ratio and this much noise."""
     stray_one_seed: float = 0.8
     """No single seed may cast this share of those votes."""
     stray_coverage: float = 0.25
@@ -74,7 +77,7 @@ class UnseededTuning:
     """Above this tie to one seeded cluster, an unseeded one is a part of it."""
     likeness_weight: float = 0.17
     likeness_cap: float = 0.15
-    little_left: float = 0.27
+    little_left: float = 0.24
     """Below this share outside the seeded clusters, the seeds cover the collection."""
     vague: float = 0.25
     """Then an unseeded cluster with this many links to seeded ones, per inner link, is dropped."""

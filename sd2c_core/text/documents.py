@@ -1,6 +1,6 @@
 """From a table's rows to its distinct documents, in an order that only their content decides."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from hashlib import blake2b
 
@@ -16,6 +16,7 @@ from sd2c_core.text.non_answers import is_non_answer
 from sd2c_core.text.tokens import Tokens, tokenize
 
 NO_WORDS, NON_ANSWER, SKIPPED = -1, -2, -3
+_BLOCK_TOKENS, _BLOCK_DOCUMENTS = 1_000_000, 20_000
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,19 @@ class Documents:
     def part(self, some: slice) -> Part:
         return Part(self.texts, self.tokens)[some]
 
+    def blocks_by_length(self, first: int) -> Iterator[slice]:
+        """For work on passages, whose vectors take far more memory than the documents'."""
+        starts = self.tokens.starts
+        while first < len(self):
+            end = int(np.searchsorted(starts, starts[first] + _BLOCK_TOKENS))
+            yield slice(first, end := min(end, first + _BLOCK_DOCUMENTS, len(self)))
+            first = end
+
+
+def trimmed(texts: pa.Array) -> pa.Array:
+    """As they are told apart."""
+    return pc.utf8_trim_whitespace(pc.replace_substring(texts, "\r\n", "\n"))
+
 
 def document_ids(texts: pa.Array) -> Array:
     digests = (
@@ -71,7 +85,7 @@ def document_ids(texts: pa.Array) -> Array:
 def read_documents(
     texts: pa.Array, settings: TextSettings, chosen: Array | None = None
 ) -> Documents:
-    texts = pc.utf8_trim_whitespace(pc.replace_substring(texts, "\r\n", "\n"))
+    texts = trimmed(texts)
     of_row = np.where(is_non_answer(texts, settings), NON_ANSWER, NO_WORDS).astype(np.int32)
     if chosen is not None:
         of_row[~chosen] = SKIPPED

@@ -82,6 +82,13 @@ def span_of(text: str, passages: list[str], number: int, settings: TextSettings)
     return start, end
 
 
+def span_of_words(text: str, forms: list[str]) -> tuple[int, int] | None:
+    """Where the first of these words or phrases stands."""
+    written = (r"\W{0,3}".join(map(re.escape, form.split())) for form in forms)
+    found = re.search(rf"(?i)\b(?:{'|'.join(written)})\b", text) if forms else None
+    return found.span() if found else None
+
+
 def _own_words(texts: pa.Array, settings: TextSettings) -> pa.Array:
     lines = clean_lines(texts, settings)
     edges = np.searchsorted(lines.document[~lines.quoted], np.arange(len(texts) + 1))

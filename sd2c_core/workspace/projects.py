@@ -7,6 +7,7 @@ from sd2c_core.models.files import MODEL_FILE
 from sd2c_core.reading.corpus import Corpus
 from sd2c_core.workspace.collection import Collection
 from sd2c_core.workspace.folders import ID, new_id
+from sd2c_core.workspace.work import require_offered_encoder
 from sd2c_core.workspace.workspace import Workspace
 
 _PROJECT_FILE = (
@@ -20,7 +21,9 @@ def export_project(collection: Collection) -> bytes:
         return packed(collection.folder, _PROJECT_FILE)
 
 
-def import_project(workspace: Workspace, content: bytes, name: str) -> Collection:
+def import_project(
+    workspace: Workspace, content: bytes, name: str, any_encoder: bool = True
+) -> Collection:
     """Only files with the names that SD2C writes are accepted, and each must open."""
     collection = workspace.collection(new_id())
     with (
@@ -34,5 +37,7 @@ def import_project(workspace: Workspace, content: bytes, name: str) -> Collectio
             raise ValueError("it has no seeds")
         for id_, record in staged.run_records().items():
             if not record.deleted:
-                staged.run(id_)
+                model = staged.run(id_).model
+                if not any_encoder:
+                    require_offered_encoder(model)
     return collection

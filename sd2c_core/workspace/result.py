@@ -9,9 +9,11 @@ import numpy as np
 import pandas as pd
 
 from sd2c_core.analysis import groups
+from sd2c_core.analysis.checked import Checked
 from sd2c_core.analysis.examples import by_typicality, search
 from sd2c_core.analysis.excerpts import Excerpt, excerpts
 from sd2c_core.analysis.maps import PROVISIONAL
+from sd2c_core.analysis.sampling import Sample
 from sd2c_core.analysis.tally import RowFilter, Tally
 from sd2c_core.analysis.words import top_words
 from sd2c_core.base.arrays import Array
@@ -23,6 +25,7 @@ from sd2c_core.reporting.excel import EXCEL_ROWS, excel_notes
 from sd2c_core.reporting.exports import file_content
 from sd2c_core.reporting.report import ReportOptions, html_report
 from sd2c_core.reporting.table import beside, our_columns, summary_sheets
+from sd2c_core.seeds.check import Check
 from sd2c_core.sorting.labelling import INFERRED, SEED_WORD
 from sd2c_core.workspace.runs import load_map, load_stability
 from sd2c_core.workspace.study import Study
@@ -36,18 +39,22 @@ class Result:
     study: Study
     run: Run
     tally: Tally
+    checked: dict[int, Checked]
+    """Over all rows. The tally has them only where they speak for its counts."""
 
     @classmethod
     def of(cls, study: Study, run_id: str, row_filter: RowFilter | None = None) -> "Result":
-        run = study.collection.run(run_id)
-        tally = Tally.of(run, study.seed_set.counts_mentions)
+        run, stored = study.run(run_id), study.seed_set
+        can_check = stored.check != Check() and run.assignment.chances is not None
+        checked = Sample(run, stored.check).checked() if can_check else {}
+        tally = Tally.of(run, stored.counts_mentions, checked)
         if row_filter:
             tally = tally.filtered(row_filter, study.collection.table)
-        return cls(study, run, tally)
+        return cls(study, run, tally, checked)
 
     def tally_of(self, other: Run) -> Tally:
         """Another run of this collection, counted in the same way and over the same rows."""
-        return replace(self.tally, result=other)
+        return replace(self.tally, result=other, checked={})
 
     @cached_property
     def name(self) -> str:
@@ -117,8 +124,9 @@ class Result:
         return self.features.documents.texts[document].as_py()
 
     def cluster_in_view(self, document: int, chosen: Sequence[int] = ()) -> int:
-        """The one whose passage is shown: a chosen one that counts it, or else its main cluster."""
-        counting = (at for at in chosen if self.tally.members[document, at])
+        """Whose passage is shown: a chosen one that it has to do with, or else its main one."""
+        own = np.r_[self.run.assignment.has_seed[document], np.zeros(len(self.run.names), bool)]
+        counting = (at for at in chosen if self.tally.members[document, at] or own[at])
         return next(counting, int(self.run.assignment.cluster[document]))
 
     def excerpts(self, wanted: Sequence[tuple[int, int]], length: int) -> list[Excerpt]:
@@ -141,11 +149,11 @@ class Result:
         filtered = " filtered" if self.tally.row_filter else ""
         return file_stem(f"{self.study.collection.name} {self.name.lower()}{filtered}") + ending
 
-    def table_file(self, suffix: str, numbers: bool = False) -> bytes:
-        """The rows that pass the filter. `numbers` adds chances, embeddings and map coordinates."""
+    def table_file(self, suffix: str, numbers: bool = False, chances: bool = False) -> bytes:
+        """The rows that pass the filter. `numbers` adds the embeddings and the map coordinates."""
         run, tally = self.run, self.tally
         extras = (run.embeddings, run.coordinates) if numbers else ()
-        rows = beside(self.table, our_columns(run, tally.mentions, *extras, chances=numbers))[
+        rows = beside(self.table, our_columns(run, tally.mentions, *extras, chances=chances))[
             tally.rows
         ]
         return file_content(
@@ -168,11 +176,10 @@ class Result:
             None if columns is None else tuple(columns),
             about.day_first,
             self.study.history.label(self.run.id),
-            self.study.seed_set.answers,
             self.stability,
         )
         # The finished map may have arrived since the page was drawn.
-        run = replace(self.study.collection.run(self.run.id), top_words=self.top_words)
+        run = replace(self.study.run(self.run.id), top_words=self.top_words)
         return html_report(run, self.tally, self.features, self.table, options)
 
     def model_file(self) -> bytes:

@@ -1,10 +1,12 @@
-"""One way to sort a collection: its seeds and settings with their history, and its spot check."""
+"""One way to sort a collection: its seeds and settings with their history, and its answers."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from sd2c_core.base.settings import Settings
-from sd2c_core.seeds.clusters import Seeds
+from sd2c_core.seeds.answers import Answers
+from sd2c_core.seeds.check import Check
+from sd2c_core.seeds.clusters import Cluster, Seeds
 
 UNDO_STEPS = 50
 
@@ -26,8 +28,15 @@ class SeedSet:
     history: tuple[Step, ...] = (Step(),)
     position: int = 0
     answers: Mapping[int, int] = field(default_factory=dict)
-    """The spot check, in order: from a document's id to the key of the cluster that was chosen."""
+    """Format 1's spot check: from a document's id to the key of the one cluster that was chosen."""
     counts_mentions: bool = False
+    taught: Answers = Answers()
+    check: Check = Check()
+    refused: Mapping[int, tuple[str, ...]] = field(default_factory=dict)
+    """Offered words, by the cluster's key."""
+
+    def refused_by(self, cluster: Cluster) -> list[str]:
+        return [word for key in cluster.keys for word in self.refused.get(key, ())]
 
     @property
     def step(self) -> Step:

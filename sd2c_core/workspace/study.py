@@ -6,6 +6,7 @@ a lock. It never writes back what a page last drew, so no edit overwrites anothe
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any, Literal
 
 import numpy as np
@@ -17,9 +18,13 @@ from sd2c_core.base.arrays import Array
 from sd2c_core.base.errors import Gone, SD2CError, only, quoted
 from sd2c_core.base.settings import Settings, parse_setting
 from sd2c_core.features.features import Features
+from sd2c_core.mentions.teaching import Teacher
 from sd2c_core.models.run import Inputs, Run
-from sd2c_core.seeds.clusters import Cluster, Seeds
+from sd2c_core.models.taught import taught, teacher_of
+from sd2c_core.seeds.answers import changes_to
+from sd2c_core.seeds.clusters import NO_CLUSTER, Cluster, Seeds
 from sd2c_core.seeds.diagnosing import excluded_seeds
+from sd2c_core.sorting.labelling import find_ids
 from sd2c_core.workspace.collection import Collection, edited_list
 from sd2c_core.workspace.history import History
 from sd2c_core.workspace.runs import delete_run
@@ -61,13 +66,31 @@ class Study:
     @property
     def parent(self) -> Run | None:
         """The run that the next one builds on, and that locks refer to."""
-        return self.history.parent(self.seed_set.step.restored_run)
+        return self.parent_for(self.seeds, self.seed_set.step.restored_run)
+
+    def parent_for(self, seeds: Seeds, restored_run: str) -> Run | None:
+        """A lock keeps what the user saw, and that includes what they taught."""
+        parent = self.history.parent(restored_run)
+        return self.run(parent.id) if parent and seeds.locked else parent
+
+    def run(self, id_: str) -> Run:
+        """With all the answers so far."""
+        return taught(self.collection.run(id_), self.teacher(id_), self.seed_set.taught)
+
+    def teacher(self, run_id: str) -> Teacher:
+        return _teacher(self.collection, run_id)
 
     def preview(self, inputs: Inputs | None = None) -> Preview:
-        inputs, mentions = inputs or self.inputs, self.seed_set.counts_mentions
+        inputs, stored = inputs or self.inputs, self.seed_set
         features = self.collection.features(inputs.view, inputs.settings.text)
         made_from = inputs.seeds, inputs.settings, self.parent
-        return make_preview(features, *made_from, mentions, self.collection.cache)
+        shown = stored.counts_mentions, self.collection.cache, stored.taught
+        preview = make_preview(features, *made_from, *shown)
+        offered = {
+            one.name: [w for w in preview.suggestions[one.name] if w not in stored.refused_by(one)]
+            for one in inputs.seeds.clusters
+        }
+        return replace(preview, suggestions=offered)
 
     def changes_since(self, run: Run) -> list[str]:
         """Why the run is out of date, if it is. An applied model reads text in its own way."""
@@ -144,7 +167,8 @@ class Study:
                         f'"{other.name}" excludes {quoted(clashing)}, a seed of "{one.name}", so '
                         "those documents could not join. Remove the exclusion first."
                     )
-            return seeds.merged(key, into)
+            reopened = self._found_in_the_other(*pair) + self._found_in_the_other(*pair[::-1])
+            return seeds.merged(key, into, reopened)
 
         self._edit(merged)
 
@@ -152,7 +176,7 @@ class Study:
         features, inputs = self.collection.features(), self.inputs
         at = inputs.seeds.position_of[_unlocked(inputs.seeds, key).key]
         guided, cache = replace(inputs.settings, method="guided"), self.collection.cache
-        result, _ = quick_result(features, inputs.seeds, guided, self.parent, cache)
+        result, _ = quick_result(features, inputs.seeds, guided, self.parent, cache, None)
         members = np.flatnonzero(result.assignment.cluster == at)
         new = suggesting.split_cluster(features, members, parts)
         self._edit(lambda seeds: seeds.split(_unlocked(seeds, key).key, new))
@@ -168,8 +192,21 @@ class Study:
         self._edit(replaced)
 
     def correct(self, document_ids: Iterable[int], to: int) -> None:
-        """`to` is a cluster's key, or NO_CLUSTER."""
-        self._edit(lambda seeds: seeds.corrected(document_ids, to))
+        """`to` is a cluster's key, or NO_CLUSTER. An answer that says otherwise gives way."""
+        ids = set(map(int, document_ids))
+
+        def agreeing(now: SeedSet) -> SeedSet:
+            right = to != NO_CLUSTER
+            said = {
+                one: dict.fromkeys(ids & now.taught.about(one).keys(), right)
+                for one in now.step.seeds.clusters
+                if to in (one.key, NO_CLUSTER)
+            }
+            return replace(now, taught=now.taught.changed(changes_to(said)))
+
+        with self.collection.locked():
+            self._edit(lambda seeds: seeds.corrected(sorted(ids), to))
+            self._store(agreeing)
 
     # Settings, and the history of edits
 
@@ -184,6 +221,12 @@ class Study:
             return replace(step, settings=kept)
 
         self._change(reset)
+
+    @property
+    def earlier_encoder(self) -> str:
+        stored = self.seed_set
+        used = (step.settings.encoder for step in stored.history[stored.position :: -1])
+        return next((name for name in used if name != self.settings.encoder), "auto")
 
     def count_mentions(self, mentions: bool) -> None:
         self._store(lambda seed_set: replace(seed_set, counts_mentions=mentions))
@@ -236,17 +279,16 @@ class Study:
             if run_id in history.ids:
                 delete_run(self.collection.run_folder(run_id))
 
-    # The spot check
-
-    def answer(self, document_id: int, key: int) -> None:
-        def answered(seed_set: SeedSet) -> SeedSet:
-            others = {id_: was for id_, was in seed_set.answers.items() if id_ != document_id}
-            return replace(seed_set, answers={**others, document_id: key})
-
-        self._store(answered)
-
-    def take_back_last_answer(self) -> None:
-        self._store(lambda now: replace(now, answers=dict(list(now.answers.items())[:-1])))
+    def _found_in_the_other(self, one: Cluster, other: Cluster) -> list[int]:
+        """The documents with a no for `one` that the last run has under `other`."""
+        refused = [id_ for id_, said in self.seed_set.taught.about(one).items() if not said]
+        if not refused or not (newest := self.history.newest):
+            return []
+        run = self.run(newest)
+        if (at := run.seeds.position_of.get(other.key)) is None:
+            return refused
+        found, documents = find_ids(np.array(refused, np.uint64), run.document_ids)
+        return run.document_ids[documents[found & run.assignment.mentions[documents, at]]].tolist()
 
     def _parent_id(self, step: Step) -> str:
         return self.history.parent_id(step.restored_run)
@@ -265,6 +307,12 @@ class Study:
 
     def _store(self, change: Callable[[SeedSet], SeedSet]) -> None:
         self.collection.change_seed_set(self.id, change)
+
+
+@lru_cache(maxsize=3)
+def _teacher(collection: Collection, run_id: str) -> Teacher:
+    run = collection.run(run_id)
+    return teacher_of(run, lambda: collection.features_of(run), collection.cache)
 
 
 def studies_of(collection: Collection) -> list[Study]:

@@ -26,6 +26,9 @@ from sd2c_core.workspace.jobs.requests import (
 from sd2c_core.workspace.study import Study, studies_of
 
 NAMED_ENCODERS = ("auto", "words", "lsa", "word2vec", "fasttext", *OFFERS)
+_NAMED_ONLY = (
+    "This app is open to other machines, so it loads no encoder from a path or by a free name."
+)
 
 
 @dataclass(frozen=True)
@@ -108,6 +111,8 @@ class Work:
 
     def apply(self, model: Model, name: str, source: tuple[str, str] | None) -> Job[Application]:
         self._check_encoder(model.settings)
+        if not self.any_encoder:
+            require_offered_encoder(model)
         collection = self.study.collection
         asked = Application(collection.id, collection.view, name, source)
         return self.queue.submit(asked, pack_model(model))
@@ -123,10 +128,14 @@ class Work:
 
     def _check_encoder(self, settings: Settings) -> None:
         if settings.encoder not in NAMED_ENCODERS and not self.any_encoder:
-            raise SD2CError(
-                "This app is open to other machines, so it loads no encoder from a path or by a "
-                "free name."
-            )
+            raise SD2CError(_NAMED_ONLY)
+
+
+def require_offered_encoder(model: Model) -> None:
+    """A model from elsewhere loads its encoder as soon as it labels or is taught."""
+    about = model.encoder.stored()[0] if model.encoder else {}
+    if about.get("kind") == "sentences" and about["name"] not in OFFERS:
+        raise SD2CError(_NAMED_ONLY)
 
 
 def open_demo(queue: Queue) -> Study:

@@ -7,7 +7,7 @@ from tickets import BILLING, LOGIN, SEEDS, THEMES, fit, prepared, sizes, tickets
 
 from sd2c_core.analysis import comparing, groups
 from sd2c_core.analysis.changes import seed_changes
-from sd2c_core.analysis.examples import most_alike, review_queue, search
+from sd2c_core.analysis.examples import most_alike, search
 from sd2c_core.analysis.maps import inside_polygon, place_documents
 from sd2c_core.analysis.reasons import reasons
 from sd2c_core.analysis.suggesting import propose_number, split_cluster
@@ -57,15 +57,6 @@ def test_search_covers_every_document(features, table):
         assert list(search(features.documents, query)[features.documents.of_row]) == list(
             table["text"].str.contains(plain)
         )
-
-
-def test_the_review_queue_holds_close_calls_that_are_still_open(run, features):
-    queue = review_queue(features, Tally.of(run), run.seeds, 5)
-    assert run.assignment.margin[queue].max() < np.median(run.assignment.margin)
-    later = review_queue(
-        features, Tally.of(run), run.seeds.corrected(run.document_ids[queue], LOGIN), 5
-    )
-    assert len(later) == 5 and not set(later) & set(queue)
 
 
 def test_periods():

@@ -5,9 +5,7 @@ from scipy.stats import ttest_ind
 from sd2c_core.analysis import experiments
 from sd2c_core.analysis.scores import score, summarise
 from sd2c_core.analysis.simulated import simulated_seeds
-from sd2c_core.analysis.spot_check import next_to_label, spot_check
 from sd2c_core.base.caching import ArrayCache
-from sd2c_core.seeds.clusters import NO_CLUSTER
 
 
 def test_scores_worked_out_by_hand():
@@ -42,22 +40,6 @@ def test_simulated_seeds_are_frequent_in_their_class_alone():
     assert [
         c.words for c in simulated_seeds(texts, ["sport", "sport", "money", "money"], 1).clusters
     ] == [("shares",), ("goals",)]
-
-
-def test_a_spot_check_scores_us_and_keywords_on_one_sample(run, features, table):
-    label = dict(zip(run.of_row, table["label"], strict=True))
-    answers, bearing = {}, 0
-    for _ in range(40):
-        document = next_to_label(run, answers)
-        name = label[document]
-        answers[int(run.document_ids[document])] = (
-            run.seeds[name].key if name != "Food" else NO_CLUSTER
-        )
-        bearing += name == "Food" or run.assignment.has_seed[document].any()
-    ours, keywords = spot_check(features.documents, run, answers).iloc[:2].to_dict("records")
-    assert (ours["checked"], keywords["checked"], keywords["right"]) == (40, 40, bearing)
-    assert ours["right"] >= 38 > bearing
-    assert ours["low"] < ours["right"] / 40 <= ours["high"] + 1e-9
 
 
 def test_clear_clusters_are_stable(run, features):

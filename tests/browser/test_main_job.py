@@ -67,7 +67,7 @@ def test_one_click_leads_to_the_demos_map_and_its_decades(app):
         assert not app.main.get_by_test_id("stAlertContentError").count()
 
 
-def test_from_a_messy_spreadsheet_to_a_spot_check_shares_and_an_export(app, table, tmp_path):
+def test_from_a_messy_spreadsheet_to_shares_and_an_export(app, table, tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["Read me"])
     sheet = book.create_sheet("Answers")
@@ -93,14 +93,6 @@ def test_from_a_messy_spreadsheet_to_a_spot_check_shares_and_an_export(app, tabl
     app.click("Shares")
     app.choose("Shares by", "Column 4")
     app.sees("North", app.main.locator(".st-key-shares"))
-
-    app.go("Check")
-    truth = dict(zip(table["text"], table["label"].replace("Food", "None of these"), strict=True))
-    for number in range(1, 6):
-        app.click(truth[app.page.locator(".st-key-to-check").inner_text().strip()])
-        app.sees(f"{number} checked")
-    app.main.get_by_text("Show the result").click()
-    app.sees("SD2C: right on 5 of 5")
 
     app.go("Share")
     app.download("Excel").save_as(tmp_path / "out.xlsx")

@@ -69,8 +69,8 @@ def test_a_download_that_fails_says_so_and_loses_nothing(browser, tmp_path, tabl
         app.sees("word meanings are English")
         app.click("Use it (a download of 485 MB, once)")
         app.sees("could not be downloaded")
-        app.sees("It uses the standard encoder until")
-        app.click("Go back to the standard reading")
+        app.sees("It reads in the standard way until")
+        app.click("Go back to what I had")
         assert study.inputs == before
     finally:
         server.close()

@@ -9,7 +9,6 @@ from browser_driver import wait_until, worker_pid
 from playwright.sync_api import expect
 from tickets import BILLING, LOGIN, THEMES, sizes, study_of, tickets, trained
 
-from sd2c_core.seeds.clusters import NO_CLUSTER
 from sd2c_core.workspace.jobs.queue import Queue
 from sd2c_core.workspace.jobs.requests import MapDrawing
 
@@ -116,19 +115,6 @@ def test_lasso_a_region_and_make_it_a_cluster_or_move_it(app, sorted_study):
     assert set(sorted_study.seeds.corrections.values()) == {food.key}
 
 
-def test_the_review_queue_takes_one_answer_for_a_double_click(app, sorted_study):
-    app.open("explore")
-    app.click("Review queue")
-    first = app.main.locator(".sd-text").inner_text()
-    app.click("Skip")
-    expect(app.main.locator(".sd-text")).not_to_have_text(first)
-    slow_double_click(app, app.button("None of my clusters"))
-    assert list(sorted_study.seeds.corrections.values()) == [NO_CLUSTER]
-    app.choose("Another cluster", "Login")
-    app.click("Move")
-    assert list(sorted_study.seeds.corrections.values()) == [NO_CLUSTER, LOGIN]
-
-
 def slow_double_click(app, button):
     """The page has been drawn again by the time of the second click."""
     button.hover()
@@ -140,12 +126,16 @@ def slow_double_click(app, button):
 
 def test_a_double_click_answers_one_document(app, sorted_study):
     app.open("check")
-    slow_double_click(app, app.button("Billing"))
-    app.button("Login").dblclick()
-    app.sees("2 checked")
-    assert list(sorted_study.seed_set.answers.values()) == [BILLING, LOGIN]
-    slow_double_click(app, app.button("Take back my last answer"))
-    assert list(sorted_study.seed_set.answers.values()) == [BILLING]
+    app.click("2. Questions")
+    slow_double_click(app, app.button("Yes"))
+    app.button("No").dblclick()
+    app.sees("2 answers", app.main.locator(".st-key-taught-count"))
+    assert [list(one.values()) for one in sorted_study.seed_set.taught.by_key.values()] == [
+        [True, False]
+    ]
+    app.click("3. Check the counts")
+    slow_double_click(app, app.main.get_by_role("button", name="Save, and next"))
+    app.sees("1 text ticked")
 
 
 def test_a_cancelled_map_can_be_asked_for_again(app, sorted_study, workspace):

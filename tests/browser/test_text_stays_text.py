@@ -19,8 +19,12 @@ def test_on_every_page(app, workspace, table):
     app.open("explore")
     assert NAME in app.map_names()
     app.sees(MARKUP)
-    for panel in ("Shares", "Review queue", "Edit seeds"):
+    for panel in ("Shares", "Edit mentions", "Edit seeds"):
         app.click(panel)
+    app.go("Check")
+    for way in ("2. Questions", "3. Check the counts", "In Excel", "1. Words"):
+        app.click(way)
+        assert not app.main.locator("img").count()
     for step in ("Collection", "Seeds", "Train", "Compare", "Check", "Share"):
         app.go(step)
         assert not app.main.locator("img").count()

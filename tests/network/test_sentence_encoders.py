@@ -89,8 +89,8 @@ def test_the_preview_uses_the_encoder_once_its_vectors_are_cached(tmp_path):
     study = study_of(tmp_path, TABLE, {**SEEDS, "Food": ["restaurant meal"]})
     study.set(encoder=ENGLISH_MODEL)
     before = study.preview()
-    assert before.gathered[3].count.documents == 0 and "standard encoder" in before.summary
+    assert before.gathered[3].count.documents == 0 and "standard way" in before.summary
     features = prepared(TABLE["text"], language="en")  # as the worker has them: its own
     pipeline.train(features, study.seeds, study.settings, cache=study.collection.cache)
     after = study.preview()
-    assert after.gathered[3].count.documents > 20 and "standard encoder" not in after.summary
+    assert after.gathered[3].count.documents > 20 and "standard way" not in after.summary

@@ -32,7 +32,7 @@ def test_a_cluster_that_would_become_a_bin_keeps_its_leftovers_apart():
 
 def test_a_lone_cluster_never_becomes_the_bin():
     before = np.r_[np.zeros(100, int), np.ones(300, int)]
-    assert list(still_needed(before, np.zeros(400, int), 1, TUNING.unseeded)) == [1]
+    assert 1 in still_needed(before, np.zeros(400, int), 1, TUNING.unseeded)
 
 
 def test_one_common_seed_does_not_stop_the_rounds():

@@ -63,7 +63,7 @@ def test_an_action_on_what_another_tab_removed_says_so(study):
 def test_undo_takes_back_the_last_change_even_if_that_was_a_setting(study):
     study.add_word(BILLING, "fee")
     study.set(other=0)
-    assert study.undo() == ["Leftovers: auto → 0"]
+    assert study.undo() == ["Leftovers: auto → sort everything"]
     assert (study.settings.other, study.seeds["Billing"].words[-1]) == ("auto", "fee")
     assert study.undo() == ['"Billing": added "fee"']
     study.redo(), study.redo()

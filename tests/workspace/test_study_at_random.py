@@ -10,6 +10,7 @@ from tickets import THEMES, study_of, tickets, trained
 
 from sd2c_core import SD2CError
 from sd2c_core.seeds.clusters import NO_CLUSTER
+from sd2c_core.workspace.answering import Answering
 from sd2c_core.workspace.study import Study
 
 TABLE = tickets(8)
@@ -27,7 +28,12 @@ def state(study):
         }
     facts |= {("correction", id_): key for id_, key in seeds.corrections.items()}
     facts |= {("setting", name): value for name, value in study.settings.flat().items()}
-    facts |= {("answer", id_): key for id_, key in study.seed_set.answers.items()}
+    for kind, answers in (
+        ("taught", study.seed_set.taught),
+        ("ticked", study.seed_set.check.ticks),
+    ):
+        for key, said in answers.by_key.items():
+            facts |= {("answer", id_, kind, key): yes for id_, yes in said.items()}
     history = study.history
     return facts | {("run", id_): history.name(id_) for id_ in history.ids}
 
@@ -135,14 +141,20 @@ class TwoTabs(RuleBasedStateMachine):
         if after := self.act(lambda s: s.set_lock(key, locked), [("locked", key)]):
             assert after["locked", key] == locked
 
-    @rule(tab=tabs, pick=picks, document=picks, nowhere=st.booleans(), blind=st.booleans())
-    def correct_or_check(self, tab, pick, document, nowhere, blind):
+    @rule(tab=tabs, pick=picks, document=picks, nowhere=st.booleans())
+    def correct(self, tab, pick, document, nowhere):
         id_, key = self.ids[document], NO_CLUSTER if nowhere else self.cluster(tab, pick).key
-        fact = ("answer" if blind else "correction", id_)
-        if after := self.act(
-            lambda s: s.answer(id_, key) if blind else s.correct([id_], key), [fact]
-        ):
-            assert after[fact] == key
+        named = [("correction", id_), ("answer", id_, "taught")]
+        if after := self.act(lambda s: s.correct([id_], key), named):
+            assert after["correction", id_] == key
+
+    @rule(tab=tabs, pick=picks, document=picks, yes=st.booleans(), blind=st.booleans())
+    def answer_or_tick(self, tab, pick, document, yes, blind):
+        id_, cluster = self.ids[document], self.cluster(tab, pick)
+        kind, action = ("ticked", Answering.tick) if blind else ("taught", Answering.answer)
+        named = [("answer", id_, kind, key) for key in cluster.keys]
+        if after := self.act(lambda s: action(Answering(s), {cluster: {id_: yes}}), named):
+            assert after[named[0]] == yes
 
     @rule(other=st.sampled_from([0, 2, "auto"]))
     def set_leftovers(self, other):

@@ -1,14 +1,18 @@
 """With a real worker process, unless a test runs the jobs itself."""
 
+from dataclasses import replace
+
 import pytest
 from browser_driver import stop_worker, wait_until
 from tickets import BILLING, sizes, study_of, tickets, trained
 
 from sd2c_core import SD2CError
 from sd2c_core.analysis.maps import PROVISIONAL
+from sd2c_core.features.sentences import SentenceEncoder
 from sd2c_core.models.run import MapOptions
 from sd2c_core.workspace.jobs import tasks, worker
 from sd2c_core.workspace.jobs.queue import Queue
+from sd2c_core.workspace.projects import export_project, import_project
 from sd2c_core.workspace.result import Result
 from sd2c_core.workspace.study import Study
 from sd2c_core.workspace.work import Work
@@ -85,6 +89,18 @@ def test_a_users_mistake_is_the_jobs_reason(work):
 def test_an_app_that_others_can_reach_loads_no_encoder_from_a_path(idle_work):
     with pytest.raises(SD2CError, match="open to other machines"):
         train(Work(idle_work.queue, idle_work.study, any_encoder=False), encoder="own.vec")
+
+
+def test_nor_one_that_an_imported_run_names(study):
+    run = trained(study)
+    model = replace(run.model, encoder=SentenceEncoder("/some/folder", "", "float32"))
+    study.collection.add_run(replace(run, model=model))
+    workspace, project = (
+        Workspace.open(study.collection.folder / "x"),
+        export_project(study.collection),
+    )
+    with pytest.raises(SD2CError, match="open to other machines"):
+        import_project(workspace, project, "project.zip", any_encoder=False)
 
 
 def test_a_saved_model_sorts_next_months_file_and_is_not_out_of_date(queue, run):

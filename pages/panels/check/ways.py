@@ -1,4 +1,4 @@
-"""Three ways to learn how right a run is."""
+"""Two more ways to judge a run's main clusters: by restarts, and against labels."""
 
 from functools import partial
 
@@ -8,66 +8,13 @@ import streamlit as st
 from pages.shared.inputs import button, kept
 from pages.shared.jobs import follow, is_active
 from pages.shared.place import Place
-from pages.shared.text import block, literal, quiet, show, warnings
+from pages.shared.text import literal, quiet, warnings
 from pages.shared.widgets import chart, table
 from sd2c_core.analysis.examples import snippet
 from sd2c_core.analysis.groups import MOST_GROUPS
-from sd2c_core.analysis.spot_check import next_to_label, readable, spot_check
 from sd2c_core.base.errors import counted
 from sd2c_core.base.settings import METHODS
 from sd2c_core.reporting.figures import grid_figure
-from sd2c_core.seeds.clusters import NO_CLUSTER
-
-_WORTH_AIMING_FOR = 100
-
-
-def blind_spot_check(place: Place) -> None:
-    result, study = place.result, place.study
-    run, answers = result.run, study.seed_set.answers
-    st.write(
-        "Say where each random document belongs. "
-        "You do not see our answer, and yours teach the model nothing, so the score is fair."
-    )
-    check = spot_check(result.features.documents, run, answers)
-    checked = int(check["checked"].iloc[0])
-    st.progress(
-        min(checked / _WORTH_AIMING_FOR, 1.0),
-        f"{checked:,} checked. {_WORTH_AIMING_FOR} give about ±8 points.",
-    )
-    if (document := next_to_label(run, answers)) is not None:
-        with st.container(border=True, height=170, key="to-check"):
-            show(block("text", result.text(document)))
-        id_ = int(run.document_ids[document])
-        choices = {cluster.key: cluster.name for cluster in run.seeds.clusters}
-        with st.container(horizontal=True, key="answers"):
-            for key, name in (choices | {NO_CLUSTER: "None of these"}).items():
-                button(literal(name), partial(study.answer, id_, key), key=f"answer-{id_}-{key}")
-    if not checked:
-        return
-    button(
-        "Take back my last answer",
-        study.take_back_last_answer,
-        type="tertiary",
-        icon=":material/undo:",
-        key=f"take-back-{len(answers)}",
-    )
-    why_hidden = "Hidden while you label, since watching it change would give our answers away."
-    if st.toggle("Show the result", help=why_hidden):
-        _scores(check)
-
-
-def _scores(check: pd.DataFrame) -> None:
-    with st.container(horizontal=True):
-        for row in check.iloc[:2].to_dict("records"):
-            st.metric(
-                f"{row['tool']}: right on {row['right']} of {row['checked']}",
-                f"{row['right'] / row['checked']:.0%}",
-                f"likely {row['low']:.0%} to {row['high']:.0%}",
-                delta_color="off",
-                delta_arrow="off",
-            )
-    quiet("Per cluster: of the sampled documents that were put there, how many you put there too.")
-    table(readable(check))
 
 
 def stability(place: Place) -> None:

@@ -86,7 +86,8 @@ def _paste(place: Place) -> None:
 
 def _project(place: Place) -> None:
     def open_project(content: bytes, name: str) -> None:
-        place.go(collection=import_project(place.workspace, content, name).id)
+        imported = import_project(place.workspace, content, name, serves_this_machine_only())
+        place.go(collection=imported.id)
 
     upload("A project exported from the Share page", "project", open_project)
 

@@ -2,20 +2,17 @@
 
 import streamlit as st
 
+from pages.shared.documents import document_list
 from pages.shared.inputs import kept
 from pages.shared.place import Place
-from pages.shared.text import block, quiet, show, tag
+from pages.shared.text import quiet, show, tag
 from pages.shared.widgets import chart, side_by_side_table
 from sd2c_core.analysis import comparing
 from sd2c_core.analysis.changes import changes_between
-from sd2c_core.analysis.examples import snippet
 from sd2c_core.base.errors import counted
 from sd2c_core.models.run import Run
 from sd2c_core.reporting.figures import flow_figure, grid_figure
-from sd2c_core.workspace.result import Result
-from sd2c_core.workspace.study import studies_of
-
-READ_AT_ONCE = 30
+from sd2c_core.workspace.study import Study, studies_of
 
 
 def two_runs(place: Place) -> None:
@@ -34,9 +31,9 @@ def two_runs(place: Place) -> None:
         tag("b", f"From {history.name(chosen)} to {result.name}"),
         tag("ul", *(tag("li", change) for change in changes or ["The same seeds and settings"])),
     )
-    earlier = place.collection.run(chosen)
-    _moved(result, earlier)
-    with st.expander(f"Both runs' counts, by {result.tally.way}"):
+    earlier = place.study.run(chosen)
+    _moved(place, earlier)
+    with st.expander(f"Both runs' unchecked counts, by {result.tally.way}"):
         side_by_side_table(comparing.side_by_side(result.tally_of(earlier), result.tally))
 
 
@@ -54,14 +51,16 @@ def two_seed_sets(place: Place) -> None:
         )
         return
     other = st.selectbox("Against", list(others), format_func=others.__getitem__, width=260)
-    counts = comparing.cross_table(result.tally, result.tally_of(place.collection.run(other)))
+    theirs = Study(place.collection, place.collection.run(other).seed_set).run(other)
+    counts = comparing.cross_table(result.tally, result.tally_of(theirs))
     several = " A document can count in several cells." if result.tally.mentions else ""
-    quiet(f"Documents by {result.tally.way} in both seed sets.{several}")
+    quiet(f"Documents by {result.tally.way} in both seed sets, unchecked.{several}")
     own = f"{place.study.seed_set.name}, {result.name}"
     chart(grid_figure(counts, own, others[other]), "cross-table")
 
 
-def _moved(result: Result, earlier: Run) -> None:
+def _moved(place: Place, earlier: Run) -> None:
+    result = place.result
     movement, later = comparing.movement(earlier, result.tally), result.run
     st.subheader(f"{counted(movement.rows_moved, 'document')} moved to another main cluster")
     if result.tally.mentions:
@@ -82,6 +81,4 @@ def _moved(result: Result, earlier: Run) -> None:
         )
         moved = movement.documents[(movement.before == before) & (movement.after == after)]
         with st.container(height=420, border=False):
-            show(*(block("quote", snippet(result.text(one), 500)) for one in moved[:READ_AT_ONCE]))
-            if len(moved) > READ_AT_ONCE:
-                st.caption(f"These are a random {READ_AT_ONCE}.")
+            document_list(place, moved, [])

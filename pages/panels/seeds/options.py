@@ -7,7 +7,7 @@ import streamlit as st
 
 from pages.shared.inputs import button, error_near, kept, saved
 from pages.shared.place import Place
-from sd2c_core.base.errors import quoted
+from sd2c_core.base.errors import counted, quoted
 from sd2c_core.models.run import Inputs
 from sd2c_core.seeds.clusters import Cluster, is_exclusion
 from sd2c_core.workspace.study import Study
@@ -79,7 +79,7 @@ def _strictness(study: Study, inputs: Inputs, cluster: Cluster) -> None:
 
     saved(
         slider,
-        "Who may join without a seed word",
+        "Who may join without a seed word: from anything related to only my words",
         now,
         partial(study.set_strictness, cluster.key),
         scope=(study.id, cluster.key),
@@ -92,4 +92,6 @@ def _merge(study: Study, cluster: Cluster, into: int) -> str:
     merged = study.seeds.with_key(into)
     exclusions = [word for word in merged.words if is_exclusion(word)]
     said = f'Merged "{cluster.name}" into "{merged.name}".'
+    if reopened := len(set(merged.reopened) - set(study.seed_set.taught.about(merged))):
+        said += f" Open again: {counted(reopened, 'answer')} of no that held for only one of them."
     return f"{said} Its exclusions apply to both: {quoted(exclusions)}." if exclusions else said

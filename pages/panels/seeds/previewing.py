@@ -23,7 +23,8 @@ def current_preview(place: Place) -> tuple[Inputs, Preview]:
     place.read_documents()
     inputs, parent = study.inputs, study.parent
     encoded = follow_encoding(place)
-    source = study.id, inputs, parent and parent.id, study.seed_set.counts_mentions, encoded
+    shown = study.seed_set.counts_mentions, study.seed_set.taught, study.seed_set.refused
+    source = study.id, inputs, parent and parent.id, shown, encoded
     last_source, preview, moved = held.get("preview", ((None, None), None, None))
     if last_source != source:
         with st.spinner("Updating the preview"):

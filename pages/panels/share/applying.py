@@ -39,12 +39,11 @@ def next_months_file(place: Place) -> None:
 
     def apply() -> None:
         if source:
-            model = place.workspace.collection(source[0]).run(source[1]).model
-            place.work.apply(model, sources[source], source)
+            other = place.workspace.collection(source[0])
+            study = Study(other, other.run(source[1]).seed_set)
+            place.work.apply(study.run(source[1]).model, sources[source], source)
             if not place.run_id:
-                other = place.workspace.collection(source[0])
-                counted = other.seed_set(other.run(source[1]).seed_set).counts_mentions
-                place.study.count_mentions(counted)
+                place.study.count_mentions(study.seed_set.counts_mentions)
         elif file:
             place.work.apply(unpack_model(file.getvalue(), file.name), file.name, None)
 
@@ -58,7 +57,8 @@ def next_months_file(place: Place) -> None:
 
 def _run_if_kept(place: Place, collection: str, run: str) -> Run | None:
     try:
-        return place.workspace.collection(collection).run(run)
+        holder = place.workspace.collection(collection)
+        return Study(holder, holder.run(run).seed_set).run(run)
     except Gone:
         return None
 
@@ -72,7 +72,7 @@ def _side_by_side(place: Place, now: Run, asked: Application) -> None:
     shares = side_by_side(Tally.of(earlier or now, mentions), tally)
     left_over = shares.iloc[-1]
     change = f"{100 * left_over['change']:+.1f} points" if earlier else None
-    quiet(f"All {tally.description}. No filter applies to this comparison.")
+    quiet(f"All {tally.description}, unchecked. No filter applies to this comparison.")
     if not earlier:
         quiet("A model holds no counts of its own collection, so there is nothing to compare with.")
     st.metric("Fits no cluster", f"{left_over['share now']:.1%}", change, delta_color="inverse")

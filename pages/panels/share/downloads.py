@@ -25,11 +25,16 @@ def the_table(result: Result) -> None:
             f"Excel adds a summary by {tally.way}, and the codebook."
         )
     )
-    numbers = st.checkbox("Add each mention's chance, the embeddings and the map coordinates")
+    chances = st.checkbox(
+        "Add each cluster's chance of being mentioned",
+        help="From 0 to 1. Each cluster has its own cut-off for a mention, of 0.5 or less.",
+        disabled=result.run.assignment.chances is None,
+    )
+    numbers = st.checkbox("Add the embeddings and the map coordinates")
     with st.container(horizontal=True):
         for label, suffix in _FORMATS.items():
             kind = "primary" if label == "Excel" else "secondary"
-            table_download(result, label, suffix, numbers, type=kind)
+            table_download(result, label, suffix, numbers, chances, type=kind)
     warnings(result.excel_notes())
 
 
@@ -37,7 +42,7 @@ def the_report(result: Result) -> None:
     st.subheader("The report")
     st.write(
         "One file that opens offline and prints: "
-        "the map, the clusters, shares, your spot check and the method."
+        "the map, the clusters, shares, your check and the method."
     )
     dated, grouping = result.grouping_columns
     columns = st.multiselect("With shares by", [*dated, *grouping], [*dated[:1], *grouping[:1]])

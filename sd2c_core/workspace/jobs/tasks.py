@@ -27,6 +27,7 @@ from sd2c_core.workspace.jobs.queue import Job, Queue
 from sd2c_core.workspace.jobs.warming import umap_is_compiled
 from sd2c_core.workspace.runs import save_map, save_stability
 from sd2c_core.workspace.seed_sets import Step
+from sd2c_core.workspace.study import Study
 
 
 def perform(job: Job[requests.Request], queue: Queue, listener: Listener) -> dict[str, Any]:
@@ -53,7 +54,7 @@ def perform(job: Job[requests.Request], queue: Queue, listener: Listener) -> dic
 def _train(request: requests.Training, collection: Collection, listener: Listener) -> Run:
     inputs = request.inputs
     features = collection.features(inputs.view, inputs.settings.text)
-    parent = History.of(collection, request.seed_set).parent(request.restored_run)
+    parent = Study(collection, request.seed_set).parent_for(inputs.seeds, request.restored_run)
     run = pipeline.train(
         features, inputs.seeds, inputs.settings, parent, collection.cache, listener
     )
@@ -82,7 +83,8 @@ def _apply(
     features = collection.features(request.view, model.settings.text)
     listener(Progress("Sorting the documents"))
     documents = features.documents
-    assignment, embeddings = model.label(documents)
+    # What it was taught is laid over the stored run, as the user's own answers are.
+    assignment, embeddings = replace(model, teaching=None).label(documents)
     run = Run(
         model.seeds,
         model.names,

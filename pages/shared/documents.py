@@ -5,17 +5,18 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from pages.shared.inputs import button, kept
+from pages.shared.answers import answer
+from pages.shared.inputs import button, edited, kept
 from pages.shared.place import Place
 from pages.shared.tab import Click
-from pages.shared.text import Html, block, dot, marked, quiet, show, span, tag
+from pages.shared.text import Html, block, dot, literal, marked, quiet, show, span, tag
 from sd2c_core.analysis.examples import most_alike, snippet
 from sd2c_core.analysis.reasons import reasons
 from sd2c_core.base.arrays import Array
 from sd2c_core.base.errors import counted
 from sd2c_core.reporting.colours import colours_of
 from sd2c_core.seeds.clusters import NO_CLUSTER
-from sd2c_core.sorting.labelling import BASES
+from sd2c_core.sorting.labelling import BASES, UNANSWERED
 from sd2c_core.workspace.result import Result
 
 PAGE = 8
@@ -31,7 +32,18 @@ def document_list(place: Place, documents: Array, clusters: list[int]) -> None:
     wanted = [(document, result.cluster_in_view(document, clusters)) for document in on_page]
     for (document, about), excerpt in zip(wanted, result.excerpts(wanted, 300), strict=True):
         with listed.container(horizontal=True, vertical_alignment="center", border=True):
-            show(_heading(result, document), tag("div", marked(excerpt)))
+            show(_heading(result, document, about), tag("div", marked(excerpt)))
+            edited(
+                st.multiselect,
+                "Mentions",
+                np.flatnonzero(result.run.assignment.mentions[document]).tolist(),
+                partial(_tick, place, document),
+                options=dict(enumerate(result.run.seeds.names)),
+                scope=(result.run.id, document),
+                placeholder="Mentions none",
+                label_visibility="collapsed",
+                width=270,
+            )
             if st.button("Open", key=f"open-{document}"):
                 _reader(place, document, about)
 
@@ -67,7 +79,7 @@ def full_text(result: Result, document: int, about: int) -> None:
         for stretch in reasons(result.run, result.features, document, about).stretches
     )
     underlined = [span("passage", *passage)] if passage else []
-    show(_heading(result, document), block("text", *before, *underlined, *after))
+    show(_heading(result, document, about), block("text", *before, *underlined, *after))
     quiet(
         span("seed", "Seed words"),
         " and ",
@@ -89,15 +101,37 @@ def _mentions(result: Result, document: int) -> None:
         show(tag("b", "What it mentions, and where"), *lines)
 
 
+def row_details(result: Result, document: int, most: int = 5) -> None:
+    for row, cells in result.row_details(document, most).items():
+        quiet(f"Row {row:,}", *(f" · {name}: {snippet(cell, 90)}" for name, cell in cells.items()))
+
+
 def _targets(result: Result) -> dict[int, str]:
     clusters = result.study.seeds.clusters
     return {cluster.key: cluster.name for cluster in clusters} | {NO_CLUSTER: "None of my clusters"}
 
 
-def _heading(result: Result, document: int) -> Html:
+def _tick(place: Place, document: int, before: list[int], after: list[int]) -> None:
+    answer(place, {(document, at): at in after for at in set(before) ^ set(after)})
+
+
+def _as_mention(result: Result, document: int, at: int) -> Html:
+    run, assignment = result.run, result.run.assignment
+    why = "seed word" if assignment.has_seed[document, at] else "inferred"
+    if assignment.answers is not None and assignment.answers[document, at] != UNANSWERED:
+        why = "your answer"
+    why += "" if assignment.mentions[document, at] else ", ruled out"
+    main = run.names[assignment.cluster[document]]
+    name = tag("b", dot(colours_of(run)[at]), run.names[at])
+    return tag("div", name, span("quiet", f" · {why} · main cluster: {main}"))
+
+
+def _heading(result: Result, document: int, about: int) -> Html:
     run, assignment = result.run, result.run.assignment
     cluster, runner_up = assignment.cluster[document], assignment.runner_up[document]
     facts = [BASES[assignment.basis[document]]]
+    if about != cluster:
+        return _as_mention(result, document, about)
     if cluster >= len(run.seeds) > runner_up >= 0 and assignment.margin[document] == 0:
         facts.append(f"nearest to {run.names[runner_up]}, but not admitted there")
     elif runner_up >= 0:
@@ -125,8 +159,17 @@ def _reader(place: Place, document: int, about: int) -> None:
     result, run = place.result, place.result.run
     full_text(result, document, about)
     _mentions(result, document)
-    for row, cells in result.row_details(document).items():
-        quiet(f"Row {row:,}", *(f" · {name}: {snippet(cell, 60)}" for name, cell in cells.items()))
+    row_details(result, document)
+    before = np.flatnonzero(run.assignment.mentions[document]).tolist()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        after = [
+            at
+            for at, name in enumerate(run.seeds.names)
+            if st.checkbox(literal(name), at in before, key=f"mentions-{document}-{at}-{before}")
+        ]
+        if st.button("Save its mentions", disabled=after == before):
+            place.tab.clicks.append(Click(partial(_tick, place, document, before, after)))
+            st.rerun()
     targets = _targets(result)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         key = st.selectbox(

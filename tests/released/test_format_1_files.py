@@ -1,4 +1,4 @@
-"""Files that a release stored. Every later release must open them and give the same answers.
+"""Files that format 1 stored. Every later release must open them and give the same answers.
 
 Never change them; for a new format version, add a folder.
 """
@@ -17,7 +17,7 @@ from sd2c_core.workspace.study import studies_of
 from sd2c_core.workspace.workspace import Workspace
 
 released = pytest.mark.parametrize(
-    "folder", sorted(Path(__file__).parent.glob("format-*")), ids=lambda path: path.name
+    "folder", [Path(__file__).with_name("format-1")], ids=lambda path: path.name
 )
 
 

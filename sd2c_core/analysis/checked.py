@@ -1,0 +1,115 @@
+"""From a random sample's ticks to a count with an honest interval."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sd2c_core.base.arrays import Array
+
+DOUBTFUL = 0.05
+"""Rows that were not found are parted at this chance."""
+PRIOR_ROWS, PRIOR_POSITIVES = 8, 0.5
+"""What the chances are worth: in the first two parts, and among the unlikely rest."""
+FEWEST_ROWS = 30
+"""Fewer say too little to be called a check."""
+MORE_ROWS = 100
+_FEWEST_FOR_A_SHARE = 3
+_DRAWS = 4000
+
+
+@dataclass(frozen=True)
+class Range:
+    """A median, and its 95% interval."""
+
+    middle: float
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, draws: Array) -> "Range":
+        return cls(*np.quantile(draws, (0.5, 0.025, 0.975), method="nearest").tolist())
+
+    def as_count(self) -> str:
+        if self.low == self.high:
+            return f"{self.middle:,.0f}"
+        return f"{self.middle:,.0f} ({self.low:,.0f} to {self.high:,.0f})"
+
+    def as_share(self) -> str:
+        if self.low == self.high:
+            return f"{self.middle:.0%}"
+        return f"{self.middle:.0%} ({self.low:.0%} to {self.high:.0%})"
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """Of one way of finding a cluster's mentions."""
+
+    found: int
+    sampled: tuple[int, int]
+    """The sample's rows that were found, and that were ticked."""
+    count: Range
+    right: Range
+    """The share of the found rows that are true."""
+    missed: Range
+    """The share of the true rows that were not found."""
+
+    def as_shares(self) -> tuple[str, str]:
+        """Right and missed. Without a few rows to go by, they would only repeat the prior."""
+        shares = zip((self.right, self.missed), self.sampled, strict=True)
+        right, missed = (
+            share.as_share() if rows >= _FEWEST_FOR_A_SHARE else "too few in the sample"
+            for share, rows in shares
+        )
+        return right, missed
+
+
+@dataclass(frozen=True)
+class Checked:
+    ours: Estimate
+    keywords: Estimate
+    main: tuple[int, int]
+    """Of the sampled rows that have it as their main cluster: the ticked, and all."""
+    rows: int
+    texts: int
+    """The different ones among those rows."""
+    of_rows: int
+
+    @property
+    def count(self) -> Range:
+        return self.ours.count
+
+    @property
+    def verdict(self) -> str:
+        if self.ours.found > self.count.high:
+            return "runs high"
+        return "runs low" if self.ours.found < self.count.low else "within the interval"
+
+    @property
+    def half_interval(self) -> float:
+        return (self.count.high - self.count.low) / 2
+
+    @property
+    def with_more_rows(self) -> float:
+        """Roughly what half the interval would be."""
+        left, later = self.of_rows - self.rows, self.rows + MORE_ROWS
+        if left <= MORE_ROWS:
+            return 0
+        return self.half_interval * float(np.sqrt((left - MORE_ROWS) / later / (left / self.rows)))
+
+
+def estimate(found: Array, chances: Array, copies: Array, sample: Array, ticks: Array) -> Estimate:
+    """The first three are (documents,). `sample` has each sampled row's document.
+
+    In each of three parts the rate has a Beta posterior, from which the unchecked rows are drawn.
+    """
+    part, luck = np.select([found, chances > DOUBTFUL], [0, 1], 2), np.random.default_rng(0)
+    sizes = np.bincount(part, copies, 3).astype(int)
+    rate = np.clip(np.bincount(part, copies * chances, 3) / np.maximum(sizes, 1), 1e-4, 0.99)
+    worth = np.array([PRIOR_ROWS, PRIOR_ROWS, PRIOR_POSITIVES / rate[2]])
+    seen, ticked = np.bincount(part[sample], None, 3), np.bincount(part[sample], ticks, 3)
+    rates = luck.beta(worth * rate + ticked, worth * (1 - rate) + seen - ticked, (_DRAWS, 3))
+    true = ticked + luck.binomial(np.maximum(sizes - seen, 0), rates)
+    total = true.sum(axis=1)
+    right, missed = true[:, 0] / max(sizes[0], 1), (total - true[:, 0]) / np.maximum(total, 1)
+    sampled = int(seen[0]), int(ticked.sum())
+    return Estimate(int(sizes[0]), sampled, Range.of(total), Range.of(right), Range.of(missed))
