@@ -138,7 +138,7 @@ def scored(case: Case, tuning: Tuning) -> dict[str, float]:
     unused = {"rules": TUNING.rules, "support": TUNING.support}
     unused |= {"unseeded": TUNING.unseeded} if case.other == 0 else {}
     scores = spread_once(case, replace(tuning, **unused)).scores
-    decider = learn_decider(grounding, scores, settings, tuning)
+    decider = learn_decider(grounding, scores, settings, tuning, inputs(case)[1])
     found = decider.decide(scores, grounding.observed, seeds, settings, grounding.constraints)
 
     labels = table["sentiment"] if case.kind == "sentiment" else table["label"]

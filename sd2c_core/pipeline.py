@@ -75,7 +75,7 @@ def sort(
         listener(Progress("Spreading the seeds"))
         inputs = beside.submit(network_inputs, grounding)
         found = spread(grounding, settings, warm, tuning=tuning)
-        decider = beside.submit(learn_decider, grounding, found.scores, settings, tuning)
+        decider = beside.submit(learn_decider, grounding, found.scores, settings, tuning, warm)
         if settings.is_guided or encoded is None:
             scorer, trained = train_guided(grounding, inputs.result(), found, settings, listener)
             numbers, start[: len(features)] = found.unseeded_numbers, found.unseeded_start
@@ -177,7 +177,7 @@ def preview(
     hurried = features.counts.nnz > tuning.spread.hurried_above
     found = spread(grounding, settings, warm, hurried, tuning)
     scores, observed, constraints = found.scores, grounding.observed, grounding.constraints
-    decider = learn_decider(grounding, scores, settings, tuning)
+    decider = learn_decider(grounding, scores, settings, tuning, warm)
     assignment = decider.decide(scores, observed, seeds, settings, constraints)
     sample = Sorted(
         seeds, settings.strictness, features.tokens, centred, scores, assignment, constraints

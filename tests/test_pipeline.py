@@ -1,6 +1,7 @@
 """What a run owes its user, whatever the seeds and the texts."""
 
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -225,6 +226,14 @@ def test_an_edit_leaves_the_other_clusters_alone(run, table):
     child = fit(table["text"], run.seeds.edited(LOGIN, words=("password",)), run)
     elsewhere = (run.row_clusters != "Login") & (child.row_clusters != "Login")
     assert (run.row_clusters != child.row_clusters)[elsewhere].mean() <= 0.02
+
+
+def test_an_unedited_cluster_keeps_its_parents_gate(run, table):
+    decider = run.model.decider
+    shut = replace(decider, support=replace(decider.support, least_chance=np.full(3, 7.0)))
+    parent = replace(run, model=replace(run.model, decider=shut))
+    child = fit(table["text"], run.seeds.edited(LOGIN, words=("password",)), parent)
+    assert list(child.model.decider.support.least_chance == 7) == [True, True, False]
 
 
 @pytest.mark.parametrize("replaced", [False, True])

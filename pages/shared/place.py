@@ -118,7 +118,8 @@ class Place:
         if self.row_filter or self.run_id != history.newest:
             ids = self.collection.id, self.study.id, self.run_id
             view = _View(*ids, len(history.records), self.row_filter)
-            st.query_params["view"] = parser_of(_View).dump_json(view).decode()
+            if (text := parser_of(_View).dump_json(view).decode()) != st.query_params.get("view"):
+                st.query_params["view"] = text
         else:
             st.query_params.pop("view", None)
 

@@ -55,4 +55,5 @@ class Run(Labelling):
         return replace(self, view=view, model=replace(self.model, text_columns=view.text_columns))
 
     def as_parent(self) -> Parent:
-        return Parent(self, self.settings, self.model.unseeded_numbers, self.unseeded_start)
+        unseeded = self.model.unseeded_numbers, self.unseeded_start
+        return Parent(self, self.settings, *unseeded, self.model.decider.support.least_chance)

@@ -79,6 +79,7 @@ class Parent:
     settings: Settings
     unseeded_numbers: list[int]
     unseeded_start: Array
+    least_chance: Array
 
 
 @dataclass(frozen=True)
@@ -96,6 +97,8 @@ class WarmStart:
     unseeded_numbers: list[int]
     was_in_unseeded: Array
     """(documents, the parent's unseeded clusters)"""
+    least_chance: Array
+    """(clusters,) What the parent's support gate asked of each unedited cluster."""
 
 
 def warm_start(parent: Parent, seeds: Seeds, settings: Settings, ids: Array) -> WarmStart | None:
@@ -122,14 +125,17 @@ def warm_start(parent: Parent, seeds: Seeds, settings: Settings, ids: Array) -> 
         np.array([_content(b, seeds) for b in seeds.clusters], object)
         == np.array([[_content(a, old) for a in old.clusters]], object).T
     )
+    # What the gate turned away stays with the cluster that scored best, or a laxer one takes it.
+    turned_away = was_in[:, -1:] & (before.runner_up[at, None] == np.arange(len(old)))
     numbers = parent.unseeded_numbers
     return WarmStart(
         start,
         known[:, None] & (before.has_seed[at] @ became > 0),
         same.any(axis=0),
-        was_in[:, : len(old)] @ same.astype(np.float32) > 0,
+        (was_in[:, : len(old)] | turned_away) @ same.astype(np.float32) > 0,
         numbers,
         was_in[:, len(old) : len(old) + len(numbers)],
+        parent.least_chance @ same.astype(np.float32),
     )
 
 

@@ -11,7 +11,7 @@ from sd2c_core.features.encoders import Knowledge
 from sd2c_core.features.features import Features
 from sd2c_core.seeds.clusters import Seeds
 from sd2c_core.seeds.matching import Matches, SeedWeights, in_seed_order, match_seeds
-from sd2c_core.sorting.constraints import Constraints
+from sd2c_core.sorting.constraints import Constraints, WarmStart
 from sd2c_core.sorting.deciding import DECISIVE_BONUS, Decider
 from sd2c_core.sorting.rules import Rules
 from sd2c_core.sorting.support import Observed, learn_support, meaning
@@ -94,7 +94,11 @@ def ground(
 
 
 def learn_decider(
-    grounding: Grounding, scores: Array, settings: Settings, tuning: Tuning = TUNING
+    grounding: Grounding,
+    scores: Array,
+    settings: Settings,
+    tuning: Tuning = TUNING,
+    warm: WarmStart | None = None,
 ) -> Decider:
     """`scores` is spreading's: (sample, clusters)."""
     rules, view, too_little = tuning.rules, grounding.second_view, grounding.too_little
@@ -106,6 +110,9 @@ def learn_decider(
         rules,
         tuning.support,
     )
+    if warm is not None:  # the gate is steep, so another cluster's edit could swing it
+        least_chance = np.where(warm.unedited, warm.least_chance, support.least_chance)
+        support = replace(support, least_chance=least_chance)
     if view is not None and view.knows != "collection":
         support = replace(support, meaning=_meaning(grounding, view, rules, tuning.small))
     bonus = DECISIVE_BONUS if too_little and settings.is_guided else 0.0

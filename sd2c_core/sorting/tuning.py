@@ -48,7 +48,7 @@ class SpreadTuning:
     hurried_rounds: tuple[int, ...] = (3, 2)
     hurried_above: int = 1_000_000
     """The preview takes the hurried rounds above this many (document, term) pairs."""
-    staying_bonus: float = 4.0
+    staying_bonus: float = 8.0
     """What a document must gain to move between two clusters that were not edited."""
     stray_splits: tuple[int, ...] = (3, 8)
     stray_part_size: int = 20

@@ -81,6 +81,8 @@ def test_the_filter_and_the_way_of_counting_follow_the_user(app, mixed_study):
     app.tick("Leave out all document text")
     assert "7 documents where ward is &#34;Tiny" in app.download("Report").path().read_text()
     app.main.get_by_role("link", name="Present on a projector").click()
+    app.map_names()
+    app.settle()
     app.click("Sizes")
     expect(scope(app)).to_have_text(said)
     app.sees("Documents that mention each cluster")
