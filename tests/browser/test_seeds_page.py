@@ -47,6 +47,7 @@ def test_typed_words_and_quickly_clicked_words_all_stay(app, study, held_down):
 
     app.settle()
     pair = offered(app, LOGIN).all()[:2]
+    pair[0].hover()  # brings it into view
     clicked, boxes = [word_on(one) for one in pair], [one.bounding_box() for one in pair]
     for box in boxes:
         app.page.mouse.click(box["x"] + 20, box["y"] + 8)
