@@ -23,13 +23,19 @@ from sd2c_core.seeds.clusters import Seeds
 from sd2c_core.sorting.constraints import Constraints, WarmStart, warm_start
 from sd2c_core.sorting.grounding import Grounding, ground, learn_decider
 from sd2c_core.sorting.spreading import Spread, spread
+from sd2c_core.sorting.staying import held_in_place
 from sd2c_core.sorting.tuning import TUNING, Tuning
 
 NEVER = 10**9
 OFF: dict[str, Any] = {
     "rules.very_short_text": 0,
     "rules.least_related": NEVER,
+    "rules.least_unhidden": 1,
+    "rules.least_meaning": NEVER,
     "support.prior_documents": 1,
+    "support.few_seed_divisor": 1e-6,
+    "support.faintest_documents": 1,
+    "support.likeness_power": 1,
     "support.distinct_theme": 1e-6,
     "support.least_chance": 0,
     "support.few_seed_documents": 0,
@@ -58,7 +64,11 @@ OFF: dict[str, Any] = {
     "spread.start_by_closeness": 0,
     "spread.seed_prior": 1e-6,
     "spread.seed_prior_power": 0,
+    "spread.start_sharpness": 1,
+    "spread.long_list": NEVER,
+    "spread.rounds": (2, 2, 2),
     "spread.staying_bonus": 0,
+    "spread.stray_part_size": 2,
     "spread.stray_splits": (),
     "spread.stray_ratio": 1,
     "spread.stray_deviations": 0,
@@ -66,6 +76,12 @@ OFF: dict[str, Any] = {
     "spread.stray_coverage": 0,
     "unseeded.first_guess": (6, 6),
     "unseeded.faint_seeds": 0,
+    "unseeded.smallest": 2,
+    "unseeded.apart": NEVER,
+    "unseeded.rounds_after_split": 1,
+    "unseeded.rounds_after_drop": 1,
+    "unseeded.little_left": 1,
+    "unseeded.swollen": TUNING.unseeded.swollen_when_little_left,
     "unseeded.tied": NEVER,
     "unseeded.likeness_weight": 0,
     "unseeded.likeness_cap": 1,
@@ -74,7 +90,7 @@ OFF: dict[str, Any] = {
     "unseeded.swollen_when_little_left": TUNING.unseeded.swollen,
     "unseeded.claimed": 1,
 }
-SMALL, RARE_THEMES, CORRECTIONS = 400, 4, 100
+SMALL, RARE_THEMES, CORRECTIONS, LONG_LIST = 400, 4, 100, 30
 
 
 @dataclass(frozen=True)
@@ -102,6 +118,11 @@ def inputs(case: Case) -> tuple[Seeds, WarmStart | None]:
             return Seeds(seeds.clusters[2 : 3 if case.seeding == "one" else 4]), None
         case "rare":
             return with_rare_themes(seeds, features, RARE_THEMES), None
+        case "long":
+            first, rows = seeds.clusters[0], features.sampled_rows[table["label"] == seeds.names[0]]
+            commonest = np.argsort(-features.weights[rows[rows >= 0]].sum(axis=0))[:LONG_LIST]
+            words = {*first.words, *(features.spellings[at] for at in commonest)}
+            return seeds.edited(first.key, words=tuple(sorted(words))), None
         case "corrected":
             for row in np.flatnonzero(features.sampled_rows >= 0)[:CORRECTIONS]:
                 key = seeds[table["label"][row]].key
@@ -137,17 +158,19 @@ def scored(case: Case, tuning: Tuning) -> dict[str, float]:
     seeds, settings = grounding.seeds, case.settings
     unused = {"rules": TUNING.rules, "support": TUNING.support}
     unused |= {"unseeded": TUNING.unseeded} if case.other == 0 else {}
-    scores = spread_once(case, replace(tuning, **unused)).scores
-    decider = learn_decider(grounding, scores, settings, tuning, inputs(case)[1])
-    found = decider.decide(scores, grounding.observed, seeds, settings, grounding.constraints)
+    guide, warm = spread_once(case, replace(tuning, **unused)), inputs(case)[1]
+    decider = learn_decider(grounding, guide.scores, settings, tuning, warm)
+    if warm is not None:
+        guide = held_in_place(guide, grounding, decider, settings, warm, tuning.spread)
+    found = decider.decide(guide.scores, grounding.observed, seeds, settings, grounding.constraints)
 
     labels = table["sentiment"] if case.kind == "sentiment" else table["label"]
     truth, counted = true_themes(labels, seeds), (features.sampled_rows >= 0)[:, None]
     main = (found.cluster[:, None] == np.arange(len(seeds)))[features.sampled_rows] & counted
     has_seed = found.has_seed[features.sampled_rows] & counted
     real, rare = slice(-RARE_THEMES), slice(-RARE_THEMES, None)
-    if case.seeding == "edited" and (warm := inputs(case)[1]):
-        was, now = warm.was_in_unedited, found.cluster[:, None] == np.arange(len(seeds))
+    if case.seeding == "edited" and warm:
+        was, now = warm.stays_in & warm.unedited, found.cluster[:, None] == np.arange(len(seeds))
         return {"moved": 100 * float((was.any(axis=1) & (now & ~was)[:, 1:].any(axis=1)).mean())}
     if case.seeding == "rare":
         return {
@@ -177,6 +200,7 @@ def figures(data: Path, sets: list[str], tuning: Tuning) -> dict[str, float]:
         "invented": mean(feedback, "invented", seeding="rare"),
         "400: invented": mean(feedback, "invented", rows=SMALL, seeding="rare"),
         "sentiment": mean(["reviews"], "right", kind="sentiment", other=0),
+        "long": mean(["agnews", "dbpedia"], "right", seeding="long", other=0),
         "corrected": mean(["reuters", "clinc150"], "right", seeding="corrected", other=0),
         "bulk": mean(["agnews"], "right", seeding="bulk", other=0),
         "moved": mean(["patients", "reuters"], "moved", seeding="edited"),

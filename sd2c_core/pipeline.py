@@ -30,6 +30,7 @@ from sd2c_core.sorting.constraints import Constraints, WarmStart, warm_start
 from sd2c_core.sorting.grounding import ground, learn_decider
 from sd2c_core.sorting.labelling import Assignment, Labelling, cluster_names
 from sd2c_core.sorting.spreading import spread
+from sd2c_core.sorting.staying import held_in_place
 from sd2c_core.sorting.tuning import TUNING, Tuning
 from sd2c_core.sorting.unseeded import NOT_STARTED
 from sd2c_core.text.documents import read_documents
@@ -46,9 +47,8 @@ def train(
     parent: Run | None = None,
     cache: ArrayCache | None = None,
     listener: Listener = unheard,
-    tuning: Tuning = TUNING,
 ) -> Run:
-    run = sort(features, seeds, settings, parent, cache, listener, tuning)
+    run = sort(features, seeds, settings, parent, cache, listener)
     return add_mentions(run, features, parent, cache, listener)
 
 
@@ -72,14 +72,19 @@ def sort(
         grounding = ground(features, seeds, constraints, encoded, tuning)
         warnings, occurring = notes.check_seeds(grounding)
 
-        listener(Progress("Spreading the seeds"))
-        inputs = beside.submit(network_inputs, grounding)
-        found = spread(grounding, settings, warm, tuning=tuning)
-        decider = beside.submit(learn_decider, grounding, found.scores, settings, tuning, warm)
         if settings.is_guided or encoded is None:
+            listener(Progress("Spreading the seeds"))
+            inputs = beside.submit(network_inputs, grounding)
+            found = spread(grounding, settings, warm, tuning=tuning)
+            decider = beside.submit(learn_decider, grounding, found.scores, settings, tuning, warm)
+            if warm is not None:
+                gate = decider.result()
+                found = held_in_place(found, grounding, gate, settings, warm, tuning.spread)
             scorer, trained = train_guided(grounding, inputs.result(), found, settings, listener)
             numbers, start[: len(features)] = found.unseeded_numbers, found.unseeded_start
         else:
+            # These have no gate, so its support needs no spreading to be learned from.
+            decider = beside.submit(learn_decider, grounding, grounding.hits, settings, tuning)
             vectors = published.encode_seeds(grounding, encoded.encoder)
             scorer, trained = published.train_published(
                 grounding, encoded, vectors, settings, cache, listener
@@ -176,8 +181,10 @@ def preview(
         notes.check_seeds(grounding)
     hurried = features.counts.nnz > tuning.spread.hurried_above
     found = spread(grounding, settings, warm, hurried, tuning)
+    decider = learn_decider(grounding, found.scores, settings, tuning, warm)
+    if warm is not None:
+        found = held_in_place(found, grounding, decider, settings, warm, tuning.spread)
     scores, observed, constraints = found.scores, grounding.observed, grounding.constraints
-    decider = learn_decider(grounding, scores, settings, tuning, warm)
     assignment = decider.decide(scores, observed, seeds, settings, constraints)
     sample = Sorted(
         seeds, settings.strictness, features.tokens, centred, scores, assignment, constraints

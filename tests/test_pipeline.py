@@ -26,6 +26,11 @@ from sd2c_core.base.settings import Settings
 from sd2c_core.reading.corpus import Corpus
 from sd2c_core.reporting.table import our_columns
 from sd2c_core.seeds.clusters import NO_CLUSTER, Seeds
+from sd2c_core.sorting.constraints import Constraints, warm_start
+from sd2c_core.sorting.grounding import ground, learn_decider
+from sd2c_core.sorting.spreading import spread
+from sd2c_core.sorting.staying import held_in_place
+from sd2c_core.sorting.tuning import TUNING
 
 
 def test_seeded_themes_are_found_and_the_rest_is_left_to_other(run, table):
@@ -226,6 +231,23 @@ def test_an_edit_leaves_the_other_clusters_alone(run, table):
     child = fit(table["text"], run.seeds.edited(LOGIN, words=("password",)), run)
     elsewhere = (run.row_clusters != "Login") & (child.row_clusters != "Login")
     assert (run.row_clusters != child.row_clusters)[elsewhere].mean() <= 0.02
+
+
+def test_a_slight_gain_moves_a_document_only_into_an_edited_cluster_that_admits_it(run, features):
+    seeds = run.seeds.edited(LOGIN, words=("password",), strictness=1.0)
+    ids, settings = features.documents.ids, replace(run.settings, other="auto")
+    warm = warm_start(run.as_parent(), seeds, settings, ids)
+    grounding = ground(features, seeds, Constraints.of(seeds, ids))
+    found = spread(grounding, settings, warm)
+    decider = learn_decider(grounding, found.scores, settings, warm=warm)
+    tempted = (found.cluster_of_centre == LOGIN) * np.ones((len(ids), 1), np.float32)
+    held = held_in_place(
+        replace(found, centre_scores=tempted), grounding, decider, settings, warm, TUNING.spread
+    )
+    was, now = run.assignment.cluster, held.scores.argmax(axis=1)
+    unedited = was < LOGIN
+    assert unedited.sum() > 100
+    assert list(now[unedited]) == list(np.where(grounding.hits[:, LOGIN], LOGIN, was)[unedited])
 
 
 def test_an_unedited_cluster_keeps_its_parents_gate(run, table):

@@ -173,7 +173,8 @@ class SeedWeights:
     """(clusters,) Below 1 for a long list that also matches far more documents than the others."""
 
     @classmethod
-    def learn(cls, matches: Matches) -> "SeedWeights":
+    def learn(cls, matches: Matches, long_list: float) -> "SeedWeights":
+        """A list is long from `long_list` times the usual length."""
         coverage = (matches.per_cluster > 0).sum(axis=0)
         listed = (matches.documents_with > 0) @ matches.of_cluster
         damping = np.ones(len(coverage), np.float32)
@@ -182,7 +183,7 @@ class SeedWeights:
                 np.quantile(v[known], 0.5, method="lower") for v in (coverage, listed)
             )
             damping[known] = np.maximum(
-                usual_coverage / coverage[known], 2 * usual_list / listed[known]
+                usual_coverage / coverage[known], long_list * usual_list / listed[known]
             )
         return cls(idf(matches.documents_with, matches.counts.shape[0]), np.minimum(damping, 1))
 

@@ -92,8 +92,8 @@ class WarmStart:
     """(documents, clusters)"""
     unedited: Array
     """(clusters,) True for a cluster with the parent's words, note and corrections."""
-    was_in_unedited: Array
-    """(documents, clusters)"""
+    stays_in: Array
+    """(documents, clusters) The unedited cluster that had it, or any whose gate turned it away."""
     unseeded_numbers: list[int]
     was_in_unseeded: Array
     """(documents, the parent's unseeded clusters)"""
@@ -132,7 +132,7 @@ def warm_start(parent: Parent, seeds: Seeds, settings: Settings, ids: Array) -> 
         start,
         known[:, None] & (before.has_seed[at] @ became > 0),
         same.any(axis=0),
-        (was_in[:, : len(old)] | turned_away) @ same.astype(np.float32) > 0,
+        was_in[:, : len(old)] @ same.astype(np.float32) + turned_away @ became > 0,
         numbers,
         was_in[:, len(old) : len(old) + len(numbers)],
         parent.least_chance @ same.astype(np.float32),

@@ -69,7 +69,7 @@ def ground(
 ) -> Grounding:
     constraints, norms = constraints[: len(features)], features.weighed[1]
     matches = match_seeds(features.tokens, seeds)
-    weights = SeedWeights.learn(matches)
+    weights = SeedWeights.learn(matches, tuning.spread.long_list)
     hits = weights.of_clusters(matches, norms)
     started = any_of(hits, 0) | any_of(constraints.placed, 0)
     view = None

@@ -35,9 +35,12 @@ def about_result(
 ) -> list[str]:
     seeds, features = grounding.seeds, grounding.features
     sizes = np.bincount(assignment.cluster, minlength=len(seeds))
+    why = f"{settings.method} gave even those that hold its seeds to other clusters."
+    if settings.is_guided:
+        why = "those that hold its seeds fit other clusters better. "
+        why += "Give it seeds of its own, or merge it."
     notes = [
-        f'"{name}" has 0 documents: those that hold its seeds fit other clusters better. '
-        "Give it seeds of its own, or merge it."
+        f'"{name}" has 0 documents: {why}'
         for name, size, occurs in zip(seeds.names, sizes, occurring, strict=False)
         if occurs and not size
     ]

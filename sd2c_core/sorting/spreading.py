@@ -99,8 +99,7 @@ def spread(
     for rounds in later:
         _return_strays(mixture, grounding, tuning.spread)
         mixture.run(rounds)
-    found = _in_result_positions(mixture, grounding, start)
-    return found if warm is None else _held_in_place(found, warm, tuning.spread)
+    return _in_result_positions(mixture, grounding, start)
 
 
 def _closeness_to_seeds(grounding: Grounding, tuning: Tuning) -> Array:
@@ -173,15 +172,3 @@ def _in_result_positions(mixture: Mixture, grounding: Grounding, start: Array) -
     cluster[~is_unseeded] = live[cluster[~is_unseeded]]
     cluster[is_unseeded] = seeded + np.arange(len(numbers))
     return Spread(mixture.scores, cluster, seeded, numbers, start, mixture.drifted)
-
-
-def _held_in_place(found: Spread, warm: WarmStart, tuning: SpreadTuning) -> Spread:
-    """An edit ripples through every cluster. Between unedited ones, only a clear gain moves."""
-    size = len(found.centre_scores)
-    same_number = np.equal.outer(warm.unseeded_numbers, found.unseeded_numbers)
-    was_in = np.c_[warm.was_in_unedited[:size], warm.was_in_unseeded[:size] @ same_number]
-    unedited = np.r_[warm.unedited, same_number.any(axis=0)]
-    was_here = was_in[:, found.cluster_of_centre]
-    elsewhere = was_here.any(axis=1, keepdims=True) & unedited[found.cluster_of_centre] & ~was_here
-    penalty = np.float32(tuning.staying_bonus) * elsewhere
-    return replace(found, centre_scores=found.centre_scores - penalty)

@@ -43,12 +43,14 @@ class SpreadTuning:
     seed_prior: float = 1.3
     """What a seed of the usual weight adds to its cluster's score."""
     seed_prior_power: float = 0.5
+    long_list: float = 2
+    """A list of seeds over this many times the usual length is damped, if it is commoner too."""
     rounds: tuple[int, ...] = (5, 5, 10)
     """Between them, strays are given back to the cluster of their seeds."""
     hurried_rounds: tuple[int, ...] = (3, 2)
     hurried_above: int = 1_000_000
     """The preview takes the hurried rounds above this many (document, term) pairs."""
-    staying_bonus: float = 8.0
+    staying_bonus: float = 12.0
     """What a document must gain to move between two clusters that were not edited."""
     stray_splits: tuple[int, ...] = (3, 8)
     stray_part_size: int = 20
