@@ -1,9 +1,8 @@
-"""The paper's variants and baselines, and its claims. Hours on a CPU; it resumes mid-run."""
+"""The paper's variants and baselines, and its claims. Days on a CPU; it resumes mid-run."""
 
 import json
-import statistics
-import time
-from functools import partial
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,9 @@ import harness
 import numpy as np
 import pandas as pd
 import Stemmer
+import torch
 from labelled import load, seeds_of
+from scipy.stats import ttest_ind
 
 from sd2c_core import pipeline
 from sd2c_core.analysis.scores import score
@@ -23,15 +24,20 @@ from sd2c_core.seeds.clusters import Seeds
 
 PAPER_SETS = ("reuters", "agnews", "dbpedia", "20news")
 CURVE_EPOCHS = (1, 5, 10, 25, 50, 100, 150, 200)
-SHORT = {"pretrain_epochs": 5, "epochs": 10}
-VARIANTS = [
-    *((f"{number} simulated", str(number), {}) for number in (1, 2, 3, 5)),
-    ("descriptive", "typed", {}),
-    ("3 simulated, smooth mask", "3", {"mask": "smooth"}),
-    ("3 simulated, FastText", "3", {"encoder": "fasttext"}),
-]
+VARIANTS: dict[str, dict[str, Any]] = {
+    "pretrained": {"epochs": 0},
+    **{f"{a}+{b}": {"pretrain_epochs": a, "epochs": b} for a, b in ((1, 1), (3, 3), (5, 10))},
+    "20+50": {"pretrain_epochs": 20, "epochs": 50},
+    "held": {"hold_centres": True},
+    "smooth": {"mask": "smooth"},
+    "fasttext": {"encoder": "fasttext"},
+    "descriptive": {"seeds": "typed"},
+    **{f"simulated-{number}": {"seeds": str(number)} for number in (1, 2, 3, 5)},
+}
+"""Of doc-c."""
 
 
+@cache
 def seeds_by_kind(data: Path, name: str, kind: str) -> Seeds:
     if not kind.isdigit():
         return seeds_of(data, name, kind)
@@ -39,26 +45,21 @@ def seeds_by_kind(data: Path, name: str, kind: str) -> Seeds:
     return simulated_seeds(table["text"].tolist(), table["label"].tolist(), int(kind))
 
 
-def measure(
-    data: Path, cache: ArrayCache, name: str, seeds: str, changes: dict[str, Any]
-) -> dict[str, Any]:
+def measure(data: Path, kept: ArrayCache, name: str, seeds: str, **changes: Any) -> dict[str, Any]:
     table, features = load(data, name)
     settings = Settings(other=0, window=50 if name == "20news" else 10).changed(changes)
-    labels, seconds, curve = table["label"].tolist(), [], {}
-    resumed = time.process_time()
+    labels, curve, whole = table["label"].tolist(), {}, {}
+    in_largest = (table["label"] == table["label"].mode()[0]).to_numpy()
 
     def watch(progress: Progress) -> None:
-        nonlocal resumed
-        if progress.nearest_centres:
-            seconds.append(time.process_time() - resumed)
-            if (epoch := progress.done - settings.pretrain_epochs) in CURVE_EPOCHS:
-                nearest = np.array(progress.nearest_centres())[features.sampled_rows]
-                curve[epoch] = score(labels, nearest.astype(str))["ACC"]
-        resumed = time.process_time()
+        epoch = progress.done - settings.pretrain_epochs
+        if progress.nearest_centres and epoch in CURVE_EPOCHS and not settings.is_guided:
+            nearest = np.array(progress.nearest_centres())[features.sampled_rows]
+            curve[epoch] = score(labels, nearest.astype(str))["ACC"]
+            whole[epoch] = 100 * np.bincount(nearest[in_largest]).max() / in_largest.sum()
 
-    run = pipeline.sort(features, seeds_by_kind(data, name, seeds), settings, None, cache, watch)
-    per_epoch = {"cpu_seconds_per_epoch": statistics.median(seconds)} if seconds else {}
-    return {**score(labels, run.row_clusters), **per_epoch, "curve": curve}
+    run = pipeline.sort(features, seeds_by_kind(data, name, seeds), settings, None, kept, watch)
+    return {**score(labels, run.row_clusters), "curve": curve, "whole": whole}
 
 
 def agreement_with_authors(data: Path, name: str) -> dict[str, float]:
@@ -69,54 +70,65 @@ def agreement_with_authors(data: Path, name: str) -> dict[str, float]:
 
 
 def print_runs(rows: list[dict[str, Any]]) -> None:
-    def spread(values: pd.Series) -> str:
-        deviation = f" ± {values.std():.1f}" if len(values) > 1 else ""
-        return f"{values.mean():.1f}{deviation} ({len(values)})"
+    table = pd.DataFrame(json.loads(json.dumps(rows)))
+    for measured in ("ACC", "ARI", "macro-F1"):
+        cells = table.pivot_table(measured, "row", "set", list, sort=False)
+        title = f"{measured}: mean ± deviation of {table['run'].nunique()} runs"
+        harness.print_table(f"{title}; * differs from doc-c by a t-test at 0.01", _spreads(cells))
+    for column, title in (("curve", "ACC"), ("whole", "The largest class's largest part, %,")):
+        curves = pd.DataFrame(table[column].tolist(), table["set"] + ", " + table["row"]).dropna()
+        if not curves.empty:
+            harness.print_table(f"{title} by epoch", curves.groupby(level=0, sort=False).mean())
 
-    table = pd.DataFrame(rows)
-    for measured in table.columns.intersection(["ACC", "ARI", "cpu_seconds_per_epoch"]):
-        cells = table.dropna(subset=measured).pivot_table(
-            measured, "method", "set", spread, sort=False
-        )
-        harness.print_table(f"{measured}, 50 + 200 epochs: mean ± deviation (runs)", cells)
-    curves = {
-        f"{row['set']}, {row['method']}, {row['changes']['random_state']}": row["curve"]
-        for row in json.loads(json.dumps(rows))
-        if row["curve"] and row["method"] != "guided"
-    }
-    harness.print_table("ACC by epoch of fine-tuning", pd.DataFrame(curves).T)
+
+def _spreads(cells: pd.DataFrame) -> pd.DataFrame:
+    def spread(values: list[float], name: str) -> str:
+        if len(values) < 2:
+            return f"{values[0]:.1f}"
+        differs = "doc-c" in cells.index and ttest_ind(values, cells[name]["doc-c"]).pvalue < 0.01
+        return f"{np.mean(values):.1f} ± {np.std(values, ddof=1):.1f}{'*' if differs else ''}"
+
+    written = pd.DataFrame({name: cells[name].map(partial(spread, name=name)) for name in cells})
+    return written.assign(Mean=cells.map(np.mean).mean(axis=1))
+
+
+def _take_a_stream() -> None:
+    """One training fills only a part of a GPU; on streams of their own, several share it."""
+    if torch.cuda.is_available():
+        torch.cuda.set_stream(torch.cuda.Stream())
 
 
 def main() -> None:
     parser = harness.parser(__doc__, PAPER_SETS)
-    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--runs", type=int, default=10)
+    parser.add_argument("--together", type=int, default=1, help="runs at one time")
     parser.add_argument("--methods", nargs="*", default=METHODS, choices=METHODS)
+    parser.add_argument("--variants", nargs="*", default=[], choices=VARIANTS)
     parser.add_argument(
         "--seeds", default="paper", help="a kind in seeds/, or a number to simulate"
     )
-    parser.add_argument("--short", action="store_true", help="the seeds, mask and encoder, briefly")
     arguments = parser.parse_args()
     data, journal = arguments.data, harness.Journal(arguments, "published")
-    cache = ArrayCache(journal.folder / "cache")
+    kept = ArrayCache(journal.folder / "cache")
+    plans = {method: {"method": method} for method in arguments.methods}
+    plans |= {variant: {"method": "doc-c", **VARIANTS[variant]} for variant in arguments.variants}
 
-    def once(name: str, seeds: str, **changes: Any) -> dict[str, Any]:
-        task = partial(measure, data, cache, name, seeds, changes)
-        return journal.once(task, set=name, seeds=seeds, changes=changes)
+    def once(name: str, row: str, run: int) -> dict[str, Any]:
+        plan = {"seeds": arguments.seeds, "random_state": run, **plans[row]}
+        found = journal.once(partial(measure, data, kept, name, **plan), set=name, plan=plan)
+        return {**found, "row": row, "run": run}
 
-    if full := [
-        {**once(name, arguments.seeds, method=method, random_state=run), "method": method}
-        for run in range(arguments.runs)
-        for name in arguments.sets
-        for method in arguments.methods
-    ]:
-        print_runs(full)
-    if arguments.short:
-        short = [
-            {**once(name, seeds, method="doc-c", **SHORT, **changes), "variant": variant}
-            for name in arguments.sets
-            for variant, seeds, changes in VARIANTS
-        ]
-        harness.print_table("ACC of doc-c, 5 + 10 epochs", harness.by_set(short, "variant", "ACC"))
+    rows = []
+    with ThreadPoolExecutor(arguments.together, initializer=_take_a_stream) as pool:
+        for name in arguments.sets:
+            for row, plan in plans.items():
+                # Learns the word vectors, which the runs would otherwise each do.
+                vectors = {"method": "nn", "encoder": plan.get("encoder", "auto")}
+                learn = partial(measure, data, kept, name, arguments.seeds, **vectors)
+                journal.once(learn, set=name, vectors=vectors)
+                rows += pool.map(partial(once, name, row), range(arguments.runs))
+    print_runs(rows)
+    if "simulated-3" in plans:
         overlap = {name: agreement_with_authors(data, name) for name in arguments.sets}
         harness.print_table("The rule for simulated seeds", pd.DataFrame(overlap))
 

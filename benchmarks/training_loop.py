@@ -50,11 +50,24 @@ def plain_epoch(problem: Problem, device: torch.device) -> Callable[[], object]:
     return epoch
 
 
-def our_epoch(problem: Problem, device: torch.device, bfloat16: bool) -> Callable[[], object]:
+def our_epoch(
+    problem: Problem, device: torch.device, bfloat16: bool, graphs: bool = True, term: str = "rep"
+) -> Callable[[], object]:
     loop = Loop(network_for(problem), problem, device)
     loop.network.mixed_precision = bfloat16
-    phase = Phase("", 1, -(-problem.documents // BATCH), 1e-3, True, clustering=WEIGHT, rep=WEIGHT)
+    loop.uses_graphs &= graphs
+    steps = -(-problem.documents // BATCH)
+    phase = Phase("", 1, steps, 1e-3, True, clustering=WEIGHT, **{term: WEIGHT})
     return lambda: loop.epoch(phase, 0, 0)
+
+
+def in_tf32(epoch: Callable[[], object]) -> Callable[[], object]:
+    def switched() -> None:
+        torch.set_float32_matmul_precision("high")
+        epoch()
+        torch.set_float32_matmul_precision("highest")
+
+    return switched
 
 
 def main() -> None:
@@ -64,17 +77,20 @@ def main() -> None:
     arguments = parser.parse_args()
     made_up = np.random.default_rng(0).standard_normal((7680, 100))
     inputs = (np.load(arguments.arrays) if arguments.arrays else made_up).astype(np.float32)
-    problem = Problem(
-        inputs, np.zeros(0, int), CLUSTERS, CLUSTERS, np.r_[inputs, inputs[:CLUSTERS]]
-    )
+    rows = np.r_[inputs, inputs[::-1], inputs[:CLUSTERS]]
+    problem = Problem(inputs, np.arange(len(inputs)), CLUSTERS, CLUSTERS, rows)
     device = choose_device(arguments.device)
     epochs = {
         "DataLoader": plain_epoch(problem, device),
         "ours, float32": our_epoch(problem, device, bfloat16=False),
         "ours, bfloat16": our_epoch(problem, device, bfloat16=True),
+        "doc-c, float32": our_epoch(problem, device, bfloat16=False, term="doc"),
     }
+    if device.type == "cuda":
+        epochs["ours, TF32"] = in_tf32(our_epoch(problem, device, bfloat16=False))
+        epochs["ours, no graphs"] = our_epoch(problem, device, bfloat16=False, graphs=False)
     timings: dict[str, list[float]] = {name: [] for name in epochs}
-    for _ in range(4):
+    for _ in range(12 if device.type == "cuda" else 4):
         for name, epoch in epochs.items():
             started = time.perf_counter()
             epoch()
@@ -83,7 +99,7 @@ def main() -> None:
     print(describe_device(device))
     for name, taken in seconds.items():
         print(
-            f"{name:16}{taken:7.3f} s an epoch, {seconds['DataLoader'] / taken:.2f} times the speed"
+            f"{name:16}{taken:7.4f} s an epoch, {seconds['DataLoader'] / taken:.2f} times the speed"
         )
 
 

@@ -78,6 +78,7 @@ class Settings:
     mask: Literal["hard", "smooth"] = "hard"
     doc_share: Share = 0.5
     hidden: tuple[Annotated[int, Interval(ge=1, le=20_000)], ...] = (500, 500, 2000)
+    hold_centres: bool = False
 
     # word2vec and FastText.
     vector_size: Annotated[int, Interval(ge=2, le=4096)] = 100

@@ -1,5 +1,7 @@
 """The one training loop. Within an epoch nothing leaves the device."""
 
+from functools import partial
+
 import torch
 from torch import Tensor
 
@@ -8,6 +10,7 @@ from sd2c_core.network import losses
 from sd2c_core.network.adam import Adam
 from sd2c_core.network.autoencoder import Autoencoder
 from sd2c_core.network.problem import Phase, Problem
+from sd2c_core.network.replay import Replay
 
 _WARM_UP = 0.15
 
@@ -28,6 +31,8 @@ class Loop:
         self.random = torch.Generator(device)
         self.optimizer = Adam([p for p in network.parameters() if p is not network.words])
         self.word_optimizer = Adam([] if network.words is None else [network.words])
+        self.uses_graphs = device.type == "cuda"
+        self._replays: dict[Phase, Replay] = {}
 
     def codes(self, rows: Tensor, word_dropout: float = 0.0) -> Tensor:
         parts = []
@@ -91,19 +96,34 @@ class Loop:
 
         # Afresh, so that an edit to the seeds does not change which words are dropped.
         self.random.manual_seed(seed + 2**40)
-        history = []
-        for step in range(steps):
-            terms = self.terms(phase, batches[step], none if masks is None else masks[step])
-            weighted = [getattr(phase, name, 1.0) * term for name, term in terms.items()]
-            torch.stack(weighted).sum().backward()
-            pace = _pace(phase, number * steps + step)
-            self.optimizer.step(pace * phase.learning_rate)
-            self.word_optimizer.step(pace * phase.word_learning_rate)
-            history.append(torch.stack(list(terms.values())).detach())
+        history, replay = [], self._replay(phase)
+        for at in range(steps):
+            step = partial(self._step, phase, _pace(phase, number * steps + at))
+            rows = batches[at], none if masks is None else masks[at]
+            terms = replay(step, *rows) if replay else step(*rows)
+            history.append(torch.stack(list(terms.values())))
         return dict(zip(terms, torch.stack(history).mean(dim=0).tolist(), strict=True))
 
     def state(self) -> list[Tensor]:
         return [*self.network.parameters(), *self.optimizer.state(), *self.word_optimizer.state()]
+
+    def _step(self, phase: Phase, pace: float, batch: Tensor, masks: Tensor) -> dict[str, Tensor]:
+        terms = self.terms(phase, batch, masks)
+        weighted = [getattr(phase, name, 1.0) * term for name, term in terms.items()]
+        torch.stack(weighted).sum().backward()
+        if phase.holds_centres:
+            self.network.centres.grad = None
+        self.optimizer.step(pace * phase.learning_rate)
+        self.word_optimizer.step(pace * phase.word_learning_rate)
+        return {name: term.detach() for name, term in terms.items()}
+
+    def _replay(self, phase: Phase) -> Replay | None:
+        """The guided form changes its pace at every step, and has too few to gain anything."""
+        if not self.uses_graphs or phase.one_cycle or self.bag_words is not None:
+            return None
+        if phase not in self._replays:
+            self._replays = {phase: Replay()}
+        return self._replays[phase]
 
     def _shuffled(self, population: int, steps: int, size: int) -> Tensor:
         """Batches of one size, which pass through everyone before anyone comes again."""

@@ -81,6 +81,7 @@ class Phase:
     one_cycle: bool = False
     word_learning_rate: float = 0.0
     word_dropout: float = 0.0
+    holds_centres: bool = False
 
     @property
     def uses_seeds(self) -> bool:

@@ -22,6 +22,8 @@ UNSEEDED_METHODS = ("km", "ae-km", "dkm-c", "dkm-e")
 _SMOOTH_MASK_WORDS = 10_000
 _FORMS_OF_A_WILDCARD = 5
 _KMEANS_STARTS = 10
+_FEWEST_PRETRAINING_STEPS = 500
+"""With fewer, whole clusters were often lost: see docs/evidence.md."""
 
 
 @dataclass(frozen=True)
@@ -94,8 +96,22 @@ def phases(settings: Settings, documents: int) -> tuple[Phase, Phase | None]:
         clustering=settings.lambda_clustering,
         doc=constraint * doc_share,
         rep=constraint * rep_share,
+        holds_centres=settings.hold_centres,
     )
     return pretraining, None if method == "ae-km" else tuning
+
+
+def too_short(settings: Settings, documents: int) -> str:
+    steps = -(-documents // settings.batch_size)
+    taken = steps * settings.pretrain_epochs
+    if settings.method in ("guided", "nn", "km") or taken >= _FEWEST_PRETRAINING_STEPS:
+        return ""
+    return (
+        f"This schedule is too short for {settings.method} to work reliably: it pretrains for "
+        f"{counted(taken, 'step')}. Clusters can come out empty or wrong, whatever their seeds. "
+        f"Raise the pretraining epochs to {-(-_FEWEST_PRETRAINING_STEPS // steps)} or more, or "
+        "use the guided method."
+    )
 
 
 def train_published(
@@ -141,7 +157,9 @@ def train_published(
 
 def published_notes(grounding: Grounding, seeds: SeedVectors, settings: Settings) -> list[str]:
     lost = (grounding.matches.documents_with > 0) & ~seeds.of_seeds.any(axis=1)
+    short = too_short(settings, len(grounding.features))
     return [
+        *only(short, short),
         *only(
             lost.any(),
             f"The encoder {settings.encoder_name} has no vector for "

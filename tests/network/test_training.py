@@ -23,6 +23,9 @@ TUNING = replace(
 )
 CPU = Compute("cpu")
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA GPU")
+on_each_device = pytest.mark.parametrize(
+    "device", ["cpu", pytest.param("cuda", marks=[pytest.mark.cuda, needs_cuda])]
+)
 
 
 def problem(seeds=2):
@@ -94,6 +97,15 @@ def test_the_constraints_compare_the_right_rows():
     )
 
 
+@pytest.mark.parametrize("held", [False, True])
+def test_held_centres_stay_while_the_encoder_learns(held):
+    loop = loop_on()
+    centres, weights = loop.network.centres.clone(), loop.network.encoder[0].weight.clone()
+    loop.epoch(replace(TUNING, holds_centres=held), 0, 0)
+    assert torch.equal(loop.network.centres, centres) == held
+    assert not torch.equal(loop.network.encoder[0].weight, weights)
+
+
 def test_our_adam_equals_torchs():
     ours, theirs = (torch.nn.Parameter(torch.arange(4.0)) for _ in range(2))
     our_adam, their_adam = Adam([ours]), torch.optim.Adam([theirs], lr=0.1)
@@ -105,7 +117,9 @@ def test_our_adam_equals_torchs():
     torch.testing.assert_close(ours, theirs)
 
 
-def test_a_killed_run_resumes_and_ends_as_an_unbroken_one(tmp_path, monkeypatch):
+@on_each_device
+def test_a_killed_run_resumes_and_ends_as_an_unbroken_one(tmp_path, monkeypatch, device):
+    compute = Compute(device)
     monkeypatch.setattr(training, "CHECKPOINT_SECONDS", -1)
 
     def killed_in_the_fifth_epoch(progress):
@@ -113,14 +127,14 @@ def test_a_killed_run_resumes_and_ends_as_an_unbroken_one(tmp_path, monkeypatch)
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        Training(problem(), (16,), CPU, ArrayCache(tmp_path), killed_in_the_fifth_epoch).run(
+        Training(problem(), (16,), compute, ArrayCache(tmp_path), killed_in_the_fifth_epoch).run(
             PRETRAINING, at_the_seeds, TUNING
         )
     heard = []
-    resumed = Training(problem(), (16,), CPU, ArrayCache(tmp_path), heard.append).run(
+    resumed = Training(problem(), (16,), compute, ArrayCache(tmp_path), heard.append).run(
         PRETRAINING, at_the_seeds, TUNING
     )
-    unbroken = Training(problem(), (16,), CPU).run(PRETRAINING, at_the_seeds, TUNING)
+    unbroken = Training(problem(), (16,), compute).run(PRETRAINING, at_the_seeds, TUNING)
     assert [progress.done for progress in heard if progress.losses] == [6, 7]
     np.testing.assert_array_equal(resumed.centres, unbroken.centres)
     assert resumed.losses == unbroken.losses
@@ -173,9 +187,7 @@ def with_words():
     )
 
 
-@pytest.mark.parametrize(
-    "device", ["cpu", pytest.param("cuda", marks=[pytest.mark.cuda, needs_cuda])]
-)
+@on_each_device
 def test_a_device_trains_as_the_cpu_does(device):
     # Whole-collection batches, since each device shuffles with its own random numbers.
     phase = replace(TUNING, guidance=1.0, batch_size=32, word_learning_rate=1e-2, steps_per_epoch=5)
@@ -201,3 +213,36 @@ def test_an_epoch_waits_for_the_gpu_only_at_its_end():
     finally:
         torch.cuda.set_sync_debug_mode("default")
     assert len(waits) < phase.steps_per_epoch
+
+
+@pytest.mark.cuda
+@needs_cuda
+@pytest.mark.parametrize("mixed_precision", [False, True])
+def test_a_replayed_step_trains_exactly_as_a_launched_one(mixed_precision):
+    def trained(uses_graphs):
+        loop = loop_on("cuda")
+        loop.uses_graphs, loop.network.mixed_precision = uses_graphs, mixed_precision
+        phases = enumerate([PRETRAINING, PRETRAINING, TUNING, TUNING])
+        return [loop.epoch(phase, at, at) for at, phase in phases], loop.state()
+
+    (losses, state), (launched_losses, launched_state) = trained(True), trained(False)
+    assert losses == launched_losses
+    assert all(map(torch.equal, state, launched_state))
+
+
+@pytest.mark.cuda
+@needs_cuda
+@pytest.mark.parametrize("megabytes", [64, 600, 1100])
+def test_a_full_gpu_is_explained_and_the_next_run_works(megabytes):
+    rows = np.random.default_rng(0).standard_normal((8192, 6)).astype(np.float32)
+    large = Problem(rows[:-2], np.arange(0), 2, 2, rows)
+    phase = replace(PRETRAINING, batch_size=8000)
+    torch.cuda.empty_cache()
+    torch.cuda.set_per_process_memory_fraction(megabytes * 1e6 / torch.cuda.mem_get_info()[1])
+    try:
+        with pytest.raises(SD2CError, match="CUDA GPU.*ran out of memory.*batch_size"):
+            Training(large, (10_000,), Compute("cuda")).run(phase, at_the_seeds, None)
+    finally:
+        torch.cuda.set_per_process_memory_fraction(1.0)
+    after = Training(problem(), (16,), Compute("cuda")).run(PRETRAINING, at_the_seeds, TUNING)
+    assert len(after.losses) == 7

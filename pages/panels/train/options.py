@@ -101,6 +101,9 @@ def advanced(study: Study) -> None:
             choice(
                 "Precision", "precision", {name: name for name in ("auto", "float32", "bfloat16")}
             )
+    if published:
+        label = "Hold each cluster's centre at its seeds (not in the paper)"
+        saved(st.checkbox, label, settings.hold_centres, setter("hold_centres"), scope=scope)
     if serves_this_machine_only():
         own = "" if settings.encoder in NAMED_ENCODERS else settings.encoder
         saved(

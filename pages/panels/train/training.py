@@ -11,7 +11,8 @@ from pages.shared.place import Place
 from pages.shared.text import literal, quiet, warnings
 from pages.shared.widgets import chart
 from sd2c_core.analysis.examples import snippet
-from sd2c_core.base.errors import counted
+from sd2c_core.base.errors import counted, only
+from sd2c_core.network.published import too_short
 from sd2c_core.reporting.figures import loss_figure
 from sd2c_core.workspace.result import Result
 
@@ -20,6 +21,9 @@ def train_button(place: Place) -> None:
     asked = place.study.settings.device
     device = place.queue.device() if asked == "auto" else asked.upper()
     clusters = counted(len(place.study.seeds), "cluster")
+    short = too_short(place.study.settings, len(place.collection.features()))
+    with st.container(gap=None):
+        warnings(only(short, short))
     with st.container(horizontal=True, vertical_alignment="center"):
         button(
             "Train",
