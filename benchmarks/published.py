@@ -102,6 +102,7 @@ def main() -> None:
     parser = harness.parser(__doc__, PAPER_SETS)
     parser.add_argument("--runs", type=int, default=10)
     parser.add_argument("--together", type=int, default=1, help="runs at one time")
+    parser.add_argument("--precision", default="auto", choices=("auto", "float32", "bfloat16"))
     parser.add_argument("--methods", nargs="*", default=METHODS, choices=METHODS)
     parser.add_argument("--variants", nargs="*", default=[], choices=VARIANTS)
     parser.add_argument(
@@ -115,6 +116,7 @@ def main() -> None:
 
     def once(name: str, row: str, run: int) -> dict[str, Any]:
         plan = {"seeds": arguments.seeds, "random_state": run, **plans[row]}
+        plan["precision"] = arguments.precision
         found = journal.once(partial(measure, data, kept, name, **plan), set=name, plan=plan)
         return {**found, "row": row, "run": run}
 

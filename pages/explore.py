@@ -1,21 +1,41 @@
-"""The map beside the clusters, and under them the documents, shares, mentions and seeds."""
+"""The map, the clusters and the documents on one screen, with or without seeds."""
 
 import streamlit as st
 
-from pages.panels.explore.below import panel_below
+from pages.panels.explore.clusters import clusters_panel
+from pages.panels.explore.focus import Focus, name_of
+from pages.panels.explore.grid import mentions_grid
+from pages.panels.explore.header import header
 from pages.panels.explore.map import map_panel
-from pages.shared.advice import offer_to_sort_everything
+from pages.panels.explore.reading import reading_panel
 from pages.shared.frame import page
-from pages.shared.run_bar import run_bar
-from pages.shared.text import warnings
+from pages.shared.jobs import follow_training
+from pages.shared.picks import take_pick
+from pages.shared.previewing import last_preview
+from pages.shared.shares import shares_panel
+from pages.shared.suggestions import suggest_if_asked
 
 with page("Explore") as place:
-    if not run_bar(place, "Explore") and place.work.is_training:
+    take_pick(name_of(place, "picked"), toggles=True)
+    if not place.run_id and place.work.is_training and not last_preview(place):
+        st.title("Explore")
+        follow_training(place)
         st.caption("The map appears here as soon as training is done.")
         st.stop()
-    notes = place.result.run.notes
-    with st.expander(f"{len(notes)} warnings about this run") if notes[2:] else st.container():
-        warnings(notes)
-    with st.container(gap=None):
-        offer_to_sort_everything(place.study, place.result.tally)
-    panel_below(place, map_panel(place))
+    with st.container(key="busy"):
+        place.read_documents()
+        focus = Focus.of(place)
+    panel = header(focus)
+    # Under another panel the map is only hidden, since drawing it again takes long.
+    with st.container(key="loop"):
+        left, middle, right = st.columns([2, 1.05, 1.5])
+        with left:
+            map_panel(focus)
+        with middle:
+            clusters_panel(focus)
+        with right:
+            reading_panel(focus)
+    if panel != "Map":
+        with st.container(key="in-its-place"):
+            shares_panel(focus.shown) if panel == "Shares" else mentions_grid(focus)
+    suggest_if_asked(place)

@@ -3,14 +3,14 @@
 import streamlit as st
 
 from pages.shared.frame import page
-from pages.shared.jobs import follow_map
+from pages.shared.maps import follow_map
 from pages.shared.run_bar import scope_line
 from pages.shared.shares import shares_panel
 from pages.shared.text import block, quiet, show, span, tag
 from pages.shared.widgets import chart, cluster_list, count_switch, image_format
 from sd2c_core.models.run import MapOptions
 from sd2c_core.reporting.figures import sizes_figure
-from sd2c_core.reporting.map_figure import map_figure
+from sd2c_core.reporting.map_figure import run_figure
 
 with page("Present", with_steps=False) as place:
     result = place.result
@@ -34,7 +34,7 @@ with page("Present", with_steps=False) as place:
     if slide == "Map":
         follow_map(place, MapOptions())
         texts = result.features.documents.texts
-        figure = map_figure(result.run, texts, lit=result.found(), height=700)
+        figure = run_figure(result.run, texts, lit=result.found(), height=700)
         chart(figure.update_annotations(font_size=16), "map")
         quiet("Each dot is a document, in the colour of its main cluster.")
     elif slide == "Sizes":

@@ -2,21 +2,35 @@
 
 import streamlit as st
 
-from pages.panels.seeds.cards import cluster_cards, unseeded_cards
-from pages.panels.seeds.previewing import current_preview
+from pages.panels.seeds.details import details
+from pages.panels.seeds.rows import cluster_rows, picked_name, status_line
 from pages.panels.seeds.tools import new_cluster_form, toolbar
 from pages.shared.frame import page
+from pages.shared.jobs import follow_encoding
+from pages.shared.picks import take_pick
+from pages.shared.previewing import current_preview
+from pages.shared.suggestions import suggest_if_asked
 
 with page("Seeds") as place:
-    st.title("Seeds")
+    take_pick(picked_name(place))
     toolbar(place)
     new_cluster_form(place)
-    if not place.study.seeds.clusters:
+    if place.study.seeds.clusters:
+        with st.container(key="busy"):
+            place.read_documents()
+            previewed = current_preview(place)
+        with st.container(gap=None):
+            follow_encoding(place)
+            status_line(place, previewed)
+        with st.container(key="loop"):
+            left, right = st.columns([1.1, 1])
+            with left:
+                opened = cluster_rows(place, previewed)
+            with right:
+                details(place, previewed, opened)
+    else:
         st.info(
             "Add a cluster with two or three words that its documents "
             "use, or start from **Suggest clusters**."
         )
-        st.stop()
-    inputs, preview = current_preview(place)
-    cluster_cards(place, inputs, preview)
-    unseeded_cards(place, inputs, preview)
+    suggest_if_asked(place)

@@ -5,7 +5,7 @@ import streamlit as st
 from pages.panels.share import downloads
 from pages.panels.share.applying import next_months_file
 from pages.shared.frame import page
-from pages.shared.jobs import follow_map
+from pages.shared.maps import follow_map
 from pages.shared.run_bar import run_bar
 from sd2c_core.models.run import MapOptions
 

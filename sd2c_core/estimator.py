@@ -34,13 +34,13 @@ class _NotFitted(SD2CError, NotFittedError):
 class SD2C(ClusterMixin, TransformerMixin, BaseEstimator):
     """Sorts texts into the clusters that `seeds` names, as in {"sport": ["team", "match"]}.
 
-    `settings` takes the advanced settings by name. A mistake raises `SD2CError`; a doubt, such as
-    a seed that does not occur, is a `UserWarning`.
+    A dict in place of a list makes a parent. `settings` takes the advanced settings by name.
+    A mistake raises `SD2CError`; a doubt, such as a seed that does not occur, is a `UserWarning`.
     """
 
     def __init__(
         self,
-        seeds: Mapping[str, Iterable[str]],
+        seeds: Mapping[str, Iterable[str] | Mapping[str, Iterable[str]]],
         *,
         method: str = "guided",
         encoder: str | None = None,
@@ -130,8 +130,7 @@ class SD2C(ClusterMixin, TransformerMixin, BaseEstimator):
         model = load_model(Path(path))
         settings = model.settings.non_defaults()
         arguments = {name: settings.pop(name) for name in _ARGUMENTS if name in settings}
-        seeds = {cluster.name: list(cluster.words) for cluster in model.seeds.clusters}
-        loaded = cls(seeds, **arguments, settings=settings or None)
+        loaded = cls(model.seeds.as_dict(), **arguments, settings=settings or None)
         loaded._fitted = model
         _warn(model.doubts)
         return loaded

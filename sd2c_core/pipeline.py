@@ -19,6 +19,7 @@ from sd2c_core.mentions.lessons import Material
 from sd2c_core.mentions.signals import Centred
 from sd2c_core.mentions.teaching import Teacher
 from sd2c_core.models.model import Model
+from sd2c_core.models.regrouping import only_regroups, sorted_as
 from sd2c_core.models.run import Run
 from sd2c_core.network import published
 from sd2c_core.network.guided import network_inputs, train_guided
@@ -27,6 +28,8 @@ from sd2c_core.seeds.answers import Answers
 from sd2c_core.seeds.clusters import Seeds
 from sd2c_core.sorting import notes
 from sd2c_core.sorting.constraints import Constraints, WarmStart, warm_start
+from sd2c_core.sorting.dividing import learn_divider
+from sd2c_core.sorting.families import found_only, narrowed, widened_like
 from sd2c_core.sorting.grounding import ground, learn_decider
 from sd2c_core.sorting.labelling import Assignment, Labelling, cluster_names
 from sd2c_core.sorting.spreading import spread
@@ -63,6 +66,31 @@ def sort(
 ) -> Run:
     """A run with main clusters only."""
     documents, cache = features.documents, cache or ArrayCache()
+    if parent and only_regroups(parent, documents, seeds, settings):
+        encoded = _network_input(features, settings, cache, listener)
+        vectors = encoded.of_all(documents) if encoded else None
+        run = sorted_as(parent, documents, seeds.found, vectors)
+    else:
+        run = _sort_found(features, seeds.found, settings, parent, cache, listener, tuning)
+    if not seeds.children:
+        return run
+    divider = learn_divider(features, seeds, run.assignment, settings.encoder != "lsa")
+    model = replace(run.model, seeds=replace(seeds, corrections={}), divider=divider)
+    wide = model.divide(documents, run.assignment, seeds)
+    said = run.notes + notes.about_parts(seeds, wide)
+    return replace(run, seeds=seeds, names=model.names, assignment=wide, model=model, notes=said)
+
+
+def _sort_found(
+    features: Features,
+    seeds: Seeds,
+    settings: Settings,
+    parent: Run | None,
+    cache: ArrayCache,
+    listener: Listener,
+    tuning: Tuning,
+) -> Run:
+    documents = features.documents
     _require_the_device(settings)
     constraints, warm = _inherit(features, seeds, settings, parent)
     start = np.full(len(documents), NOT_STARTED)
@@ -124,10 +152,11 @@ def add_mentions(
     listener(Progress("Finding the mentions"))
     encoded = encode_collection(features, run.settings, cache, listener)
     reader = Reader(encoded.encoder, cache, listener)
-    constraints = Constraints.of(run.seeds, documents.ids, parent)
+    constraints = Constraints.of(run.seeds.found, documents.ids, parent and found_only(parent))
     sample = sorted_sample(run, features, encoded, reader, constraints)
     fitted = weights or shipped_weights()[encoded.encoder.knows]
     head, of_sample = learn_head(sample, encoded.encoder, fitted)
+    of_sample = widened_like(of_sample, run.assignment[: len(features)], run.seeds)
     model = replace(model, head=head, lsa=None if model.encoder else lsa_encoder(features))
     sorted_ = documents, run.assignment, run.embeddings, constraints
     of_rest = model.mentioning(*sorted_, reader, encoded.of_all(documents), len(features))
@@ -139,12 +168,12 @@ def sorted_sample(
 ) -> Sorted:
     sample = slice(len(features))
     return Sorted(
-        run.seeds,
+        run.seeds.found,
         run.settings.strictness,
         features.tokens,
         read_passages(features, encoded, reader),
         run.model.scores(run.embeddings[sample]),
-        run.assignment[sample],
+        narrowed(run.assignment[sample], run.seeds),
         constraints[sample],
     )
 
@@ -171,11 +200,40 @@ def preview(
     tuning: Tuning = TUNING,
 ) -> Labelling:
     """Spreading without the network, on the sample that training learns from."""
-    constraints, warm = _inherit(features, seeds, settings, parent)
-    cache = cache or ArrayCache()
+    cache, ids = cache or ArrayCache(), features.documents.ids[: len(features)]
     encoded = encode_collection(features, settings, cache, listener)
-    centred = read_passages(features, encoded, Reader(encoded.encoder, cache, listener))
-    second_view = _network_input(features, settings, cache, listener)
+    reader = Reader(encoded.encoder, cache, listener)
+    if parent and only_regroups(parent, features.documents, seeds, settings):
+        constraints = Constraints.of(seeds.found, parent.document_ids, found_only(parent))
+        sample = sorted_sample(parent, features, encoded, reader, constraints)
+        numbers = parent.model.unseeded_numbers
+    else:
+        centred = read_passages(features, encoded, reader)
+        view = _network_input(features, settings, cache, listener)
+        sample, numbers = _spread(features, seeds.found, settings, parent, view, centred, tuning)
+    head, assignment = learn_head(sample, encoded.encoder, shipped_weights()[encoded.encoder.knows])
+    if seeds.children:
+        divider = learn_divider(features, seeds, assignment, settings.encoder != "lsa")
+        assignment = divider.divide(assignment, seeds, features.tokens, features.weights, ids)
+    result = Labelling(seeds, cluster_names(seeds, numbers), assignment, features.sampled_rows, ids)
+    if not answers:
+        return result
+    vectors = read_passages(features, encoded, reader).vectors
+    teacher = Teacher(result, settings, head, lambda: Material.of(vectors, features.weights))
+    return replace(result, assignment=teacher.teach(answers)[0])
+
+
+def _spread(
+    features: Features,
+    seeds: Seeds,
+    settings: Settings,
+    parent: Run | None,
+    second_view: Encoded | None,
+    centred: Centred,
+    tuning: Tuning,
+) -> tuple[Sorted, list[int]]:
+    """With the numbers of the unseeded clusters."""
+    constraints, warm = _inherit(features, seeds, settings, parent)
     grounding = ground(features, seeds, constraints, second_view, tuning)
     if not len(grounding.live):
         notes.check_seeds(grounding)
@@ -186,18 +244,8 @@ def preview(
         found = held_in_place(found, grounding, decider, settings, warm, tuning.spread)
     scores, observed, constraints = found.scores, grounding.observed, grounding.constraints
     assignment = decider.decide(scores, observed, seeds, settings, constraints)
-    sample = Sorted(
-        seeds, settings.strictness, features.tokens, centred, scores, assignment, constraints
-    )
-    head, assignment = learn_head(sample, encoded.encoder, shipped_weights()[encoded.encoder.knows])
-    names = cluster_names(seeds, found.unseeded_numbers)
-    result = Labelling(seeds, names, assignment, features.sampled_rows, observed.ids)
-    if not answers:
-        return result
-    teacher = Teacher(
-        result, settings, head, lambda: Material.of(centred.vectors, features.weights)
-    )
-    return replace(result, assignment=teacher.teach(answers)[0])
+    read = seeds, settings.strictness, features.tokens, centred
+    return Sorted(*read, scores, assignment, constraints), found.unseeded_numbers
 
 
 def apply_model(model: Model, corpus: Corpus) -> tuple[Labelling, Array]:
@@ -223,7 +271,7 @@ def _inherit(
         raise SD2CError("There are no clusters yet. Add one, with a few seed words.")
     ids = features.documents.ids
     warm = warm_start(parent.as_parent(), seeds, settings, ids) if parent else None
-    return Constraints.of(seeds, ids, parent), warm
+    return Constraints.of(seeds, ids, parent and found_only(parent)), warm
 
 
 def _require_the_device(settings: Settings) -> None:

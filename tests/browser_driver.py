@@ -189,7 +189,16 @@ class App:
         self.click("Add cluster")
 
     def card(self, key):
-        return self.page.locator(f".st-key-card-{key}")
+        """Opens it, if it is not open."""
+        card = self.page.locator(f".st-key-card-{key}")
+        if not card.count():
+            self.row(key).click()
+            card.wait_for()
+            self.settle()
+        return card
+
+    def row(self, key):
+        return self.main.locator(f'[data-pick="{key}"]')
 
     def download(self, name):
         with self.page.expect_download() as started:
@@ -205,6 +214,10 @@ class App:
         return self.map.locator(".annotation-text").all_text_contents()
 
     def lasso(self, name, radius=70):
+        self.draw_loop(name, radius)
+        self.settle()
+
+    def draw_loop(self, name, radius):
         box = self.map.locator(".annotation", has_text=name).first.bounding_box()
         x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] + radius / 2
         area = self.map.locator(".nsewdrag").bounding_box()
@@ -216,4 +229,3 @@ class App:
             if not at:
                 self.page.mouse.down()
         self.page.mouse.up()
-        self.settle()

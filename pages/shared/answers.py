@@ -6,15 +6,21 @@ from functools import partial
 from pages.shared.place import Place
 from sd2c_core.seeds.clusters import Cluster
 from sd2c_core.workspace.answering import Answering
+from sd2c_core.workspace.shown import Shown
 
 
-def answer(place: Place, said: Mapping[tuple[int, int], bool]) -> None:
+def answer(place: Place, shown: Shown, said: Mapping[tuple[int, int], bool]) -> None:
     """By document and cluster position."""
-    run, by_cluster = place.result.run, dict[Cluster, dict[int, bool | None]]()
+    sorted_, by_cluster = shown.labelling, dict[Cluster, dict[int, bool | None]]()
     for (document, at), yes in said.items():
-        by_cluster.setdefault(run.seeds.clusters[at], {})[int(run.document_ids[document])] = yes
+        id_ = int(sorted_.document_ids[document])
+        by_cluster.setdefault(sorted_.seeds.clusters[at], {})[id_] = yes
     answering = Answering(place.study)
     ways_back(place).append(partial(answering.take_back, answering.answer(by_cluster)))
+
+
+def tick(place: Place, shown: Shown, document: int, before: list[int], after: list[int]) -> None:
+    answer(place, shown, {(document, at): at in after for at in set(before) ^ set(after)})
 
 
 def ways_back(place: Place) -> list[Callable[[], None]]:

@@ -18,9 +18,9 @@ from sd2c_core.workspace.workspace import Workspace, default_folder
 
 STEPS = {
     "Collection": ("app.py", "folder_open"),
+    "Explore": ("pages/explore.py", "scatter_plot"),
     "Seeds": ("pages/seeds.py", "edit_note"),
     "Train": ("pages/train.py", "play_circle"),
-    "Explore": ("pages/explore.py", "scatter_plot"),
     "Compare": ("pages/compare.py", "compare_arrows"),
     "Check": ("pages/check.py", "fact_check"),
     "Share": ("pages/share.py", "ios_share"),
@@ -68,6 +68,7 @@ def _failure_explained(title: str) -> Iterator[list[Exception]]:
 def _act(tab: Tab, title: str) -> None:
     if tab.page != title:
         tab.page, tab.errors, tab.question = title, {}, None
+        tab.kept.pop("suggesting", None)
     with st.container(key="notice"):  # always there, so that nothing below it is rebuilt
         with st.spinner("Working…"):
             tab.apply_inputs()

@@ -12,10 +12,8 @@ from pages.shared.text import literal
 from pages.shared.widgets import chart
 from sd2c_core.base.errors import counted
 from sd2c_core.base.progress import duration
-from sd2c_core.models.run import MapOptions
 from sd2c_core.reporting.figures import loss_figure
 from sd2c_core.workspace.jobs.queue import CANCELLED, DONE, FAILED, WAITING, Job, Queue
-from sd2c_core.workspace.jobs.warming import umap_is_compiled
 
 
 def is_active(job: Job[Any] | None) -> bool:
@@ -66,23 +64,6 @@ def follow_encoding(place: Place) -> bool:
                 button("Try again", partial(use, job.request.settings.encoder))
                 button("Go back to what I had", partial(use, place.study.earlier_encoder))
     return done
-
-
-def follow_map(place: Place, options: MapOptions) -> None:
-    """Has the map drawn, unless it is there."""
-    run, work = place.result.run, place.work
-    with st.container(gap=None):
-        if place.result.coordinates(options) is not None:
-            return
-        job = work.map_drawing(run, options) or work.draw_map(run, options)
-        if job.status().state == DONE:
-            st.rerun()
-        if is_active(job) and options == MapOptions():
-            wait = "" if umap_is_compiled() else " in about a minute; that wait happens only once"
-            st.info(f"The map is still a rough one (PCA). The UMAP takes its place{wait}.")
-        follow(place.queue, job, "Drawing the map")
-        if not is_active(job):
-            button("Draw it again", lambda: work.draw_map(run, options), key=f"draw-{job.id}")
 
 
 @st.fragment(run_every=0.7)

@@ -93,11 +93,14 @@ class Place:
         self.tab.kept["run", self.study.id] = id_, len(self.study.history.records)
 
     @property
+    def column_filter(self) -> RowFilter:
+        where = self.tab.kept.get(("where", self.collection.id), {})
+        return RowFilter({column: tuple(values) for column, values in where.items() if values})
+
+    @property
     def row_filter(self) -> RowFilter:
         """Columns filter every run of the collection; a margin means something in one run only."""
-        where = self.tab.kept.get(("where", self.collection.id), {})
-        chosen = {column: tuple(values) for column, values in where.items() if values}
-        return RowFilter(chosen, self.tab.kept.get(("margin", self.run_id)))
+        return RowFilter(self.column_filter.where, self.tab.kept.get(("margin", self.run_id)))
 
     def clear_filter(self) -> None:
         self.tab.kept.pop(("where", self.collection.id), None)

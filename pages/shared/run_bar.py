@@ -14,6 +14,7 @@ from pages.shared.widgets import count_switch
 from sd2c_core.analysis.examples import snippet
 from sd2c_core.analysis.groups import values_of
 from sd2c_core.workspace.result import Result
+from sd2c_core.workspace.shown import Shown
 
 
 def run_bar(place: Place, title: str, counts: bool = True) -> bool:
@@ -25,41 +26,55 @@ def run_bar(place: Place, title: str, counts: bool = True) -> bool:
     result, history = place.result, place.study.history
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.title(title)
-        saved(
-            st.selectbox,
-            "Run",
-            result.run.id,
-            place.pick_run,
-            options=history.labels(),
-            label_visibility="collapsed",
-            width=210,
-        )
+        run_choice(place)
         if counts:
-            with st.popover("Filter", icon=":material/filter_list:"):
-                _filters(place)
+            filter_popover(place, result)
             count_switch(place.study)
     below = st.container(gap=None)
     with below.container(horizontal=True, vertical_alignment="center", key="scope"):
         show(scope_line(result) if counts else tag("b", history.label(result.run.id)))
         if counts and result.tally.row_filter:
             button("Clear the filter", place.clear_filter, type="tertiary", icon=":material/close:")
-        if counts and result.checked and not result.tally.mentions:
-            button(
-                "Show mentions, with their checked counts",
-                partial(place.study.count_mentions, True),
-                type="tertiary",
-            )
+        if counts:
+            checked_counts_button(result)
     with below:
         follow_training(place)
-        _out_of_date(place)
+        out_of_date(place)
     return True
 
 
-def scope_line(result: Result) -> str:
-    return block("scope", tag("b", result.name), f": {result.tally.description}")
+def run_choice(place: Place) -> None:
+    look = {"label_visibility": "collapsed", "width": 190}
+    saved(
+        st.selectbox,
+        "Run",
+        place.run_id,
+        place.pick_run,
+        options=place.study.history.labels(),
+        **look,
+    )
 
 
-def _out_of_date(place: Place) -> None:
+def checked_counts_button(result: Result) -> None:
+    if result.checked and not result.tally.mentions:
+        label = "Show mentions, with their checked counts"
+        button(label, partial(result.study.count_mentions, True), type="tertiary")
+
+
+def scope_line(shown: Shown) -> str:
+    said = shown.tally.description if shown.labelling.seeds.clusters else shown.tally.scope
+    said = f"a sample of {said}" if shown.is_a_sample else said
+    return block("scope", tag("b", shown.name), f": {said}")
+
+
+def filter_popover(place: Place, shown: Shown) -> None:
+    with st.popover("Filter", icon=":material/filter_list:"):
+        _by_columns(place, shown)
+        if isinstance(shown, Result):
+            _by_margin(place, shown)
+
+
+def out_of_date(place: Place) -> None:
     result, history = place.result, place.study.history
     changes = place.study.changes_since(result.run)
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -72,9 +87,8 @@ def _out_of_date(place: Place) -> None:
             button("Train again", place.work.train, type="primary")
 
 
-def _filters(place: Place) -> None:
-    result, held = place.result, place.tab.kept
-    name = "where", place.collection.id
+def _by_columns(place: Place, shown: Shown) -> None:
+    held, name = place.tab.kept, ("where", place.collection.id)
     where = held.setdefault(name, {})
 
     def choose_columns(columns: list[str]) -> None:
@@ -84,10 +98,10 @@ def _filters(place: Place) -> None:
         held.setdefault(name, {})[column] = values
 
     st.caption("Counts, charts, exports and the report all follow the filter.")
-    columns = {column: column for column in [*result.other_columns, *where]}
+    columns = {column: column for column in [*shown.other_columns, *where]}
     saved(st.multiselect, "By column", list(where), choose_columns, options=columns, scope=name)
     for column, values in where.items():
-        offered = [*values_of(result.table[column]), *values]
+        offered = [*values_of(shown.table[column]), *values]
         saved(
             st.multiselect,
             literal(f"{column} is"),
@@ -98,10 +112,12 @@ def _filters(place: Place) -> None:
             accept_new_options=len(offered) > 999,
         )
 
+
+def _by_margin(place: Place, result: Result) -> None:
     whole = 0.0, float(math.ceil(np.nan_to_num(result.run.assignment.margin).max()) or 1)
 
     def choose_margin(margin: tuple[float, float]) -> None:
-        held["margin", result.run.id] = None if margin == whole else margin
+        place.tab.kept["margin", result.run.id] = None if margin == whole else margin
 
     saved(
         st.slider,

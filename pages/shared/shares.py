@@ -13,20 +13,20 @@ from sd2c_core.base.errors import counted
 from sd2c_core.reporting.exports import file_content
 from sd2c_core.reporting.figures import sizes_figure
 from sd2c_core.reporting.shares_figure import shares_figure
-from sd2c_core.workspace.result import Result
+from sd2c_core.workspace.shown import Shown
 
 _DATE_ORDERS = {"open": "I do not know", "day": "1 February", "month": "2 January"}
 
 
-def shares_panel(result: Result) -> None:
-    tally, (dated, grouping) = result.tally, result.grouping_columns
-    columns = {name: name for name in [*dated, *grouping, *result.other_columns]}
+def shares_panel(shown: Shown) -> None:
+    tally, (dated, grouping) = shown.tally, shown.grouping_columns
+    columns = {name: name for name in [*dated, *grouping, *shown.other_columns]}
     controls = st.container(horizontal=True, vertical_alignment="bottom")
     with controls:
         column = kept(
             st.selectbox,
             "Shares by",
-            ("shares by", result.study.collection.id),
+            ("shares by", shown.study.collection.id),
             next(iter([*dated, *grouping]), None),
             options=columns,
             placeholder="Choose a column",
@@ -36,9 +36,9 @@ def shares_panel(result: Result) -> None:
         chart(sizes_figure(tally), "sizes")
         return
     if column in dated:
-        of_row = _periods(result, column, controls)
+        of_row = _periods(shown, column, controls)
     else:
-        of_row = groups.segments(result.table[column])
+        of_row = groups.segments(shown.table[column])
     found = tally.shares_by(of_row)
     if found.empty:
         return
@@ -49,7 +49,7 @@ def shares_panel(result: Result) -> None:
         "the counts are. "
         "Empty rows and non-answers are not counted."
     )
-    chart(shares_figure(result.run, found, column in dated), "shares")
+    chart(shares_figure(shown.labelling, found, column in dated), "shares")
     with st.expander("The numbers"):
         table(
             found.assign(group=found["group"].astype(str)),
@@ -57,13 +57,13 @@ def shares_panel(result: Result) -> None:
         )
         content = partial(file_content, found, "shares.csv")
         st.download_button(
-            "Download them", content, result.file_name("-shares.csv"), on_click="ignore"
+            "Download them", content, shown.file_name("-shares.csv"), on_click="ignore"
         )
 
 
-def _periods(result: Result, column: str, controls: st.delta_generator.DeltaGenerator) -> pd.Series:
-    collection = result.study.collection
-    natural, day_first = result.periods(column), collection.about.day_first.get(column)
+def _periods(shown: Shown, column: str, controls: st.delta_generator.DeltaGenerator) -> pd.Series:
+    collection = shown.study.collection
+    natural, day_first = shown.periods(column), collection.about.day_first.get(column)
     with controls:
         name = "period", collection.id, column, day_first
         options = {period: period for period in groups.PERIODS}
@@ -80,8 +80,8 @@ def _periods(result: Result, column: str, controls: st.delta_generator.DeltaGene
                 scope=(collection.id, column),
                 width=200,
             )
-    starts = (natural if period == natural.period else result.periods(column, period)).starts
-    if left_out := result.tally.without_group(starts):
+    starts = (natural if period == natural.period else shown.periods(column, period)).starts
+    if left_out := shown.tally.without_group(starts):
         unsettled = natural.ambiguous and day_first is None
         why = "could be day-first or month-first; say which" if unsettled else "could not be read"
         st.warning(f"Left out: {counted(left_out, 'document')} whose date is missing or {why}.")

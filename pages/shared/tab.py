@@ -10,12 +10,13 @@ from collections import deque
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
 from itertools import count
-from typing import Any
+from typing import Any, TypeVar
 
 import streamlit as st
 
 from sd2c_core.base.errors import Gone, SD2CError
 
+Kept = TypeVar("Kept")
 Action = Callable[[], object]
 """If it returns a text, that is shown to the user."""
 
@@ -61,6 +62,12 @@ class Tab:
     page: str = ""
     going_to: str = ""
     numbers: Iterator[int] = field(default_factory=count)
+
+    def remembered(self, name: str, source: object, compute: Callable[[], Kept]) -> Kept:
+        """The last value of this name, if it was made from the same source."""
+        if name not in self.kept or self.kept[name][0] != source:
+            self.kept[name] = source, compute()
+        return self.kept[name][1]
 
     def apply_inputs(self) -> None:
         """Fields first, so that a click acts on what was typed before it."""

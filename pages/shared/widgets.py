@@ -9,11 +9,13 @@ import streamlit as st
 from pages.shared.inputs import kept, saved
 from pages.shared.tab import this_tab
 from pages.shared.text import Html, block, dot, span, tag
+from sd2c_core.analysis.coherence import NOTHING_IN_COMMON
 from sd2c_core.analysis.tally import Count
 from sd2c_core.reporting.colours import colours_of, translucent
 from sd2c_core.reporting.figures import chart_config
 from sd2c_core.reporting.table import words_of
-from sd2c_core.workspace.result import Result
+from sd2c_core.sorting.labelling import Labelling
+from sd2c_core.workspace.shown import Shown
 from sd2c_core.workspace.study import Study
 
 
@@ -21,7 +23,7 @@ def count_switch(study: Study, **more: Any) -> None:
     saved(
         st.radio,
         "Count",
-        study.seed_set.counts_mentions,
+        study.counts_mentions,
         study.count_mentions,
         scope=study.id,
         horizontal=True,
@@ -61,7 +63,15 @@ def side_by_side_table(frame: pd.DataFrame) -> None:
     table(frame, percent=shares)
 
 
-def size_line(count: Count, colour: str, largest: int) -> Html:
+def token_of(labelling: Labelling, position: int) -> str:
+    """What a cluster is picked by. It lasts through edits."""
+    seeds = labelling.seeds
+    if position < len(seeds):
+        return str(seeds.clusters[position].key)
+    return "other-" + "".join(filter(str.isdigit, labelling.names[position]))
+
+
+def size_line(count: Count, colour: str, largest: int, in_brief: bool = False) -> Html:
     """A cluster's count, with a bar that is pale for the inferred."""
     parts = ((count.documents - count.inferred, colour), (count.inferred, translucent(colour, 0.4)))
     bar = (
@@ -69,27 +79,25 @@ def size_line(count: Count, colour: str, largest: int) -> Html:
         for size, fill in parts
     )
     size = tag("span", tag("b", f"{count.documents:,}"), span("quiet", f" {count.share:.1%}"))
-    return tag(
-        "div",
-        block("row", tag("b", dot(colour), count.name), size),
-        block("bar", *bar),
-        block("quiet", count.by_basis if count.seeded else ""),
-        block(
-            "checked" if count.checked else "quiet",
-            count.check.capitalize() if count.seeded else "",
-        ),
-    )
+    check = span("checked" if count.checked else "quiet", count.check.capitalize())
+    facts = block("facts", "" if in_brief else span("quiet", f"{count.by_basis}. "), check)
+    row = block("row", tag("b", dot(colour), count.name), size)
+    return tag("div", row, block("bar", *bar), facts if count.seeded else "")
 
 
-def cluster_list(result: Result, words: int = 6) -> list[Html]:
-    tally, colours, listed = result.tally, colours_of(result.run), []
-    for count in sorted(tally.counts, key=lambda count: (not count.seeded, -count.documents)):
+def cluster_list(shown: Shown, words: int = 6, in_brief: bool = False) -> list[Html]:
+    """In the order of `Tally.ranked`."""
+    tally, colours, listed = shown.tally, colours_of(shown.labelling), []
+    for count in tally.ranked:
         remark = "Mostly inferred: read a sample." if count.mostly_inferred else ""
         if not count.documents and not tally.row_filter:
             remark = "No documents: try other seed words."
-        said = ", ".join(words_of(count, tally, result.top_words)[:words])
+        elif count.seeded and shown.unrelated[count.position]:
+            remark = NOTHING_IN_COMMON
+        said = ", ".join(words_of(count, tally, shown.top_words)[:words])
         if tally.mentions and not count.seeded:
             said = "Mentions none of your clusters"
-        line = size_line(count, colours[count.position], tally.sizes.max())
-        listed.append(block("cluster", line, block("words", said), block("flag", remark)))
+        line = size_line(count, colours[count.position], tally.sizes.max(), in_brief)
+        kind = "cluster child" if count.parent else "cluster"
+        listed.append(block(kind, line, block("words", said), block("flag", remark)))
     return listed

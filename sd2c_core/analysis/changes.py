@@ -57,6 +57,7 @@ def _edits(was: Cluster, new: Cluster) -> list[str]:
         *only(added, f"added {quoted(added)}"),
         *only(removed, f"removed {quoted(removed)}"),
         *only(was.strictness != new.strictness, "strictness changed"),
+        *only(was.parent != new.parent, f'under "{new.parent}"' if new.parent else "on its own"),
         *only(was.note != new.note, "note changed"),
         *only(was.locked != new.locked, "locked" if new.locked else "unlocked"),
     ]

@@ -7,6 +7,7 @@ import pandas as pd
 
 from sd2c_core.analysis.tally import Tally
 from sd2c_core.base.arrays import Array
+from sd2c_core.base.errors import counted
 from sd2c_core.seeds.clusters import NO_CLUSTER
 from sd2c_core.sorting.labelling import Labelling, find_ids
 
@@ -43,16 +44,37 @@ def movement(earlier: Labelling, later: Tally) -> Movement:
     return Movement(documents, before, after, later.copies[documents], moved)
 
 
-def rows_changed(earlier: Labelling, later: Tally) -> int:
-    """The rows that count in other clusters than they did, in the later one's way of counting."""
+@dataclass(frozen=True)
+class Change:
+    """In the later result's way of counting, over the counted documents that both have."""
+
+    ids: Array
+    """Of the documents that count in other clusters than they did."""
+    rows: int
+    gains: dict[str, int]
+    """By the name of each cluster whose count changed, the largest change first."""
+
+    def __str__(self) -> str:
+        gains = ", ".join(f"{name} {gain:+,}" for name, gain in list(self.gains.items())[:4])
+        more = " and others" if len(self.gains) > 4 else ""
+        return f"{counted(self.rows, 'document')} moved" + (f": {gains}{more}" if gains else "")
+
+
+def change(earlier: Labelling, later: Tally) -> Change:
     found, at = find_ids(later.result.document_ids, earlier.document_ids)
     was, now = Tally.of(earlier, later.mentions).members[at], later.members
-    keys = np.setdiff1d(np.r_[_keys(earlier), _keys(later.result)], [NO_CLUSTER])
+    named = {
+        one.key: one.name for result in (earlier, later.result) for one in result.seeds.clusters
+    }
     before, after = (
-        members.astype(np.float32) @ (_keys(result)[:, None] == keys)
+        members.astype(np.float32) @ (_keys(result)[:, None] == np.array(list(named)))
         for members, result in ((was, earlier), (now, later.result))
     )
-    return int(later.copies[found & (before != after).any(axis=1)].sum())
+    copies = later.copies * found
+    moved = (before != after).any(axis=1) & (copies > 0)
+    gains = zip(named.values(), (copies @ (after - before)).astype(int).tolist(), strict=True)
+    ranked = {name: gain for name, gain in sorted(gains, key=lambda one: -abs(one[1])) if gain}
+    return Change(later.result.document_ids[moved], int(copies[moved].sum()), ranked)
 
 
 def cross_table(first: Tally, second: Tally) -> pd.DataFrame:

@@ -5,7 +5,6 @@ import pyarrow.compute as pc
 
 from sd2c_core.base.arrays import Array, one_hot, unit
 from sd2c_core.features.features import Features
-from sd2c_core.models.run import Run
 from sd2c_core.seeds.clusters import Cluster, Seeds
 from sd2c_core.seeds.matching import match_seeds
 from sd2c_core.seeds.syntax import parse_words
@@ -35,9 +34,11 @@ def fair_sample(chosen: Array, most: int) -> Array:
     return np.flatnonzero(chosen)[:most]
 
 
-def most_alike(run: Run, features: Features, document: int, most: int = 5) -> Array:
+def most_alike(features: Features, embeddings: Array, document: int, most: int = 5) -> Array:
     """By the embedding, which knows the cluster, and by wording, which knows the detail."""
-    closeness = unit(run.embeddings) @ unit(run.embeddings[document])
+    if document >= len(embeddings):
+        return np.zeros(0, int)
+    closeness = unit(embeddings) @ unit(embeddings[document])
     if document < len(features):
         closeness[: len(features)] += 2 * (
             features.weights @ features.weights[[document]].toarray()[0]

@@ -1,14 +1,17 @@
 """A few lines of a document, around the passage that speaks for a cluster."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from sd2c_core.analysis.examples import snippet
+from sd2c_core.seeds.clusters import Cluster, Seeds
+from sd2c_core.seeds.diagnosing import matched_forms
+from sd2c_core.seeds.matching import match_seeds
 from sd2c_core.sorting.labelling import Labelling
 from sd2c_core.text.documents import Documents
-from sd2c_core.text.passages import span_of, split_passages
+from sd2c_core.text.passages import span_of, span_of_words, split_passages
 
 Span = tuple[int, int]
 
@@ -52,6 +55,16 @@ def excerpts(
         around(documents.texts[document].as_py(), span, length)
         for (document, _), span in zip(wanted, spans, strict=True)
     ]
+
+
+def around_words(documents: Documents, document: int, cluster: Cluster, length: int) -> Excerpt:
+    """Around the first seed that it holds."""
+    tokens = documents.tokens.between(document, document + 1)
+    matches = match_seeds(tokens, Seeds((replace(cluster, parent=""),)))
+    found = zip(matches.patterns, matches.positions, strict=True)
+    forms = [form for pattern, at in found for form in matched_forms(tokens, pattern, at)]
+    text = documents.texts[document].as_py()
+    return around(text, span_of_words(text, forms), length)
 
 
 def around(text: str, span: Span | None, length: int) -> Excerpt:

@@ -14,6 +14,7 @@ from sd2c_core.base.settings import Settings
 from sd2c_core.features.features import Features, build_features
 from sd2c_core.models.run import Run
 from sd2c_core.seeds.clusters import Seeds
+from sd2c_core.sorting.families import in_main_cluster
 from sd2c_core.text.documents import SKIPPED
 
 RESTARTS = 3
@@ -68,8 +69,8 @@ def stability(
     Each restart also leaves out a fifth of the documents. The seeds fix so much that a new random
     start alone would make every cluster look stable.
     """
-    documents, seeded = features.documents, np.arange(len(run.seeds))
-    before, overlaps = run.assignment.cluster[:, None] == seeded, []
+    documents, seeded = features.documents, (run.seeds, len(run.seeds))
+    before, overlaps = in_main_cluster(run.assignment, *seeded), []
     for restart in range(1, RESTARTS + 1):
         size = max(1, round(RESTART_SHARE * len(features)))
         kept = np.sort(np.random.default_rng(restart).permutation(len(features))[:size])
@@ -83,7 +84,7 @@ def stability(
         settings = replace(run.settings, random_state=run.settings.random_state + restart)
         told = _within(listener, f"Restart {restart} of {RESTARTS}")
         again = pipeline.sort(build_features(part), run.seeds, settings, cache=cache, listener=told)
-        was, now = before[kept], again.assignment.cluster[:, None] == seeded
+        was, now = before[kept], in_main_cluster(again.assignment, *seeded)
         either = (was | now).sum(axis=0)
         overlaps.append(np.where(either > 0, (was & now).sum(axis=0) / np.maximum(either, 1), 1))
     return np.mean(overlaps, axis=0).tolist()

@@ -19,30 +19,32 @@ def place_documents(
 ) -> tuple[Array, str]:
     """Coordinates and how they were made. `quick` is for when UMAP has yet to be compiled."""
     options = options or MapOptions()
-    points = unit(run.embeddings)
-    _, first = np.unique(points[:FITTED].round(4), axis=0, return_index=True)
-    fitted = np.sort(first)
     earlier = _earlier_positions(run, parent, options.dimensions)
-    if quick or len(fitted) < FEWEST_FOR_UMAP:
-        coordinates = _principal(points, options.dimensions)
-        kind = "PCA" if len(fitted) < FEWEST_FOR_UMAP else PROVISIONAL
-    else:
-        start = _principal(points[fitted], options.dimensions)
-        if (
-            earlier is not None
-            and parent
-            and parent.map_kind == "UMAP"
-            and np.isfinite(earlier[fitted]).all()
-        ):
-            start = earlier[fitted]
-        layout = _umap(points[fitted], start, options)
-        coordinates, kind = _among_neighbours(points, fitted, layout), "UMAP"
-    coordinates = coordinates - coordinates.mean(axis=0)
-    coordinates /= max(coordinates.std(), 1e-9)
+    start = earlier if parent and parent.map_kind == "UMAP" else None
+    coordinates, kind = lay_out(unit(run.embeddings), options, start, quick)
     if earlier is not None and (shared := np.isfinite(earlier[:, 0])).sum() > 2:
         left, _, right = np.linalg.svd(coordinates[shared].T @ earlier[shared])
         coordinates = coordinates @ left @ right
     return coordinates.astype(np.float32), kind
+
+
+def lay_out(
+    points: Array, options: MapOptions, start: Array | None = None, quick: bool = False
+) -> tuple[Array, str]:
+    """Of unit vectors. `start` has a place for each, or NaN."""
+    fitted = np.sort(np.unique(points[:FITTED].round(4), axis=0, return_index=True)[1])
+    if quick or len(fitted) < FEWEST_FOR_UMAP:
+        coordinates = _principal(points, options.dimensions)
+        kind = "PCA" if len(fitted) < FEWEST_FOR_UMAP else PROVISIONAL
+    else:
+        if start is not None and np.isfinite(start[fitted]).all():
+            first = start[fitted]
+        else:
+            first = _principal(points[fitted], options.dimensions)
+        layout = _umap(points[fitted], first, options)
+        coordinates, kind = _among_neighbours(points, fitted, layout), "UMAP"
+    coordinates = coordinates - coordinates.mean(axis=0)
+    return (coordinates / max(coordinates.std(), 1e-9)).astype(np.float32), kind
 
 
 def nearest_neighbours(queries: Array, points: Array, most: int) -> tuple[Array, Array]:

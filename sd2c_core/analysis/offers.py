@@ -53,7 +53,7 @@ def offered_words(
     beyond_usual = np.maximum(holds @ (chances - _USUAL_SHARE * chances.mean()), 0)
     company = beyond_usual / (holds.sum(axis=1) + 3) * np.log1p(adds) * (adds >= 2)
     best = np.argsort(-company, kind="stable")[: min(CANDIDATES, np.count_nonzero(company))]
-    if not len(best):
+    if not len(best) or at in result.seeds.headings:
         return []
     usual = features.remembered(
         "usual word", encoder.stored()[0], lambda: _mean(encoder, wording.shown[:_USUAL_WORDS])

@@ -2,13 +2,10 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
 
 from sd2c_core import pipeline
-from sd2c_core.analysis.examples import fair_sample
-from sd2c_core.analysis.excerpts import Excerpt, excerpts
+from sd2c_core.analysis.next_words import words_to_add
 from sd2c_core.analysis.seed_reports import SeedReport, hard_to_tell_apart, seed_reports
-from sd2c_core.analysis.suggesting import words_to_add
 from sd2c_core.analysis.tally import Count, Tally
 from sd2c_core.analysis.words import top_words
 from sd2c_core.base.caching import ArrayCache
@@ -19,10 +16,9 @@ from sd2c_core.features.features import Features
 from sd2c_core.models.run import Run
 from sd2c_core.seeds.answers import Answers
 from sd2c_core.seeds.clusters import Seeds
-from sd2c_core.sorting.labelling import INFERRED, SEED_WORD, Labelling
+from sd2c_core.sorting.labelling import Labelling
 
-SAMPLES = 4
-_TITLES = {"Seed word": SEED_WORD, "Inferred": INFERRED}
+_WORDS_TO_ADD = 5
 
 
 @dataclass(frozen=True)
@@ -33,8 +29,6 @@ class Gathered:
     other_way: int
     """Its mentions, where main clusters are counted, and the reverse."""
     top_words: list[str]
-    samples: dict[str, list[Excerpt]]
-    """Drawn at random, not the best: they must show the mistakes too."""
     flags: list[str]
 
 
@@ -84,49 +78,35 @@ def make_preview(
     cache: ArrayCache | None = None,
     answers: Answers | None = None,
 ) -> Preview:
-    result, stood_in, problem = None, False, ""
-    if settings.is_guided:
-        try:
-            result, stood_in = quick_result(
-                features, seeds, settings, parent, cache or ArrayCache(), answers
-            )
-        except SD2CError as error:
-            problem = str(error)
-    reports = seed_reports(features.documents, seeds, result)
-    suggestions = words_to_add(features, seeds, result, 5)
-    if result is None:
-        return Preview(reports, suggestions, None, [], "", problem)
+    if not settings.is_guided:
+        return seeds_alone(features, seeds, mentions)
+    try:
+        cache = cache or ArrayCache()
+        result, stood_in = quick_result(features, seeds, settings, parent, cache, answers)
+    except SD2CError as error:
+        return replace(seeds_alone(features, seeds, mentions), problem=str(error))
 
-    tally, assignment = Tally.of(result, mentions), result.assignment
-    words = top_words(features, assignment.cluster, len(result.names), 8)
-    close_pairs = hard_to_tell_apart(assignment)
-    samples, other_way = _samples(features, tally), replace(tally, mentions=not mentions).sizes
+    tally, close_pairs = Tally.of(result, mentions), hard_to_tell_apart(result.assignment)
+    words = top_words(features, Tally.of(result).members, 8)
+    other_way = replace(tally, mentions=not mentions).sizes
     gathered = [
         Gathered(
             count,
             int(other_way[count.position]),
             words[count.position] if count.seeded or not mentions else [],
-            samples[count.position],
             _flags(count, result.names, close_pairs, settings),
         )
         for count in tally.counts
     ]
+    reports = seed_reports(features.documents, seeds, result, mentions)
+    suggestions = words_to_add(features, seeds, result, _WORDS_TO_ADD)
     return Preview(reports, suggestions, tally, gathered, _summary(features, tally, stood_in), "")
 
 
-def _samples(features: Features, tally: Tally) -> dict[int, dict[str, list[Excerpt]]]:
-    """By the cluster's position."""
-    drawn = {}
-    for count in tally.counts:
-        kinds = {title: tally.by_basis[basis] for title, basis in _TITLES.items()}
-        for title, marks in (kinds if count.seeded else {"": tally.members}).items():
-            drawn[count.position, title] = fair_sample(marks[:, count.position], SAMPLES).tolist()
-    wanted = [(document, at) for (at, _), documents in drawn.items() for document in documents]
-    shown = iter(excerpts(features.documents, tally.result, wanted, 170))
-    samples: dict[int, dict[str, list[Excerpt]]] = {}
-    for (at, title), documents in drawn.items():
-        samples.setdefault(at, {})[title] = list(islice(shown, len(documents)))
-    return samples
+def seeds_alone(features: Features, seeds: Seeds, mentions: bool) -> Preview:
+    """What can be said without sorting."""
+    reports = seed_reports(features.documents, seeds, None, mentions)
+    return Preview(reports, words_to_add(features, seeds, None, _WORDS_TO_ADD), None, [], "", "")
 
 
 def _flags(
@@ -153,8 +133,8 @@ def _summary(features: Features, tally: Tally, stood_in: bool) -> str:
     sampled = len(features) < len(features.documents)
     return " ".join(
         [
-            f"{1 - in_none / max(tally.total, 1):.0%} of all the documents are in your clusters, "
-            f"counted by {tally.way}. This is a quick preview; training gives the final counts.",
+            f"{1 - in_none / max(tally.total, 1):.0%} of the documents are in your clusters. "
+            "This quick preview is unchecked; training gives the final counts.",
             *only(sampled, f"It is made on a sample of {len(features):,} texts."),
             *only(stood_in, "It reads in the standard way until the language model is ready."),
         ]

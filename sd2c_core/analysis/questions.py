@@ -27,6 +27,7 @@ def questions(result: Labelling, at: int, most: int, among: Array | None = None)
     """Unanswered documents, best first. `among` is (documents,): those that may be asked."""
     chances, answers = chances_of(result)[:, at], result.assignment.answers
     is_open = (chances > 0) & (chances < 1)  # an exclusion or a correction has settled the others
+    is_open &= at not in result.seeds.headings
     if answers is not None:
         is_open &= answers[:, at] == UNANSWERED
     documents = np.flatnonzero(is_open if among is None else is_open & among)
@@ -52,7 +53,7 @@ def standings(teacher: Teacher, taught: Labelling, answers: Answers) -> list[Sta
             copies @ teacher.mentions_after(at, dict(said[:-back]))
             for back in (LAST_ANSWERS // 2, LAST_ANSWERS)
         )
-        doubt = copies @ (chances * (1 - chances))
+        doubt = 0 if at in taught.seeds.headings else copies @ (chances * (1 - chances))
         settled = not doubt or (
             len(said) >= FEWEST_TO_SETTLE
             and all(abs(then - count) <= max(SETTLED_WITHIN * count, 2) for then in earlier)

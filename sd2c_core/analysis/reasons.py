@@ -10,9 +10,9 @@ from sd2c_core.analysis.words import wording_of
 from sd2c_core.base.arrays import one_hot
 from sd2c_core.base.settings import TextSettings
 from sd2c_core.features.features import Features
-from sd2c_core.models.run import Run
 from sd2c_core.seeds.diagnosing import matched_forms
 from sd2c_core.seeds.matching import match_seeds
+from sd2c_core.sorting.labelling import Labelling
 from sd2c_core.text.splitting import is_spaceless
 
 _DECIDING_WORDS = 6
@@ -28,7 +28,7 @@ class Reasons:
     """The text before, in and after the passage; each piece is marked "seed", "deciding" or ""."""
 
 
-def reasons(run: Run, features: Features, document: int, about: int) -> Reasons:
+def reasons(run: Labelling, features: Features, document: int, about: int) -> Reasons:
     """`about` is the position of the cluster whose passage is singled out."""
     tokens, terms = (
         features.documents.tokens.between(document, document + 1),

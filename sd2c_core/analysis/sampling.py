@@ -12,7 +12,8 @@ from sd2c_core.analysis.tally import Tally
 from sd2c_core.base.arrays import Array, any_of, scrambled
 from sd2c_core.seeds.check import Check
 from sd2c_core.seeds.clusters import Cluster
-from sd2c_core.sorting.labelling import UNANSWERED, YES, Labelling, find_ids
+from sd2c_core.sorting.families import in_main_cluster
+from sd2c_core.sorting.labelling import NO, UNANSWERED, YES, Labelling, find_ids
 
 
 @dataclass(frozen=True)
@@ -50,11 +51,13 @@ class Sample:
         return documents[any_of(self._open, 0)[documents]][:most]
 
     def unasked(self, document: int) -> list[Cluster]:
-        return [self.result.seeds.clusters[at] for at in np.flatnonzero(self._open[:, document])]
+        seeds = self.result.seeds
+        return [seeds.clusters[at] for at in seeds.asked if self._open[at, document]]
 
     def checked(self, fewest: int = FEWEST_ROWS) -> dict[int, Checked]:
         """By position, for the clusters that enough rows speak for."""
         assignment, found, total = self.result.assignment, {}, int(self.copies.sum())
+        in_main = in_main_cluster(assignment, self.result.seeds, len(self.result.seeds))
         for at in range(len(self.result.seeds)):
             rows, ticks = self.rows_for(at)
             if len(rows) < min(fewest, total):
@@ -63,7 +66,7 @@ class Sample:
                 estimate(marks[:, at], chances_of(self.result)[:, at], self.copies, rows, ticks)
                 for marks in (assignment.mentions, assignment.has_seed)
             )
-            is_main = assignment.cluster[rows] == at
+            is_main = in_main[rows, at]
             main = int(ticks[is_main].sum()), int(is_main.sum())
             found[at] = Checked(ours, keywords, main, len(rows), len(np.unique(rows)), total)
         return found
@@ -76,6 +79,10 @@ class Sample:
             ticks = self.check.ticks.about(cluster, strictly=True)
             found, at = find_ids(np.fromiter(ticks, np.uint64), self.result.document_ids)
             own[at[found]] = np.fromiter(ticks.values(), bool)[found]
+        for parent, children in self.result.seeds.children.items():
+            if parent in self.result.seeds.headings:
+                said[parent] = np.where((said[children] == UNANSWERED).any(axis=0), UNANSWERED, NO)
+            said[parent, (said[children] == YES).any(axis=0) & (said[parent] == NO)] = YES
         return said
 
     @cached_property
@@ -92,7 +99,13 @@ class Sample:
         return np.bincount(self._coded_rows(at)[0], minlength=len(self.copies))
 
     def _coded_rows(self, at: int) -> tuple[Array, Array]:
-        asked, ticked = self.check.coded.about(self.result.seeds.clusters[at])
+        seeds = self.result.seeds
+        family = [
+            self.check.coded.about(seeds.clusters[one]) for one in (at, *seeds.children.get(at, ()))
+        ]
+        asked, ticked = family[0][0], np.any([ticks for _, ticks in family], axis=0)
+        if at in seeds.headings:
+            asked = asked | np.all([of_child for of_child, _ in family[1:]], axis=0)
         held, documents = self._coded
         return documents[asked & held], ticked[asked & held]
 

@@ -13,6 +13,7 @@ from sd2c_core.sorting.labelling import NO_RUNNER_UP, Assignment, Labelling
 from sd2c_core.text.documents import Documents
 
 _TOO_COMMON = 0.25
+_TOO_COMMON_FOR_MENTIONS = 0.7
 _TOO_RARE = 3
 _ENOUGH_TO_JUDGE = 10
 _CLOSE_CALL = 0.5
@@ -30,15 +31,16 @@ class SeedReport:
 
 
 def seed_reports(
-    documents: Documents, seeds: Seeds, result: Labelling | None
+    documents: Documents, seeds: Seeds, result: Labelling | None, mentions: bool = False
 ) -> dict[str, list[SeedReport]]:
     """By cluster. `result` may cover only the leading documents."""
     tokens = documents.tokens
-    copies = np.bincount(documents.of_row[documents.of_row >= 0], minlength=len(documents))
+    copies = documents.copies
     cluster = result.assignment.cluster if result else np.zeros(0, int)
     listed = [(at, word) for at, own in enumerate(seeds.clusters) for word in own.wanted]
     patterns = [pattern_of(word, documents.settings) for _, word in listed]
-    too_common = max(_TOO_COMMON, 1.5 / len(seeds) if len(seeds) > 1 else 0.5) * copies.sum()
+    fair_share = max(_TOO_COMMON, 1.5 / len(seeds) if len(seeds) > 1 else 0.5)
+    too_common = (_TOO_COMMON_FOR_MENTIONS if mentions else fair_share) * copies.sum()
     reports: dict[str, list[SeedReport]] = {name: [] for name in seeds.names}
     for (own, word), pattern, at in zip(listed, patterns, find(tokens, patterns), strict=True):
         holding = np.unique(tokens.document[at])
@@ -49,15 +51,25 @@ def seed_reports(
             flags.append(f"rare: in only {counted(rows, 'document')}")
         sharing = {k for (k, _), other in zip(listed, patterns, strict=True) if other == pattern}
         landed = np.bincount(cluster[holding[holding < len(cluster)]], minlength=len(seeds))
+        kin = _kin(seeds, own)
+        landed[own] = landed[kin].sum()
         top = landed[: len(seeds)].argmax()
-        if others := sorted(seeds.names[k] for k in sharing - {own}):
+        if others := sorted(seeds.names[k] for k in sharing - set(kin)):
             flags.append(f"shared with {quoted(others)}")
-        elif landed[top] > max(landed[own], _ENOUGH_TO_JUDGE):
+        elif landed[top] > max(landed[own], _ENOUGH_TO_JUDGE) and not (
+            mentions or own in seeds.parts
+        ):
             flags.append(f'mostly found in "{seeds.names[top]}"')
         near = [] if rows else near_words(tokens, word)
         forms = list(matched_forms(tokens, pattern, at))
         reports[seeds.names[own]].append(SeedReport(word, rows, forms, near, flags))
     return reports
+
+
+def _kin(seeds: Seeds, at: int) -> list[int]:
+    """The cluster, with its parent or its children."""
+    parent = seeds.clusters[at].parent
+    return [at, seeds.names.index(parent)] if parent else [at, *seeds.children.get(at, ())]
 
 
 def hard_to_tell_apart(assignment: Assignment) -> list[tuple[int, int]]:

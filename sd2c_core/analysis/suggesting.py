@@ -1,52 +1,111 @@
-"""Seed words proposed from the collection alone, never from labels."""
+"""Clusters proposed from the collection alone, never from labels."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
+from sd2c_core.analysis.excerpts import Excerpt, around_words
+from sd2c_core.analysis.themes import passages_of, word_groups
+from sd2c_core.analysis.topics import Kind, propose_number, topic_groups, topic_groups_among
 from sd2c_core.analysis.words import Wording, wording_of
-from sd2c_core.base.arrays import Array, kmeans, one_hot, softmax, unit
+from sd2c_core.base.arrays import Array, any_of, kmeans, one_hot, unit
 from sd2c_core.base.errors import SD2CError
 from sd2c_core.features.features import Features
+from sd2c_core.features.term_vectors import specificity, term_vectors
 from sd2c_core.seeds.clusters import Cluster, Seeds
-from sd2c_core.seeds.matching import match_seeds
+from sd2c_core.seeds.matching import match_seeds, pattern_of
 from sd2c_core.sorting.labelling import Labelling
-from sd2c_core.sorting.mixture import Mixture, Supervision
-from sd2c_core.sorting.support import word_likeness
-from sd2c_core.sorting.tuning import TUNING
 
 SEEDS_PER_CLUSTER = 5
-RESTARTS = 5
-_PROPOSED_SIZES = (2, 3, 4, 6, 8, 10, 12, 15, 20)
+_THEMES_PROPOSED = 16
+_MISSING_PROPOSED = 8
+_SAMPLES = 3
 
 
-def suggest_clusters(features: Features, number: int | None = None) -> Seeds:
-    """Named clusters with seeds. Without a number, the one that best separates the collection."""
+@dataclass(frozen=True)
+class Suggestion:
+    cluster: Cluster
+    holding: int
+    """The rows that hold one of its seeds."""
+    samples: list[Excerpt]
+
+
+def suggest_clusters(features: Features, number: int | None = None, kind: Kind = "topics") -> Seeds:
     if number is not None and number > len(features):
         raise SD2CError(
             f"There are only {len(features):,} different documents, too few for {number} clusters."
         )
-    number = number or propose_number(features)
-    group = max(
-        (_groups(features, number, seed) for seed in range(RESTARTS)),
-        key=lambda g: _modularity(features, g),
-    )
-    return _named(wording_of(features), one_hot(group, group.max() + 1))
+    if kind == "themes":
+        return _named(word_groups(features)[: number or _THEMES_PROPOSED], name_words=1)
+    members = topic_groups(features, number or propose_number(features))
+    return _named(_words_of_each(wording_of(features), members))
 
 
-def propose_number(features: Features) -> int:
-    """The fewest groups that keep neighbours together almost as well as any number does."""
-    sizes = [size for size in _PROPOSED_SIZES if size <= max(2, len(features) // 10)]
-    view = _smoothed(features)
-    quality = np.array([_modularity(features, kmeans(view, size)[0]) for size in sizes])
-    return sizes[int(np.argmax(quality >= quality.max() - 0.05 * abs(quality.max())))]
+def missing_clusters(
+    features: Features, result: Labelling, number: int | None, kind: Kind
+) -> Seeds:
+    """Among what the clusters of `result`, which is of the sample, do not cover."""
+    number = number or _MISSING_PROPOSED
+    if kind == "themes":
+        groups = word_groups(features, ~_covered_passages(features, result))
+    else:
+        left = np.flatnonzero(result.assignment.cluster >= len(result.seeds))
+        if len(left) < 2:
+            raise SD2CError("Next to nothing is left over: your clusters cover the documents.")
+        members = topic_groups_among(features, left, min(number, max(len(left) // 20, 1)))
+        groups = _words_of_each(wording_of(features), members)
+    fresh = [_not_seeds(words, result.seeds, features) for words in groups]
+    return _named(list(filter(None, fresh))[:number], name_words=1 if kind == "themes" else 2)
 
 
-def split_cluster(features: Features, members: Array, parts: int) -> Seeds:
-    rows = members[members < len(features)]
-    if len(rows) < 2 * parts:
+def described(features: Features, seeds: Seeds) -> list[Suggestion]:
+    documents = features.documents
+    holds = match_seeds(documents.tokens, seeds).per_cluster > 0
+    luck = np.random.default_rng(0)
+
+    def drawn(own: Array) -> list[int]:
+        return luck.permutation(np.flatnonzero(own))[:_SAMPLES].tolist()
+
+    return [
+        Suggestion(
+            cluster,
+            int(documents.copies[own].sum()),
+            [around_words(documents, at, cluster, 90) for at in drawn(own)],
+        )
+        for cluster, own in zip(seeds.clusters, holds.T, strict=True)
+    ]
+
+
+def split_cluster(features: Features, result: Labelling, at: int, parts: int) -> Seeds:
+    """By the passages that speak for it, leaving out the seeds that they all share."""
+    assignment, seeds = result.assignment, result.seeds
+    members = np.flatnonzero(assignment.mentions[:, at])
+    if len(members) < 2 * parts:
         raise SD2CError(f"The cluster has too few documents to split into {parts}.")
-    group = np.full(len(features), -1)
-    group[rows] = kmeans(unit(features.lsa[rows] - features.lsa[rows].mean(axis=0)), parts)[0]
-    return _named(wording_of(features), one_hot(group, parts), against=group >= 0)
+    read, vectors, wording = passages_of(features), term_vectors(features), wording_of(features)
+    rows = features.weights[members]
+    if assignment.passage is not None:
+        own = read.passages.starts[members] + assignment.passage[members, at]
+        rows = read.weights[own] + rows / 2
+    taken = match_seeds(features.tokens, seeds).columns(features.tokens, features.vocabulary.terms)
+    family = [seeds.names.index(seeds.clusters[at].parent or seeds.names[at]), at]
+    usable = (wording.telling & ~any_of(taken[:, family]))[: len(vectors)] * specificity(features)
+    rows = rows[:, : len(vectors)].multiply(usable).tocsr()
+    meanings = unit(rows @ vectors)
+    groups = one_hot(kmeans(unit(meanings - meanings.mean(axis=0)), parts)[0], parts)
+
+    inside = (rows.T @ groups).T
+    everywhere = features.weights.sum(axis=0)[: len(vectors)] + 1e-9
+    share = inside / np.maximum(inside.sum(axis=0), 1e-9)
+    repeated = ((rows > 0).T @ groups).T > 1
+    scores = inside * share * np.sqrt(inside / everywhere) * (share > 0.5) * repeated
+    found = [
+        [features.spellings[term] for term in np.argsort(-row)[:SEEDS_PER_CLUSTER] if row[term] > 0]
+        for row in scores[np.argsort(-groups.sum(axis=0), kind="stable")]
+    ]
+    if sum(map(bool, found)) < 2:
+        raise SD2CError("Its documents share too few other words to be split by. Type the parts.")
+    return _named(list(filter(None, found)))
 
 
 def distinctive_words(features: Features, documents: Array, most: int = 10) -> list[str]:
@@ -57,86 +116,57 @@ def distinctive_words(features: Features, documents: Array, most: int = 10) -> l
     return wording.words(wording.distinctive(members)[0], most)
 
 
-def cluster_from(features: Features, documents: Array, seeds: Seeds, name: str = "") -> Seeds:
-    taken = {word.lower() for cluster in seeds.clusters for word in cluster.wanted}
-    words = [word for word in distinctive_words(features, documents) if word.lower() not in taken]
-    if not words:
+def cluster_from(
+    features: Features, documents: Array, seeds: Seeds, searched: tuple[str, ...] = ()
+) -> Cluster:
+    """What was searched for comes first."""
+    words = list(searched)
+    settings, found = features.documents.settings, distinctive_words(features, documents, 15)
+    for word in _not_seeds(found, seeds, features):
+        parts = set(pattern_of(word, settings))
+        adds_nothing = any(parts >= set(pattern_of(earlier, settings)) for earlier in words)
+        if len(words) < SEEDS_PER_CLUSTER and not adds_nothing:
+            words.append(word)
+    if not (wanted := Cluster("", tuple(words)).wanted):
         raise SD2CError(
             "These documents share no word that sets them apart. Select more, or others."
         )
-    name = name.strip() or seeds.unused_name(name_from(words))
-    return seeds.added(name, words[:SEEDS_PER_CLUSTER])
+    return Cluster(seeds.unused_name(name_from(wanted[: 1 if searched else 2])), tuple(words))
 
 
-def words_to_add(
-    features: Features, seeds: Seeds, result: Labelling | None, most: int = 6
-) -> dict[str, list[str]]:
-    """By cluster: from its seeds or, while it has none that occur, from its name and note."""
-    tokens, terms, wording = features.tokens, features.vocabulary.terms, wording_of(features)
-    matches = match_seeds(tokens, seeds)
-    bearing, taken = matches.per_cluster > 0, matches.columns(tokens, terms)
-    anchors = taken.copy()
-    if (bare := ~bearing.any(axis=0)).any():
-        described = (
-            Cluster(c.name, _telling(wording, f"{c.name} {c.note}")) for c in seeds.clusters
-        )
-        by_name = match_seeds(tokens, Seeds(tuple(described)))
-        bearing[:, bare] = by_name.per_cluster[:, bare] > 0
-        anchors[:, bare] = by_name.columns(tokens, terms)[:, bare]
-    members = bearing.astype(np.float32)
-    if result is not None:
-        members = (members + one_hot(result.assignment.cluster, len(seeds))) / 2
+def name_from(words: tuple[str, ...] | list[str]) -> str:
+    name = " & ".join(words).replace("*", "")
+    return name[:1].upper() + name[1:]
+
+
+def _not_seeds(words: list[str], seeds: Seeds, features: Features) -> list[str]:
+    settings = features.documents.settings
+    taken = {pattern_of(word, settings) for cluster in seeds.clusters for word in cluster.wanted}
+    return [word for word in words if pattern_of(word, settings) not in taken]
+
+
+def _covered_passages(features: Features, result: Labelling) -> Array:
+    passages, assignment = passages_of(features).passages, result.assignment
+    covered = any_of(match_seeds(passages.part.tokens, result.seeds).per_cluster > 0)
+    if assignment.passage is not None:
+        documents, clusters = assignment.mentions.nonzero()
+        covered[passages.starts[documents] + assignment.passage[documents, clusters]] = True
+    return covered
+
+
+def _words_of_each(wording: Wording, members: Array) -> list[list[str]]:
+    """The largest group first."""
     scores = wording.distinctive(members)
-    likeness = word_likeness(features, anchors).T
-    scores[:, : likeness.shape[1]] *= 1 + 8 * likeness**4
-    used = taken.sum(axis=1) > 0
-    scores[:, np.r_[used, used[wording.phrase_terms].any(axis=1)]] = 0
-    banned = {word.lower() for cluster in seeds.clusters for word in cluster.excluded}
-    found = (
-        [word for word in wording.words(row, most) if word.lower() not in banned] for row in scores
-    )
-    return dict(zip(seeds.names, found, strict=True))
-
-
-def name_from(words: list[str]) -> str:
-    name = " & ".join(words[:2])
-    return name[0].upper() + name[1:]
-
-
-def _telling(wording: Wording, text: str) -> tuple[str, ...]:
-    words = "".join(letter if letter.isalnum() else " " for letter in text).split()
-    return tuple(word for word in words if word.lower() not in wording.filler)
-
-
-def _smoothed(features: Features) -> Array:
-    """Averaging over neighbours takes out each document's quirks, which mislead k-means."""
-    view = unit(features.neighbours @ (features.neighbours @ features.lsa))
-    return unit(view - view.mean(axis=0))
-
-
-def _groups(features: Features, number: int, seed: int) -> Array:
-    """k-means for a start, then the rounds that seeds would get."""
-    view = _smoothed(features)
-    centres = kmeans(view, number, seed, rounds=15)[1]
-    start, unsupervised = softmax(10 * view @ centres.T), Supervision.none(len(view), len(centres))
-    mixture = Mixture(features, unsupervised, start, np.arange(len(centres)), None, TUNING.em)
-    mixture.run(12)
-    return mixture.cluster
-
-
-def _modularity(features: Features, group: Array) -> float:
-    members = one_hot(group, group.max() + 1)
-    inside = (members * (features.neighbours @ members)).sum() / len(group)
-    return float(inside - (members.mean(axis=0) ** 2).sum())
-
-
-def _named(wording: Wording, members: Array, against: Array | None = None) -> Seeds:
-    scores = wording.distinctive(members, against)
     scores *= scores >= scores.max(axis=0)  # each word goes to one cluster only
+    by_size = np.argsort(-members.sum(axis=0), kind="stable")
+    return [wording.words(scores[group], SEEDS_PER_CLUSTER) for group in by_size]
+
+
+def _named(groups: list[list[str]], name_words: int = 2) -> Seeds:
     seeds = Seeds()
-    for group in np.argsort(-members.sum(axis=0), kind="stable"):
-        if words := wording.words(scores[group], SEEDS_PER_CLUSTER):
-            seeds = seeds.added(seeds.unused_name(name_from(words)), words)
+    for words in filter(None, groups):
+        name = seeds.unused_name(name_from(words[:name_words]))
+        seeds = seeds.added(name, words[:SEEDS_PER_CLUSTER])
     if not seeds.clusters:
         raise SD2CError(
             "The documents share too few words to suggest clusters from. Type your own seeds."

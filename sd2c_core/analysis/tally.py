@@ -14,6 +14,7 @@ from sd2c_core.analysis.checked import Checked
 from sd2c_core.base.arrays import Array
 from sd2c_core.base.errors import counted
 from sd2c_core.reading.corpus import rows_holding
+from sd2c_core.sorting.families import in_main_cluster
 from sd2c_core.sorting.labelling import CORRECTED, INFERRED, SEED_WORD, YES, Labelling
 
 _Z = 1.96
@@ -68,6 +69,12 @@ class Count:
     ruled_out: int
     """Rows that hold a seed, and that the user's teaching or corrections left out."""
     checked: Checked | None = field(kw_only=True)
+    parent: str = field(kw_only=True)
+
+    @property
+    def label(self) -> str:
+        """For a list in which it follows its parent."""
+        return f"↳ {self.name}" if self.parent else self.name
 
     @property
     def check(self) -> str:
@@ -124,7 +131,7 @@ class Tally:
     def members(self) -> Array:
         """(documents, clusters) By mentions, plain Other has all that mention no cluster."""
         assignment = self.result.assignment
-        members = assignment.cluster[:, None] == np.arange(len(self.result.names))
+        members = in_main_cluster(assignment, self.result.seeds, len(self.result.names))
         if self.mentions:
             members[:] = False
             members[:, : len(self.result.seeds)] = assignment.mentions
@@ -154,7 +161,7 @@ class Tally:
     def by_basis(self) -> dict[int, Array]:
         """The members of the user's clusters, parted by why they are there."""
         assignment, seeded = self.result.assignment, len(self.result.seeds)
-        is_main = assignment.cluster[:, None] == np.arange(seeded)
+        is_main = in_main_cluster(assignment, self.result.seeds, seeded)
         corrected = is_main & (assignment.basis == CORRECTED)[:, None]
         if assignment.answers is not None:
             corrected |= self.members[:, :seeded] & (assignment.answers == YES)
@@ -170,7 +177,11 @@ class Tally:
     def ruled_out(self) -> Array:
         """(documents, the user's clusters) By main cluster there are none."""
         has_seed = self.result.assignment.has_seed
-        return has_seed & ~self.members[:, : has_seed.shape[1]] & self.mentions
+        left_out = has_seed & ~self.members[:, : has_seed.shape[1]] & self.mentions
+        for parent, children in self.result.seeds.children.items():
+            if parent not in self.result.seeds.headings:
+                left_out[:, children] &= self.members[:, [parent]]
+        return left_out
 
     @cached_property
     def counts(self) -> list[Count]:
@@ -188,12 +199,24 @@ class Tally:
                 size / total,
                 *split[at].tolist(),
                 checked=checked.get(at),
+                parent=self.result.seeds.clusters[at].parent if at < seeded else "",
             )
             for at, (name, size) in enumerate(
                 zip(self.result.names, self.sizes.tolist(), strict=True)
             )
             if at < seeded or size
         ]
+
+    @property
+    def ranked(self) -> list[Count]:
+        """The user's clusters, largest first, each parent with its children; then the others."""
+        size = {count.name: count.documents for count in self.counts}
+
+        def place(count: Count) -> tuple[object, ...]:
+            head = count.parent or count.name
+            return not count.seeded, -size[head], head, bool(count.parent), -count.documents
+
+        return sorted(self.counts, key=place)
 
     def documents_in(self, position: int) -> Array:
         return np.flatnonzero(self.members[:, position] & (self.copies > 0))

@@ -1,13 +1,14 @@
 """Distinctive words and phrases, shown as people write them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from sd2c_core.base.arrays import Array, Sparse, count_pairs, divide_rows, one_hot, row_norms
+from sd2c_core.base.arrays import Array, Sparse, count_pairs, divide_rows, row_norms
 from sd2c_core.features.features import Features
 from sd2c_core.features.vocabulary import idf, tf_idf
 from sd2c_core.text.languages import filler_words, negations
@@ -16,6 +17,9 @@ from sd2c_core.text.tokens import terms_of
 
 MAX_PHRASES = 5000
 _PHRASE_TOKENS = 1_500_000
+_NEVER_WORDS = frozenset(
+    "quot apos nbsp lt gt lsquo rsquo ldquo rdquo ndash mdash hellip href br http https www".split()
+)
 _PHRASE_SHARE = 0.5
 """A phrase stands in for a top word that it accounts for this much of."""
 
@@ -29,12 +33,17 @@ class Wording:
     """Documents by columns; zero in the columns of filler words and numbers."""
     phrase_terms: Array
     filler: frozenset[str]
+    telling: Array
+    """(terms,) False for filler words, numbers and what is left of markup."""
 
-    def distinctive(self, members: Array, against: Array | None = None) -> Array:
+    @cached_property
+    def totals(self) -> Array:
+        return self.weights.sum(axis=0)
+
+    def distinctive(self, members: Array) -> Array:
         """Groups by columns: how far the group's mean weight exceeds that of the others."""
-        pool = np.ones(len(members), np.float32) if against is None else against.astype(np.float32)
         inside, sizes = (self.weights.T @ members).T, members.sum(axis=0)[:, None]
-        outside = (self.weights.T @ pool - inside) / np.maximum(pool.sum() - sizes, 1)
+        outside = (self.totals - inside) / np.maximum(len(members) - sizes, 1)
         mean = inside / np.maximum(sizes, 1)
         return np.maximum(mean - outside, 0) * mean / np.maximum(mean + outside, 1e-9)
 
@@ -62,9 +71,10 @@ class Wording:
         return [self.shown[column] for column in self.best(scores, most)]
 
 
-def top_words(features: Features, cluster: Array, clusters: int, most: int = 10) -> list[list[str]]:
+def top_words(features: Features, members: Array, most: int = 10) -> list[list[str]]:
+    """`members` is (documents, groups)."""
     wording = wording_of(features)
-    scores = wording.distinctive(one_hot(cluster[: len(features)], clusters))
+    scores = wording.distinctive(members[: len(features)].astype(np.float32))
     return [wording.words(row, most) for row in scores]
 
 
@@ -83,7 +93,8 @@ def _build(features: Features) -> Wording:
         return np.isin(np.array([word.lower() for word in shown], object), list(words))
 
     filler = listed(filler_words(settings))
-    telling = ~filler & np.array([any(map(str.isalpha, w)) and len(w) > 1 for w in shown], bool)
+    telling = ~listed(_markup_remnants(features.documents.texts[: len(features)]))
+    telling &= ~filler & np.array([any(map(str.isalpha, w)) and len(w) > 1 for w in shown], bool)
     negating = pa.array(terms_of(sorted(negations(settings)), settings.language), terms.type)
     opens_phrase = telling | (filler & pc.is_in(terms, negating).to_numpy(zero_copy_only=False))
 
@@ -124,4 +135,10 @@ def _build(features: Features) -> Wording:
     weights.eliminate_zeros()
     # The floor keeps one-word answers from deciding what a cluster is about.
     weights = divide_rows(weights, np.maximum(row_norms(weights), 10))
-    return Wording(shown, weights, phrase_terms, filler_words(settings))
+    return Wording(shown, weights, phrase_terms, filler_words(settings), telling)
+
+
+def _markup_remnants(texts: pa.Array) -> frozenset[str]:
+    """Exports often drop the & of an entity, or escape it twice. An amp can also be a real one."""
+    broken = pc.any(pc.match_substring_regex(texts, r"(?:^|[^&]|&amp;)\bamp;")).as_py()
+    return _NEVER_WORDS | {"amp"} if broken else _NEVER_WORDS

@@ -46,6 +46,9 @@ class ArrayCache:
         except (FileNotFoundError, zipfile.BadZipFile, EOFError, ValueError):
             return None  # computing it again gives the same result
 
+    def has(self, key: str) -> bool:
+        return self.folder is not None and (self.folder / f"{key}.npz").exists()
+
     def save(self, key: str, arrays: Mapping[str, Any]) -> None:
         if self.folder is not None:
             with written_whole(self.folder / f"{key}.npz") as draft:

@@ -67,7 +67,7 @@ class Batch:
             asdict(model.settings),
             model.scorer.centres,
             model.decider.support.slope,
-            [part and asdict(part) for part in (model.head, model.teaching)],
+            [part and asdict(part) for part in (model.head, model.teaching, model.divider)],
         )
         self._key = key_of("labels", self.source.fingerprint(), asdict(self.view), same_model)
         kept = ArrayCache(self._folder)

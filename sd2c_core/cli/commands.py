@@ -1,7 +1,7 @@
 """label, suggest and evaluate. Results go to files or stdout; all else goes to stderr."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, Literal
 
 import click
 
@@ -10,9 +10,6 @@ from sd2c_core.base.settings import MAX_CLUSTERS
 from sd2c_core.cli.options import FILE, reading, settings_from, training, writing
 from sd2c_core.cli.steps import check_apart, estimate, prepared, view_from
 from sd2c_core.cli.terminal import Reporter, printable, say, warn
-
-if TYPE_CHECKING:
-    pass
 
 
 @click.command()
@@ -71,12 +68,23 @@ def label(
     metavar="K",
     help="Proposed from the data if not given.",
 )
-def suggest(clusters: int | None, **options: Any) -> None:
+@click.option(
+    "--kind",
+    type=click.Choice(["topics", "themes"], case_sensitive=False),
+    default="topics",
+    show_default=True,
+    help="Whether a document has one topic, or can hold several themes, as feedback does.",
+)
+def suggest(clusters: int | None, kind: Literal["topics", "themes"], **options: Any) -> None:
     """Print a seeds file made from the collection alone."""
     from sd2c_core.analysis.suggesting import suggest_clusters
+    from sd2c_core.analysis.topics import guess_kind
     from sd2c_core.seeds.syntax import format_seeds
 
-    seeds = suggest_clusters(prepared(options, settings_from(options))[1], clusters)
+    features = prepared(options, settings_from(options))[1]
+    seeds = suggest_clusters(features, clusters, kind)
+    if kind == "topics" and guess_kind(features) == "themes":
+        warn(["These documents seem to hold several themes each. If so, try --kind themes."])
     if clusters and len(seeds) < clusters:
         warn([f"Only {counted(len(seeds), 'cluster')} had words of their own."])
     print("# Suggested from the collection. Rename the clusters and edit their words.")

@@ -36,12 +36,15 @@ class Table:
 
     def look_up(self, words: list[str]) -> Array:
         """(words, dimensions) at length 1: the mean of each word's pieces."""
+        return unit(self.sums(words))
+
+    def sums(self, words: list[str]) -> Array:
         split = [
             one.ids for one in self.tokenizer.encode_batch_fast(words, add_special_tokens=False)
         ]
         word = np.repeat(np.arange(len(words)), [len(ids) for ids in split])
         piece = np.fromiter((id_ for ids in split for id_ in ids), np.int32)
-        return unit(count_pairs(word, piece, (len(words), len(self.pieces))) @ self.pieces)
+        return count_pairs(word, piece, (len(words), len(self.pieces))) @ self.pieces
 
 
 @cache

@@ -8,12 +8,12 @@ import numpy as np
 from sd2c_core.base.arrays import Array, softmax
 from sd2c_core.features.encoders import Encoder
 from sd2c_core.mentions.head import Head, Weights, best_thresholds
-from sd2c_core.mentions.ruling import COUNTS, Ruling, at_strictness
+from sd2c_core.mentions.ruling import Ruling, at_strictness
 from sd2c_core.mentions.signals import Centred, Closeness, Prototypes, Seen, Shares
 from sd2c_core.seeds.clusters import Seeds
 from sd2c_core.seeds.matching import match_seeds
 from sd2c_core.sorting.constraints import Constraints
-from sd2c_core.sorting.labelling import Assignment
+from sd2c_core.sorting.labelling import COUNTS, Assignment
 from sd2c_core.text.tokens import Tokens
 
 A_HANDFUL = 10

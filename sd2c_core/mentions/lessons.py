@@ -44,8 +44,8 @@ class Material:
 
     def inputs(self, untaught: Assignment, at: int, rows: Array | slice) -> tuple[Array, Array]:
         """For the cluster at that position: the log-odds, and (documents, dense weights)."""
-        assert untaught.chances is not None and untaught.passage is not None
-        log_odds = logit(np.clip(untaught.chances[rows, at], 1e-5, 1 - 1e-5))
+        assert untaught.passage is not None
+        log_odds = logit(np.clip(untaught.teachable(at)[rows], 1e-5, 1 - 1e-5))
         seed = untaught.has_seed[rows, at] - np.float32(0.5)
         passage = self.of_passages[self.first_passage[rows] + untaught.passage[rows, at]]
         scalars = np.ones_like(log_odds), log_odds + 1, seed
@@ -62,11 +62,10 @@ class Lesson:
 
     def chances(self, material: Material, untaught: Assignment, at: int) -> Array:
         """(documents,) What an exclusion or a correction made certain stays so."""
-        assert untaught.chances is not None
         log_odds, inputs = material.inputs(untaught, at, slice(None))
         # einsum sums each row by itself, so a text's chance does not depend on its company.
         shift = np.einsum("ij,j->i", inputs, self.dense) + material.terms @ self.terms
-        before = untaught.chances[:, at]
+        before = untaught.teachable(at)
         return np.where((before == 0) | (before == 1), before, expit(log_odds + shift))
 
 

@@ -6,10 +6,7 @@ import numpy as np
 
 from sd2c_core.base.arrays import Array
 from sd2c_core.sorting.constraints import Constraints
-from sd2c_core.sorting.labelling import CORRECTED, Assignment
-
-COUNTS = 0.5
-"""No threshold is above this chance."""
+from sd2c_core.sorting.labelling import CORRECTED, COUNTS, Assignment
 
 
 @dataclass(frozen=True)

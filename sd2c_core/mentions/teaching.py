@@ -13,8 +13,10 @@ from sd2c_core.mentions.lessons import Lesson, Material, learn_lesson, no_lesson
 from sd2c_core.mentions.ruling import at_strictness
 from sd2c_core.seeds.answers import Answers
 from sd2c_core.seeds.clusters import Seeds
+from sd2c_core.sorting.families import implied_answers, narrowed, widened_like
 from sd2c_core.sorting.labelling import (
     CORRECTED,
+    COUNTS,
     INFERRED,
     NO,
     SEED_WORD,
@@ -67,6 +69,7 @@ class Teaching:
 def with_lessons(
     untaught: Assignment,
     taught: Mapping[int, tuple[Lesson, Array]],
+    seeds: Seeds,
     strictness: list[float],
     loosest: float,
 ) -> Assignment:
@@ -74,19 +77,33 @@ def with_lessons(
     if not taught or untaught.chances is None:
         return untaught
     chances, mentions = untaught.chances.copy(), untaught.mentions.copy()
+    claims = None if untaught.claims is None else untaught.claims.copy()
     for at, (lesson, own) in taught.items():
+        if claims is not None and at in seeds.parts:
+            claims[:, at] = own
         threshold = at_strictness(np.array(lesson.threshold), np.array(strictness[at]), loosest)
         chances[:, at] = own
         mentions[:, at] = chances[:, at] >= threshold
-    return replace(untaught, chances=chances, mentions=mentions)
+    wide = replace(untaught, chances=chances, mentions=mentions, claims=claims)
+    return widened_like(narrowed(wide, seeds), wide, seeds)
 
 
 def with_answers(
     assignment: Assignment, answers: Array, seeds: Seeds, other: int, sorts_everything: bool
 ) -> Assignment:
     """An answer holds for its document. `other` is the position of plain Other."""
+    wide = replace(assignment, answers=implied_answers(answers, seeds))
+    other -= len(seeds) - len(seeds.found)
+    narrow = _answered(narrowed(wide, seeds), seeds.found, other, sorts_everything)
+    return widened_like(narrow, wide, seeds)
+
+
+def _answered(
+    assignment: Assignment, seeds: Seeds, other: int, sorts_everything: bool
+) -> Assignment:
+    answers = assignment.answers
+    assert answers is not None
     answered = answers != UNANSWERED
-    assignment = replace(assignment, answers=answers)
     if assignment.mentions.shape == answers.shape:
         mentions = np.where(answered, answers == YES, assignment.mentions)
         assignment = replace(assignment, mentions=mentions)
@@ -155,22 +172,27 @@ class Teacher:
 
     def _with(self, taught: Mapping[int, tuple[Lesson, Array]]) -> Assignment:
         loosest = self.head.weights.loosest if self.head else 1
-        return with_lessons(self.untaught.assignment, taught, self._strictness, loosest)
+        result = self.untaught
+        return with_lessons(result.assignment, taught, result.seeds, self._strictness, loosest)
 
     def _lessons(self, said: dict[int, dict[int, bool]]) -> dict[int, tuple[Lesson, Array]]:
         """A locked cluster and one at "only my words" heed direct answers alone."""
-        clusters = self.untaught.seeds.clusters
+        seeds = self.untaught.seeds
         return {
             at: self._lesson(at, tuple(sorted(own.items())))
             for at, own in said.items()
             if own or at in self.earlier.lessons
-            if self.head and self._strictness[at] < 1 and not clusters[at].locked
+            if self.head and self._strictness[at] < 1 and not seeds.clusters[at].locked
+            if at not in seeds.headings
         }
 
     def _learn(self, at: int, said: tuple[tuple[int, bool], ...]) -> tuple[Lesson, Array]:
         assert self.head is not None
         material, untaught = self.material(), self.untaught.assignment
-        lesson = self.earlier.lessons.get(at) or no_lesson(material, self.head.thresholds[at])
+        thresholds = dict(
+            zip(self.untaught.seeds.found_positions, self.head.thresholds, strict=True)
+        )
+        lesson = self.earlier.lessons.get(at) or no_lesson(material, thresholds.get(at, COUNTS))
         rows, answers = self._rows(said)
         if len(rows):
             lesson = learn_lesson(material, untaught, at, rows, answers, lesson)

@@ -27,6 +27,7 @@ from sd2c_core.network.scorer import Scorer
 from sd2c_core.seeds.clusters import Seeds
 from sd2c_core.seeds.matching import SeedWeights
 from sd2c_core.sorting.deciding import Decider
+from sd2c_core.sorting.dividing import Divider
 from sd2c_core.sorting.rules import Rules
 from sd2c_core.sorting.support import Support
 
@@ -87,6 +88,8 @@ def save_model(model: Model, folder: Path) -> None:
         arrays |= arrays_of(model.head.shares, "shares")
     if model.lsa:
         arrays |= arrays_of(model.lsa, "lsa")
+    if model.divider:
+        arrays |= arrays_of(model.divider, "divider")
     lessons = model.teaching.lessons if model.teaching else {}
     if model.teaching:
         arrays |= arrays_of(model.teaching, "teaching")
@@ -160,6 +163,7 @@ def load_model(path: Path) -> Model:
             teaching = Teaching(lessons=lessons, **answers)
         if of_lsa := read_arrays(path, "lsa"):
             lsa = LsaEncoder(vocabulary, settings=stored.settings.text, **of_lsa)
+        divider = Divider(**read_arrays(path, "divider")) if stored.seeds.children else None
     return Model(
         stored.seeds,
         stored.settings,
@@ -173,6 +177,7 @@ def load_model(path: Path) -> Model:
         lsa,
         stored.stemmer,
         teaching,
+        divider,
     )
 
 

@@ -22,6 +22,8 @@ from sd2c_core.seeds.clusters import Seeds
 from sd2c_core.seeds.matching import match_seeds
 from sd2c_core.sorting.constraints import Constraints
 from sd2c_core.sorting.deciding import Decider, by_cluster
+from sd2c_core.sorting.dividing import Divider
+from sd2c_core.sorting.families import narrowed, widened_like
 from sd2c_core.sorting.labelling import Assignment, cluster_names
 from sd2c_core.sorting.support import Observed, meaning
 from sd2c_core.text.documents import Documents, Part
@@ -50,6 +52,8 @@ class Model:
     stemmer: str = field(default_factory=stemmer_version)
     """Format 1 has none."""
     teaching: Teaching | None = None
+    divider: Divider | None = None
+    """Only where there are parents. All else but the teaching knows just `seeds.found`."""
 
     @cached_property
     def names(self) -> list[str]:
@@ -87,13 +91,14 @@ class Model:
         return with_answers(assignment, answers, *rules), embeddings
 
     def _label_by_lessons(self, documents: Documents) -> tuple[Assignment, Array]:
-        constraints = Constraints.of(self.seeds, documents.ids)
-        if self.head is None:
-            return self.sort(documents, constraints)
-        reader, vectors = Reader(self.reading_encoder), None
-        if reader.encoder.knows == "sentences":
+        constraints, vectors = Constraints.of(self.seeds.found, documents.ids), None
+        if self.head and self.reading_encoder.knows == "sentences":
             vectors = self._encode(documents.part(slice(len(documents))))
-        assignment, embeddings = self.sort(documents, constraints, vectors)
+        narrow, embeddings = self.sort(documents, constraints, vectors)
+        assignment = self.divide(documents, narrow, self.seeds)
+        if self.head is None:
+            return assignment, embeddings
+        reader = Reader(self.reading_encoder)
         parts = self.mentioning(documents, assignment, embeddings, constraints, reader, vectors)
         nothing = np.zeros((0, len(self.seeds)), np.float32)
         no_documents = replace(
@@ -108,8 +113,8 @@ class Model:
         vectors: Array | None = None,
         counts: Sparse | None = None,
     ) -> tuple[Assignment, Array]:
-        """The encoder's `vectors` and the vocabulary's `counts` spare computing them again."""
-        assignments, embeddings = [], []
+        """Narrow. The encoder's `vectors` and the vocabulary's `counts` spare computing them."""
+        assignments, embeddings, found = [], [], self.seeds.found
         for first in range(0, max(len(documents), 1), _BLOCK):
             block = slice(first, first + _BLOCK)
             encoded = self._encode(documents.part(block)) if vectors is None else vectors[block]
@@ -118,16 +123,31 @@ class Model:
             codes = self.scorer.embed(observed.weights, seed_columns, encoded)
             assignments.append(
                 self.decider.decide(
-                    self.scores(codes), observed, self.seeds, self.settings, constraints[block]
+                    self.scores(codes), observed, found, self.settings, constraints[block]
                 )
             )
             embeddings.append(codes.astype(np.float32))
         return Assignment.joined(assignments), np.concatenate(embeddings)
 
+    def divide(self, documents: Documents, narrow: Assignment, seeds: Seeds) -> Assignment:
+        """`seeds` are the model's, with any corrections."""
+        if self.divider is None:
+            return narrow
+        parts = []
+        for first in range(0, max(len(documents), 1), _BLOCK):
+            block, tokens = (
+                slice(first, first + _BLOCK),
+                documents.tokens.between(first, first + _BLOCK),
+            )
+            read = tokens, self.tf_idf(tokens), documents.ids[block]
+            parts.append(self.divider.divide(narrow[block], seeds, *read))
+        return Assignment.joined(parts)
+
     def scores(self, codes: Array) -> Array:
-        """(documents, clusters but plain Other)"""
+        """(documents, the found clusters and the unseeded ones)"""
+        clusters = len(self.seeds.found) + len(self.unseeded_numbers)
         of_centres = self.scorer.centre_scores(codes.astype(float, copy=False))
-        return by_cluster(of_centres, self.scorer.cluster_of_centre, len(self.names) - 1)
+        return by_cluster(of_centres, self.scorer.cluster_of_centre, clusters)
 
     def mentioning(
         self,
@@ -144,15 +164,16 @@ class Model:
             part = documents.part(block)
             own = reader.documents(part) if vectors is None else vectors[block]
             some = Sorted(
-                self.seeds,
+                self.seeds.found,
                 self.settings.strictness,
                 part.tokens,
                 self.centred(part, reader, own),
                 self.scores(embeddings[block]),
-                assignment[block],
+                narrowed(assignment[block], self.seeds),
                 constraints[block],
             )
-            yield self._taught(some, find_mentions(self.required_head(), some))
+            found = find_mentions(self.required_head(), some)
+            yield self._taught(some, widened_like(found, assignment[block], self.seeds))
 
     def centred(self, part: Part, reader: Reader, vectors: Array) -> Centred:
         head = self.required_head()
@@ -168,7 +189,8 @@ class Model:
         material = Material.of(some.centred.vectors, self.tf_idf(some.tokens))
         taught = {at: (one, one.chances(material, untaught, at)) for at, one in lessons.items()}
         strictness = self.seeds.strictness(self.settings.strictness)
-        return with_lessons(untaught, taught, strictness, self.required_head().weights.loosest)
+        loosest = self.required_head().weights.loosest
+        return with_lessons(untaught, taught, self.seeds, strictness, loosest)
 
     def required_head(self) -> Head:
         if self.head is None:
@@ -189,6 +211,6 @@ class Model:
             documents.ids[block],
             tokens.lengths,
             *self.vocabulary.weigh(counts),
-            match_seeds(tokens, self.seeds),
+            match_seeds(tokens, self.seeds.found),
             meaning(self.scorer.centred(vectors), vectors),
         )

@@ -8,6 +8,7 @@ from sd2c_core.models.model import Model
 from sd2c_core.reading.corpus import View
 from sd2c_core.seeds.clusters import Seeds
 from sd2c_core.sorting.constraints import Parent
+from sd2c_core.sorting.families import found_only
 from sd2c_core.sorting.labelling import Labelling
 
 
@@ -56,4 +57,5 @@ class Run(Labelling):
 
     def as_parent(self) -> Parent:
         unseeded = self.model.unseeded_numbers, self.unseeded_start
-        return Parent(self, self.settings, *unseeded, self.model.decider.support.least_chance)
+        least_chance = self.model.decider.support.least_chance
+        return Parent(found_only(self), self.settings, *unseeded, least_chance)

@@ -24,6 +24,7 @@ _NAME_HEADERS = {
     "label",
 }
 _SEED_HEADER = r"(?:seeds?|(?:seed |key ?)?words?|terms?)(?: ?\d+)?$"
+_PARENT_HEADERS = {"parent", *(f"parent {header}" for header in _NAME_HEADERS)}
 _NOTE_HEADERS = {"note", "notes", "description", "definition", "meaning"}
 
 
@@ -54,7 +55,7 @@ def seeds_in(content: bytes, file_name: str) -> Seeds:
 
     # Where the header says which columns hold the seeds, the others are the user's own business.
     seed_headers = {head for head in headers if re.match(_SEED_HEADER, head)} or set(headers)
-    seed_headers = (seed_headers | {""}) - {*_NOTE_HEADERS, "strictness"}
+    seed_headers = (seed_headers | {""}) - {*_NOTE_HEADERS, *_PARENT_HEADERS, "strictness"}
 
     clusters: dict[str, Cluster] = {}
     name = ""
@@ -65,9 +66,14 @@ def seeds_in(content: bytes, file_name: str) -> Seeds:
         note = " ".join(cell for head, cell in named if head in _NOTE_HEADERS).strip()
         typed = dict(named).get("strictness", "").replace(",", ".")
         strictness = parse_setting("strictness", typed) if typed else None
+        parent = next((cell for head, cell in named if head in _PARENT_HEADERS), "")
         so_far = clusters.get(name, Cluster(name))
         clusters[name] = Cluster(
-            name, so_far.words + parse_words(words), so_far.note or note, strictness
+            name,
+            so_far.words + parse_words(words),
+            so_far.note or note,
+            so_far.strictness if strictness is None else strictness,
+            parent=so_far.parent or parent,
         )
     if not any(cluster.wanted for cluster in clusters.values()):
         raise SD2CError(f'"{file_name}" has no seed words beside its cluster names.')
@@ -79,6 +85,8 @@ def codebook_table(seeds: Seeds, layout: str = "rows") -> pd.DataFrame:
     table = pd.DataFrame(
         rows, columns=["cluster", "seed words", "note", "strictness"], dtype=object
     )
+    if seeds.children:
+        table.insert(1, "parent", [cluster.parent for cluster in seeds.clusters])
     return table if layout == "rows" else table.set_index("cluster").T.reset_index(names="cluster")
 
 

@@ -1,6 +1,8 @@
 """A cluster keeps its colour on every page and in every run."""
 
-from sd2c_core.seeds.clusters import COLOURS, Cluster
+from itertools import cycle
+
+from sd2c_core.seeds.clusters import COLOURS, Seeds
 from sd2c_core.sorting.labelling import Labelling
 
 # Okabe and Ito's colours, then Paul Tol's: both are made for colour-blind readers. No palette
@@ -29,15 +31,27 @@ PALETTE = (
 )
 MUTED = ("#B4B9C1", "#C9C4BA", "#A5ADB3", "#CFD3D8")
 INK = "#1F2933"
+_SHADES = (0.3, -0.35, 0.55, -0.6, 0.12, 0.7, -0.18, 0.43)
+"""How far towards white, or towards black, a parent's first child lies, its second, and so on."""
 
 
-def colour_of(cluster: Cluster) -> str:
-    return PALETTE[cluster.key % COLOURS]
+def cluster_colours(seeds: Seeds) -> list[str]:
+    colours = [PALETTE[cluster.key % COLOURS] for cluster in seeds.clusters]
+    for parent, children in seeds.children.items():
+        for at, shade in zip(children, cycle(_SHADES)):
+            colours[at] = shaded(colours[parent], shade)
+    return colours
+
+
+def shaded(colour: str, shade: float) -> str:
+    end = 255 if shade > 0 else 0
+    mixed = (round(part + abs(shade) * (end - part)) for part in bytes.fromhex(colour[1:]))
+    return "#" + bytes(mixed).hex().upper()
 
 
 def colours_of(result: Labelling) -> list[str]:
     unseeded = range(len(result.names) - len(result.seeds))
-    return [*map(colour_of, result.seeds.clusters), *(MUTED[at % len(MUTED)] for at in unseeded)]
+    return [*cluster_colours(result.seeds), *(MUTED[at % len(MUTED)] for at in unseeded)]
 
 
 def translucent(colour: str, opacity: float) -> str:

@@ -12,21 +12,20 @@ from sd2c_core.analysis.tally import Count, Tally
 from sd2c_core.reporting.colours import INK, MUTED, PALETTE, colours_of, translucent
 from sd2c_core.sorting.labelling import Labelling
 
+LOOK = {
+    "font": {"family": "Source Sans, system-ui, sans-serif", "color": INK, "size": 13},
+    "paper_bgcolor": "white",
+    "plot_bgcolor": "white",
+}
+
 
 def plain(text: object) -> str:
     return html.escape(str(text), quote=False).replace("%{", "%\u2060{").replace("$", "&#36;")
 
 
 def styled(figure: go.Figure, height: int, **layout: Any) -> go.Figure:
-    base = {
-        "template": "plotly_white",
-        "height": height,
-        "margin": {"l": 8, "r": 8, "t": 28, "b": 8},
-    }
-    figure.update_layout(
-        base, font={"family": "Source Sans, system-ui, sans-serif", "color": INK, "size": 13}
-    )
-    figure.update_layout(paper_bgcolor="white", plot_bgcolor="white")
+    margin = {"l": 8, "r": 8, "t": 28, "b": 8}
+    figure.update_layout(LOOK, template="plotly_white", height=height, margin=margin)
     return (
         figure.update_xaxes(automargin=True).update_yaxes(automargin=True).update_layout(**layout)
     )
@@ -44,7 +43,7 @@ def chart_config(image: str = "png") -> dict[str, Any]:
 
 def sizes_figure(tally: Tally) -> go.Figure:
     counts, palette = tally.counts, colours_of(tally.result)
-    names, colours = [plain(c.name) for c in counts], [palette[c.position] for c in counts]
+    names, colours = [plain(c.label) for c in counts], [palette[c.position] for c in counts]
     solid = [count.with_seed + count.corrected for count in counts]
     bars = [
         go.Bar(name="with a seed word, or corrected", x=solid, y=names, marker_color=colours),

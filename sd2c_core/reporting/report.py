@@ -26,7 +26,7 @@ from sd2c_core.features.features import Features
 from sd2c_core.models.run import Run
 from sd2c_core.reporting.colours import colours_of
 from sd2c_core.reporting.figures import chart_config, sizes_figure
-from sd2c_core.reporting.map_figure import MOST_DRAWN, map_figure
+from sd2c_core.reporting.map_figure import MOST_DRAWN, run_figure
 from sd2c_core.reporting.shares_figure import shares_figure
 from sd2c_core.reporting.table import words_of
 from sd2c_core.seeds.syntax import format_seeds, format_words
@@ -56,7 +56,7 @@ def html_report(
     texts, lit = features.documents.texts, tally.copies > 0
     charts = _share_charts(run, tally, table, options)
     figures = {
-        "map": map_figure(run, texts if options.with_text else None, lit=lit),
+        "map": run_figure(run, texts if options.with_text else None, lit=lit),
         "sizes": sizes_figure(tally),
         **{chart["id"]: chart["figure"] for chart in charts},
     }

@@ -30,6 +30,10 @@ def our_columns(
         "basis": result.by_row(np.array(BASES, object)[assignment.basis], ""),
         "runner_up": result.by_row(np.array([*result.names, ""], object)[assignment.runner_up], ""),
     }
+    if result.seeds.children:
+        parents = [cluster.parent for cluster in result.seeds.clusters]
+        of_clusters = np.array(parents + [""] * (len(result.names) - len(parents)), object)
+        words["parent"] = result.by_row(of_clusters[assignment.cluster], "")
     columns: dict[str, object] = {
         name: pd.Series(values, dtype=str) for name, values in words.items()
     }
@@ -77,6 +81,8 @@ def summary_sheets(
             "corrected": of_seeded([count.corrected for count in counts]),
         }
     )
+    if tally.result.seeds.children:
+        summary.insert(1, "parent", [count.parent for count in counts])
     if tally.mentions:
         main = replace(tally, mentions=False).sizes
         summary["mentions"] = of_seeded([count.documents for count in counts])

@@ -40,6 +40,8 @@ class Cluster:
     """The keys of the clusters that were merged into it."""
     reopened: tuple[int, ...] = ()
     """Documents that had a no for one of those, but were found in another."""
+    parent: str = ""
+    """The name of the cluster that it stands under."""
 
     @property
     def keys(self) -> tuple[int, ...]:
@@ -63,41 +65,36 @@ class Seeds:
     """A removed cluster's key is not given out again, or a new one would inherit its past."""
 
     def __post_init__(self) -> None:
-        if len(self.clusters) > MAX_CLUSTERS:
-            raise SD2CError(
-                f"There are {len(self.clusters):,} clusters; the limit is {MAX_CLUSTERS}."
-            )
-        keys = [cluster.key for cluster in self.clusters if cluster.key != NO_CLUSTER]
-        first = max([self.keys_used, *(key + 1 for key in keys)])
-        colours = {key % COLOURS for key in keys} if len(self.clusters) <= COLOURS else set()
-        free = (key for key in count(first) if key % COLOURS not in colours)
-        tidy = tuple(
-            replace(
-                cluster,
-                name=" ".join(cluster.name.split()),
-                words=tuple(dict.fromkeys(" ".join(w.split()) for w in cluster.words if w.strip())),
-                key=next(free) if cluster.key == NO_CLUSTER else cluster.key,
-            )
-            for cluster in self.clusters
-        )
-        object.__setattr__(self, "clusters", tidy)
-        object.__setattr__(self, "keys_used", max([first, *(c.key + 1 for c in tidy)]))
-        folded = [name.casefold() for name in self.names]
-        if "" in folded:
-            raise SD2CError("A cluster has no name. Give each cluster one.")
-        if twice := [name for at, name in enumerate(self.names) if folded[at] in folded[:at]]:
-            raise SD2CError(
-                f"Two clusters are named {quoted(twice[:1])}. Rename one, or join their seeds."
-            )
+        clusters = [_tidied(cluster) for cluster in self.clusters]
+        _check_names([cluster.name for cluster in clusters])
+        keyed = _with_keys(_under_parents(clusters), self.keys_used)
+        object.__setattr__(self, "clusters", keyed)
+        object.__setattr__(self, "keys_used", max([self.keys_used, *(c.key + 1 for c in keyed)]))
 
     @classmethod
-    def of(cls, words: Mapping[Any, Iterable[str]]) -> "Seeds":
+    def of(cls, words: Mapping[Any, Any]) -> "Seeds":
         if not isinstance(words, Mapping):
             raise SD2CError('Give the seeds as a dict, such as {"sport": ["team", "match"]}.')
+        clusters = []
         for name, listed in words.items():
-            if isinstance(listed, str) or not isinstance(listed, Iterable):
-                raise SD2CError(f'Give the seeds of "{name}" as a list, such as ["team", "match"].')
-        return cls(tuple(Cluster(str(name), tuple(map(str, ws))) for name, ws in words.items()))
+            parent = str(name) if isinstance(listed, Mapping) and listed else ""
+            for own, seeds in listed.items() if parent else [(name, listed)]:
+                if isinstance(seeds, str | Mapping) or not isinstance(seeds, Iterable):
+                    raise SD2CError(
+                        f'Give the seeds of "{own}" as a list, such as ["team", "match"].'
+                    )
+                clusters.append(Cluster(str(own), tuple(map(str, seeds)), parent=parent))
+        return cls(tuple(clusters))
+
+    def as_dict(self) -> dict[str, Any]:
+        """What `of` takes."""
+        nested: dict[str, Any] = {}
+        for at, cluster in enumerate(self.clusters):
+            if at in self.children:
+                nested[cluster.name] = {cluster.name: list(cluster.words)} if cluster.words else {}
+            else:
+                nested.get(cluster.parent, nested)[cluster.name] = list(cluster.words)
+        return nested
 
     def __len__(self) -> int:
         return len(self.clusters)
@@ -112,6 +109,50 @@ class Seeds:
     @property
     def locked(self) -> list[Cluster]:
         return [cluster for cluster in self.clusters if cluster.locked]
+
+    @cached_property
+    def children(self) -> dict[int, list[int]]:
+        """From each parent's position to theirs, which follow it."""
+        positions, names = dict[int, list[int]](), self.names
+        for at, cluster in enumerate(self.clusters):
+            if cluster.parent:
+                positions.setdefault(names.index(cluster.parent), []).append(at)
+        return positions
+
+    @cached_property
+    def headings(self) -> list[int]:
+        """The parents without seeds, which only add up their children."""
+        return [at for at in self.children if not self.clusters[at].wanted]
+
+    @cached_property
+    def parts(self) -> list[int]:
+        """The children of parents with seeds, which share out their parent's documents."""
+        return [c for at, own in self.children.items() if at not in self.headings for c in own]
+
+    @cached_property
+    def found_positions(self) -> list[int]:
+        return [at for at in range(len(self)) if at not in self.headings and at not in self.parts]
+
+    @cached_property
+    def found(self) -> "Seeds":
+        """The clusters that sorting looks for. To it, a part is merged into its parent."""
+        if not self.children:
+            return self
+        clusters = []
+        for at in self.found_positions:
+            own = self.clusters[at]
+            words = own.words + (self[own.parent].words if own.parent else ())
+            clusters.append(replace(own, words=words, absorbed=self.family_keys(at)[1:], parent=""))
+        return replace(self, clusters=tuple(clusters))
+
+    @property
+    def asked(self) -> dict[int, str]:
+        """The clusters that a user can say yes or no to, with their names."""
+        return {at: name for at, name in enumerate(self.names) if at not in self.headings}
+
+    def family_keys(self, at: int) -> tuple[int, ...]:
+        family = (self.clusters[one] for one in (at, *self.children.get(at, ())))
+        return tuple(key for cluster in family for key in cluster.keys)
 
     @cached_property
     def position_of(self) -> dict[int, int]:
@@ -138,21 +179,25 @@ class Seeds:
     def unused_name(self, wanted: str) -> str:
         return unused(wanted, self.names)
 
-    def added(self, name: str, words: Iterable[str] = ()) -> "Seeds":
+    def added(self, name: str, words: Iterable[str] = (), parent: str = "") -> "Seeds":
         self._check_unused(name)
-        return replace(self, clusters=(*self.clusters, Cluster(name, tuple(words))))
+        return replace(self, clusters=(*self.clusters, Cluster(name, tuple(words), parent=parent)))
 
     def edited(self, key: int, **changes: Any) -> "Seeds":
         new = replace(self.with_key(key), **changes)
         if "name" in changes:
             self.removed(key)._check_unused(new.name)
-        return replace(self, clusters=tuple(new if c.key == key else c for c in self.clusters))
+        clusters = self._reparented(key, new.name)
+        return replace(self, clusters=tuple(new if c.key == key else c for c in clusters))
 
     def removed(self, key: int) -> "Seeds":
-        return replace(self, clusters=tuple(c for c in self.clusters if c.key != key))
+        """Its children then stand alone."""
+        return replace(self, clusters=tuple(c for c in self._reparented(key, "") if c.key != key))
 
     def merged(self, key: int, into: int, reopened: Iterable[int] = ()) -> "Seeds":
         source, target = self.with_key(key), self.with_key(into)
+        if self.position_of[key] in self.children or self.position_of[into] in self.headings:
+            raise SD2CError("A parent cannot be merged. Merge the clusters that stand under it.")
         notes = dict.fromkeys(filter(None, (target.note, source.note)))
         return self.removed(key).edited(
             into,
@@ -163,19 +208,19 @@ class Seeds:
         )
 
     def split(self, key: int, parts: "Seeds") -> "Seeds":
-        whole, seeds = self.with_key(key), self.removed(key)
-        exclusions = tuple(filter(is_exclusion, whole.words))
+        """The parts become its children, or its siblings if it is a child itself."""
+        whole, seeds = self.with_key(key), self
         for part in parts.clusters:
-            name = seeds.unused_name(f"{whole.name} / {part.name}")
-            new = Cluster(name, part.words + exclusions, whole.note, whole.strictness)
-            seeds = replace(seeds, clusters=(*seeds.clusters, new))
+            seeds = seeds.added(
+                seeds.unused_name(part.name), part.words, whole.parent or whole.name
+            )
         return seeds
 
     def replaced_by(self, new: "Seeds", keep_locked: bool = False) -> "Seeds":
         """Other clusters in place of these. One of the same name stays the same cluster."""
         old = {cluster.name.casefold(): cluster for cluster in self.clusters}
         kept = self.locked if keep_locked else []
-        clusters = list(kept)
+        clusters = [replace(cluster, parent="") for cluster in kept]
         for cluster in new.clusters:
             was = old.get(cluster.name.casefold(), Cluster(cluster.name))
             if was not in kept:
@@ -190,7 +235,68 @@ class Seeds:
         moved = dict.fromkeys(map(int, document_ids), to)
         return replace(self, corrections={**self.corrections, **moved})
 
+    def _reparented(self, key: int, parent: str) -> list[Cluster]:
+        old = [cluster.name for cluster in self.clusters if cluster.key == key]
+        return [replace(c, parent=parent) if c.parent in old else c for c in self.clusters]
+
     def _check_unused(self, name: str) -> None:
         name = " ".join(name.split())
         if self.unused_name(name) != name:
             raise SD2CError(f'There is already a cluster "{name}". Choose another name.')
+
+
+def _tidied(cluster: Cluster) -> Cluster:
+    """A cluster under its own name is the parent itself."""
+    name, parent = (" ".join(text.split()) for text in (cluster.name, cluster.parent))
+    words = tuple(dict.fromkeys(" ".join(word.split()) for word in cluster.words if word.strip()))
+    parent = "" if parent.casefold() == name.casefold() else parent
+    return replace(cluster, name=name, words=words, parent=parent)
+
+
+def _check_names(names: list[str]) -> None:
+    if len(names) > MAX_CLUSTERS:
+        raise SD2CError(f"There are {len(names):,} clusters; the limit is {MAX_CLUSTERS}.")
+    folded = [name.casefold() for name in names]
+    if "" in folded:
+        raise SD2CError("A cluster has no name. Give each cluster one.")
+    if twice := [name for at, name in enumerate(names) if folded[at] in folded[:at]]:
+        raise SD2CError(
+            f"Two clusters are named {quoted(twice[:1])}. Rename one, or join their seeds."
+        )
+
+
+def _under_parents(clusters: list[Cluster]) -> list[Cluster]:
+    """Each family together, where its parent stands. A parent that is only named is made."""
+    named = {cluster.name.casefold(): cluster for cluster in clusters}
+    children: dict[str, list[Cluster]] = {}
+    order = {}
+    for cluster in clusters:
+        folded = (cluster.parent or cluster.name).casefold()
+        if not cluster.parent or folded not in named:
+            order[folded] = named.setdefault(folded, Cluster(cluster.parent))
+        if cluster.parent:
+            parent = named[folded]
+            _check_child(cluster, parent)
+            children.setdefault(folded, []).append(replace(cluster, parent=parent.name))
+    return [one for folded, top in order.items() for one in (top, *children.get(folded, ()))]
+
+
+def _check_child(child: Cluster, parent: Cluster) -> None:
+    if parent.parent:
+        raise SD2CError(
+            f'"{child.name}" cannot stand under "{parent.name}", which stands under '
+            f'"{parent.parent}". There is one level of parents.'
+        )
+    if child.locked and parent.wanted:
+        raise SD2CError(f'"{child.name}" is locked. Unlock it first.')
+
+
+def _with_keys(clusters: list[Cluster], keys_used: int) -> tuple[Cluster, ...]:
+    """Children take their parent's colour, so the others choose first."""
+    first = max([keys_used, *(cluster.key + 1 for cluster in clusters)])
+    tops = [cluster.key for cluster in clusters if not cluster.parent]
+    taken = {key % COLOURS for key in tops if key != NO_CLUSTER} if len(tops) <= COLOURS else set()
+    free = (key for key in count(first) if key % COLOURS not in taken or len(taken) == COLOURS)
+    unkeyed = sorted((c for c in clusters if c.key == NO_CLUSTER), key=lambda c: bool(c.parent))
+    keys = {cluster.name: next(free) for cluster in unkeyed}
+    return tuple(replace(c, key=keys.get(c.name, c.key)) for c in clusters)

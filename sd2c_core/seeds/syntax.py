@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from sd2c_core.base.errors import SD2CError
+from sd2c_core.base.errors import SD2CError, only
 from sd2c_core.base.settings import parse_setting
 from sd2c_core.seeds.clusters import Cluster, Seeds, is_exclusion
 
@@ -13,6 +13,7 @@ _SEPARATORS = ",;，、；\t\n"
 _SEED = re.compile(rf"\s*(?:(-?)({_QUOTED})\s*(?=[{_SEPARATORS}]|$)|([^{_SEPARATORS}]+))")
 _PROTECTED = re.compile(rf"(?:^|(?<=[\s,;:-])){_QUOTED}")
 _REMARK = re.compile(r"#\s*(note|strictness):\s*(.*)", re.IGNORECASE)
+_PARENT = re.compile(rf"\[\s*({_QUOTED}|[^\[\]]*?)\s*\]")
 _CURLY = str.maketrans("“”„", '"""')
 
 
@@ -30,6 +31,7 @@ def format_words(words: Iterable[str]) -> str:
 
 def parse_seeds(text: str, source: str = "the seeds") -> Seeds:
     clusters: list[Cluster] = []
+    parent = ""
     for number, line in enumerate(map(str.strip, text.translate(_CURLY).splitlines()), 1):
         if (remark := _REMARK.fullmatch(line)) and clusters:
             if remark[1].lower() == "note":
@@ -37,26 +39,52 @@ def parse_seeds(text: str, source: str = "the seeds") -> Seeds:
             else:
                 strictness = parse_setting("strictness", remark[2])
                 clusters[-1] = replace(clusters[-1], strictness=strictness)
+        elif heading := _PARENT.fullmatch(line):
+            parent = _unquoted(heading[1])
+            clusters += [Cluster(parent)] if parent else []
         elif line and not line.startswith("#"):
-            clusters.append(_parse_cluster(line, f'Line {number} of {source} ("{line[:60]}")'))
-    if not clusters:
+            cluster = _parse_cluster(line, f'Line {number} of {source} ("{line[:60]}")')
+            clusters.append(replace(cluster, parent=parent))
+    clusters = _without_spare_headings(clusters)
+    if not any(cluster.wanted for cluster in clusters):
         raise SD2CError(f"There is no cluster in {source}. Write one a line, as name: word, word")
     return Seeds(tuple(clusters))
 
 
 def format_seeds(seeds: Seeds) -> str:
-    lines = []
-    for cluster in seeds.clusters:
-        name = (
-            _quote(cluster.name) if cluster.name[0] == "#" or '"' in cluster.name else cluster.name
-        )
-        line = f"{name}: {format_words(cluster.words)}"
-        lines.append(line if cluster.words else f"# {line}(no seed words yet)")
-        if cluster.words and cluster.note:
-            lines.append("# note: " + " ".join(cluster.note.split()))
-        if cluster.words and cluster.strictness is not None:
+    lines, under = [], ""
+    for at, cluster in enumerate(seeds.clusters):
+        name = _quote(cluster.name) if re.search(r'^[#\[]|"', cluster.name) else cluster.name
+        if at in seeds.children:
+            under = cluster.name
+            lines.append(f"[{_quote(under) if re.search(r'[][]', under) else name}]")
+        elif under and not cluster.parent:
+            under = ""
+            lines.append("[]")
+        if cluster.wanted:
+            lines.append(f"{name}: {format_words(cluster.words)}")
+        elif at not in seeds.children:
+            lines.append(f"# {name}: {format_words(cluster.words)}(no seed words yet)")
+            continue
+        lines += only(cluster.note, "# note: " + " ".join(cluster.note.split()))
+        if cluster.strictness is not None:
             lines.append(f"# strictness: {cluster.strictness:g}")
     return "".join(f"{line}\n" for line in lines)
+
+
+def _without_spare_headings(clusters: list[Cluster]) -> list[Cluster]:
+    """A parent's heading may come twice, or have a line of its own with seeds."""
+    seeded = {cluster.name.casefold() for cluster in clusters if cluster.words}
+    headings: dict[str, Cluster] = {}
+    return [
+        cluster
+        for cluster in clusters
+        if cluster.words
+        or (
+            cluster.name.casefold() not in seeded
+            and headings.setdefault(cluster.name.casefold(), cluster) is cluster
+        )
+    ]
 
 
 def _parse_cluster(line: str, where: str) -> Cluster:
@@ -65,10 +93,8 @@ def _parse_cluster(line: str, where: str) -> Cluster:
     if not colons:
         raise SD2CError(f"{where} has no colon. Write it as name: word, word")
     name, words = line[: colons[-1].start()].strip(), line[colons[-1].end() :]
-    if re.fullmatch(_QUOTED, name):
-        name = name[1:-1].replace('""', '"')
-    cluster = Cluster(name, parse_words(words))
-    if not name.strip():
+    cluster = Cluster(_unquoted(name), parse_words(words))
+    if not cluster.name.strip():
         raise SD2CError(f"{where} has no name before its colon.")
     if re.search(rf'(?:^|[{_SEPARATORS}])\s*-?"[^"]*$', bare[colons[-1].end() :]):
         raise SD2CError(f"{where} opens a quotation mark and does not close it.")
@@ -79,6 +105,10 @@ def _parse_cluster(line: str, where: str) -> Cluster:
 
 def _protect(word: str) -> str:
     return _quote(word) if re.search(f'[{_SEPARATORS}:"]', word) else word
+
+
+def _unquoted(name: str) -> str:
+    return name[1:-1].replace('""', '"') if re.fullmatch(_QUOTED, name) else name
 
 
 def _quote(text: str) -> str:

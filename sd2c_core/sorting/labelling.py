@@ -10,11 +10,14 @@ import numpy as np
 
 from sd2c_core.base.arrays import Array
 from sd2c_core.seeds.clusters import Seeds
+from sd2c_core.text.documents import Documents
 
 BASES = ("", "seed word", "inferred", "corrected")
 UNSEEDED, SEED_WORD, INFERRED, CORRECTED = range(4)
 NO_RUNNER_UP = -1
 UNANSWERED, NO, YES = -1, 0, 1
+COUNTS = 0.5
+"""No threshold is above this chance."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,8 @@ class Assignment:
     """(documents, the user's clusters) The number of the passage that speaks most for each."""
     answers: Array | None = None
     """(documents, the user's clusters) YES, NO or UNANSWERED, once the user has taught."""
+    claims: Array | None = None
+    """(documents, the user's clusters) Each part's chance, were the document its parent's."""
 
     def __len__(self) -> int:
         return len(self.cluster)
@@ -47,6 +52,13 @@ class Assignment:
     @property
     def arrays(self) -> dict[str, Array]:
         return {name: array for name, array in vars(self).items() if array is not None}
+
+    def teachable(self, at: int) -> Array:
+        """(documents,) The chances that a cluster's lesson corrects."""
+        if self.claims is not None and self.claims[:, at].any():
+            return self.claims[:, at]
+        assert self.chances is not None
+        return self.chances[:, at]
 
     @classmethod
     def joined(cls, parts: list["Assignment"]) -> "Assignment":
@@ -66,6 +78,14 @@ class Labelling:
     document_ids: Array
     """(documents,) Ascending."""
 
+    @staticmethod
+    def unsorted(documents: Documents) -> "Labelling":
+        size = len(documents)
+        cluster, margin = np.zeros(size, np.int16), np.zeros(size, np.float32)
+        none, basis = np.zeros((size, 0), bool), np.full(size, UNSEEDED, np.int8)
+        assignment = Assignment(cluster, cluster + NO_RUNNER_UP, margin, basis, none, none)
+        return Labelling(Seeds(), ["Not sorted"], assignment, documents.of_row, documents.ids)
+
     @property
     def row_clusters(self) -> Array:
         """(rows,) Each row's cluster by name; blank for a row that is empty or skipped."""
@@ -75,6 +95,10 @@ class Labelling:
     def row_margins(self) -> Array:
         """(rows,) As they are exported and filtered by."""
         return self.by_row(self.assignment.margin.astype(float).round(3), np.nan)
+
+    def mentioned_by(self, document: int) -> list[int]:
+        """Among the clusters that a user can tick."""
+        return [at for at in self.seeds.asked if self.assignment.mentions[document, at]]
 
     def by_row(self, values: Array, missing: object) -> Array:
         """From (documents, ...) to (rows, ...)."""

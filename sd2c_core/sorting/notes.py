@@ -5,10 +5,14 @@ import numpy as np
 from sd2c_core.base.arrays import Array, any_of
 from sd2c_core.base.errors import SD2CError, counted, only
 from sd2c_core.base.settings import Settings
+from sd2c_core.seeds.clusters import Seeds
 from sd2c_core.seeds.diagnosing import seed_notes
 from sd2c_core.seeds.matching import match_seeds
+from sd2c_core.sorting.families import in_main_cluster
 from sd2c_core.sorting.grounding import Grounding
 from sd2c_core.sorting.labelling import Assignment
+
+EMPTY_PART = "No document of its parent holds a seed of"
 
 
 def check_seeds(grounding: Grounding) -> tuple[list[str], Array]:
@@ -24,6 +28,16 @@ def check_seeds(grounding: Grounding) -> tuple[list[str], Array]:
             "one. Add commoner seeds, remove an exclusion, or raise the setting sample_size."
         )
     return notes, any_of(matches.per_cluster, 0) | by_meaning
+
+
+def about_parts(seeds: Seeds, wide: Assignment) -> list[str]:
+    inside = wide.has_seed | in_main_cluster(wide, seeds, len(seeds))
+    return [
+        f'{EMPTY_PART} "{seeds.names[at]}". Add a word that those documents use.'
+        for parent, children in seeds.children.items()
+        for at in children
+        if at in seeds.parts and not (wide.has_seed[:, at] & inside[:, parent]).any()
+    ]
 
 
 def about_result(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from hashlib import blake2b
 
 import numpy as np
@@ -57,6 +58,11 @@ class Documents:
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    @cached_property
+    def copies(self) -> Array:
+        """(documents,) In how many rows each stands."""
+        return np.bincount(self.of_row[self.of_row >= 0], minlength=len(self))
 
     def part(self, some: slice) -> Part:
         return Part(self.texts, self.tokens)[some]

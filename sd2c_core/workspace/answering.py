@@ -28,8 +28,8 @@ class Answering:
 
     def answer(self, said: Said) -> Changes:
         """Gives what `take_back` needs."""
-        changes = changes_to(said)
         with self.study.collection.locked():
+            changes = changes_to(self._of_refused_parents(said) | dict(said))
             undoing = self.study.seed_set.taught.undoing(changes)
             self.take_back(changes)
         return undoing
@@ -113,6 +113,21 @@ class Answering:
             )
 
         self._store(moved)
+
+    def _of_refused_parents(self, said: Said) -> dict[Cluster, Mapping[int, bool | None]]:
+        """A no to a parent takes back an earlier yes to its child, which would overrule it."""
+        stored = self.study.seed_set
+        refused = {
+            cluster.name: [id_ for id_, answer in own.items() if answer is False]
+            for cluster, own in said.items()
+        }
+        return {
+            child: {
+                id_: None for id_ in refused[child.parent] if stored.taught.about(child).get(id_)
+            }
+            for child in stored.step.seeds.clusters
+            if child.parent in refused
+        }
 
     def _change_check(self, change: Callable[[Check], Check]) -> None:
         self._store(lambda now: replace(now, check=change(now.check)))

@@ -14,6 +14,7 @@ from filelock import BaseFileLock, FileLock
 
 from sd2c_core import pipeline
 from sd2c_core.analysis.groups import grouping_columns
+from sd2c_core.analysis.topics import Kind, guess_kind
 from sd2c_core.base.caching import ArrayCache, key_of
 from sd2c_core.base.errors import Gone, SD2CError
 from sd2c_core.base.settings import Settings, TextSettings
@@ -41,6 +42,8 @@ class About:
     day_first: Mapping[str, bool] = field(default_factory=dict)
     """The user's word on the columns whose dates could be read either way."""
     demo: bool = False
+    kind: Kind | None = None
+    """The user's word. Without it, it is guessed."""
 
 
 @dataclass(frozen=True)
@@ -70,6 +73,10 @@ class Collection:
     def text_settings(self) -> TextSettings:
         """A collection is read by today's text rules. Its runs keep those of their day."""
         return replace(self.about.text, rules=TextSettings().rules)
+
+    @property
+    def kind(self) -> Kind:
+        return self.about.kind or guess_kind(self.features())
 
     @property
     def table(self) -> pd.DataFrame:

@@ -29,7 +29,8 @@ class SeedSet:
     position: int = 0
     answers: Mapping[int, int] = field(default_factory=dict)
     """Format 1's spot check: from a document's id to the key of the one cluster that was chosen."""
-    counts_mentions: bool = False
+    counts_mentions: bool | None = None
+    """None follows the kind of the collection."""
     taught: Answers = Answers()
     check: Check = Check()
     refused: Mapping[int, tuple[str, ...]] = field(default_factory=dict)

@@ -11,13 +11,11 @@ from typing import Any, Literal
 
 import numpy as np
 
-from sd2c_core.analysis import suggesting
 from sd2c_core.analysis.changes import changes_between, seed_changes, setting_changes
-from sd2c_core.analysis.previewing import Preview, make_preview, quick_result
-from sd2c_core.base.arrays import Array
+from sd2c_core.analysis.previewing import Preview, make_preview, seeds_alone
+from sd2c_core.analysis.topics import Kind
 from sd2c_core.base.errors import Gone, SD2CError, only, quoted
 from sd2c_core.base.settings import Settings, parse_setting
-from sd2c_core.features.features import Features
 from sd2c_core.mentions.teaching import Teacher
 from sd2c_core.models.run import Inputs, Run
 from sd2c_core.models.taught import taught, teacher_of
@@ -68,6 +66,10 @@ class Study:
         """The run that the next one builds on, and that locks refer to."""
         return self.parent_for(self.seeds, self.seed_set.step.restored_run)
 
+    @property
+    def parent_id(self) -> str:
+        return self._parent_id(self.seed_set.step)
+
     def parent_for(self, seeds: Seeds, restored_run: str) -> Run | None:
         """A lock keeps what the user saw, and that includes what they taught."""
         parent = self.history.parent(restored_run)
@@ -80,17 +82,22 @@ class Study:
     def teacher(self, run_id: str) -> Teacher:
         return _teacher(self.collection, run_id)
 
+    @property
+    def counts_mentions(self) -> bool:
+        chosen = self.seed_set.counts_mentions
+        return self.collection.kind == "themes" if chosen is None else chosen
+
     def preview(self, inputs: Inputs | None = None) -> Preview:
-        inputs, stored = inputs or self.inputs, self.seed_set
+        inputs = inputs or self.inputs
         features = self.collection.features(inputs.view, inputs.settings.text)
         made_from = inputs.seeds, inputs.settings, self.parent
-        shown = stored.counts_mentions, self.collection.cache, stored.taught
-        preview = make_preview(features, *made_from, *shown)
-        offered = {
-            one.name: [w for w in preview.suggestions[one.name] if w not in stored.refused_by(one)]
-            for one in inputs.seeds.clusters
-        }
-        return replace(preview, suggestions=offered)
+        shown = self.counts_mentions, self.collection.cache, self.seed_set.taught
+        return self._without_refused(make_preview(features, *made_from, *shown), inputs.seeds)
+
+    def seeds_alone(self, inputs: Inputs) -> Preview:
+        features = self.collection.features(inputs.view, inputs.settings.text)
+        preview = seeds_alone(features, inputs.seeds, self.counts_mentions)
+        return self._without_refused(preview, inputs.seeds)
 
     def changes_since(self, run: Run) -> list[str]:
         """Why the run is out of date, if it is. An applied model reads text in its own way."""
@@ -103,38 +110,35 @@ class Study:
         name = name.strip() or "".join(words[:1]).capitalize()
         if not name:
             raise SD2CError("Give the cluster a name, or a seed word.")
-        self._edit(lambda seeds: seeds.added(name, words))
-
-    def add_cluster_from(self, features: Features, documents: Array, name: str = "") -> None:
-        self._edit(lambda seeds: suggesting.cluster_from(features, documents, seeds, name))
+        self.edit(lambda seeds: seeds.added(name, words))
 
     def rename(self, key: int, name: str) -> None:
-        self._edit(lambda seeds: seeds.edited(key, name=name))
+        self.edit(lambda seeds: seeds.edited(key, name=name))
 
     def set_note(self, key: int, note: str) -> None:
-        self._edit(lambda seeds: seeds.edited(key, note=note))
+        self.edit(lambda seeds: seeds.edited(key, note=note))
 
     def edit_words(self, key: int, before: tuple[str, ...], after: tuple[str, ...]) -> None:
         """Adds what only `after` has and drops what only `before` has. Other words stay."""
 
         def edited(seeds: Seeds) -> Seeds:
-            return seeds.edited(key, words=edited_list(_unlocked(seeds, key).words, before, after))
+            return seeds.edited(key, words=edited_list(unlocked(seeds, key).words, before, after))
 
-        self._edit(edited)
+        self.edit(edited)
 
     def add_word(self, key: int, word: str) -> None:
-        self._edit(lambda seeds: seeds.edited(key, words=(*_unlocked(seeds, key).words, word)))
+        self.edit(lambda seeds: seeds.edited(key, words=(*unlocked(seeds, key).words, word)))
 
     def replace_word(self, key: int, old: str, new: str) -> None:
         def edited(seeds: Seeds) -> Seeds:
-            words = (new if word == old else word for word in _unlocked(seeds, key).words)
+            words = (new if word == old else word for word in unlocked(seeds, key).words)
             return seeds.edited(key, words=(*words, new))
 
-        self._edit(edited)
+        self.edit(edited)
 
     def set_strictness(self, key: int, strictness: float) -> None:
         value = parse_setting("strictness", strictness)
-        self._edit(lambda seeds: seeds.edited(_unlocked(seeds, key).key, strictness=value))
+        self.edit(lambda seeds: seeds.edited(unlocked(seeds, key).key, strictness=value))
 
     def set_lock(self, key: int, locked: bool) -> None:
         def edited(seeds: Seeds) -> Seeds:
@@ -143,22 +147,25 @@ class Study:
                 raise SD2CError(f'Train first: the last run does not have "{name}" as it is now.')
             return seeds.edited(key, locked=locked)
 
-        self._edit(edited)
+        self.edit(edited)
 
     def can_lock(self, key: int) -> bool:
         """The last run must have the cluster, and all that has been merged into it."""
-        absorbed, parent = self.seeds.with_key(key).absorbed, self.parent
-        trained = parent.seeds.clusters if parent else ()
-        return any((cluster.key, cluster.absorbed) == (key, absorbed) for cluster in trained)
+        seeds, parent = self.seeds, self.parent
+        wanted = key, seeds.with_key(key).absorbed
+        if parent is None or seeds.position_of[key] not in seeds.found_positions:
+            return False
+        trained = (parent.seeds.clusters[at] for at in parent.seeds.found_positions)
+        return any((cluster.key, cluster.absorbed) == wanted for cluster in trained)
 
     def remove(self, key: int) -> None:
-        self._edit(lambda seeds: seeds.removed(_unlocked(seeds, key).key))
+        self.edit(lambda seeds: seeds.removed(unlocked(seeds, key).key))
 
     def merge(self, key: int, into: int) -> None:
         text = self.collection.features().documents.settings
 
         def merged(seeds: Seeds) -> Seeds:
-            pair = _unlocked(seeds, key), _unlocked(seeds, into)
+            pair = unlocked(seeds, key), unlocked(seeds, into)
             if key == into:
                 raise SD2CError("Choose another cluster to merge into.")
             for one, other in (pair, pair[::-1]):
@@ -170,26 +177,18 @@ class Study:
             reopened = self._found_in_the_other(*pair) + self._found_in_the_other(*pair[::-1])
             return seeds.merged(key, into, reopened)
 
-        self._edit(merged)
+        self.edit(merged)
 
-    def split(self, key: int, parts: int) -> None:
-        features, inputs = self.collection.features(), self.inputs
-        at = inputs.seeds.position_of[_unlocked(inputs.seeds, key).key]
-        guided, cache = replace(inputs.settings, method="guided"), self.collection.cache
-        result, _ = quick_result(features, inputs.seeds, guided, self.parent, cache, None)
-        members = np.flatnonzero(result.assignment.cluster == at)
-        new = suggesting.split_cluster(features, members, parts)
-        self._edit(lambda seeds: seeds.split(_unlocked(seeds, key).key, new))
-
-    def suggested_clusters(self, number: int | None) -> Seeds:
-        return suggesting.suggest_clusters(self.collection.features(), number)
+    def set_parent(self, key: int, parent: str) -> None:
+        """By its name; a new name makes a parent that only adds up. Blank takes it out."""
+        self.edit(lambda seeds: seeds.edited(unlocked(seeds, key).key, parent=parent))
 
     def replace_clusters(self, new: Seeds, of_locked: OfLocked = "ask") -> None:
         def replaced(seeds: Seeds) -> Seeds:
             _ask_about_locks(seeds, of_locked)
             return seeds.replaced_by(new, keep_locked=of_locked == "keep")
 
-        self._edit(replaced)
+        self.edit(replaced)
 
     def correct(self, document_ids: Iterable[int], to: int) -> None:
         """`to` is a cluster's key, or NO_CLUSTER. An answer that says otherwise gives way."""
@@ -205,7 +204,7 @@ class Study:
             return replace(now, taught=now.taught.changed(changes_to(said)))
 
         with self.collection.locked():
-            self._edit(lambda seeds: seeds.corrected(sorted(ids), to))
+            self.edit(lambda seeds: seeds.corrected(sorted(ids), to))
             self._store(agreeing)
 
     # Settings, and the history of edits
@@ -230,6 +229,11 @@ class Study:
 
     def count_mentions(self, mentions: bool) -> None:
         self._store(lambda seed_set: replace(seed_set, counts_mentions=mentions))
+
+    def set_kind(self, kind: Kind) -> None:
+        with self.collection.locked():
+            self.collection.change(lambda about: replace(about, kind=kind))
+            self.count_mentions(kind == "themes")
 
     def undo(self) -> list[str]:
         """Gives the changes that it took back."""
@@ -279,6 +283,14 @@ class Study:
             if run_id in history.ids:
                 delete_run(self.collection.run_folder(run_id))
 
+    def _without_refused(self, preview: Preview, seeds: Seeds) -> Preview:
+        stored = self.seed_set
+        offered = {
+            one.name: [w for w in preview.suggestions[one.name] if w not in stored.refused_by(one)]
+            for one in seeds.clusters
+        }
+        return replace(preview, suggestions=offered)
+
     def _found_in_the_other(self, one: Cluster, other: Cluster) -> list[int]:
         """The documents with a no for `one` that the last run has under `other`."""
         refused = [id_ for id_, said in self.seed_set.taught.about(one).items() if not said]
@@ -299,7 +311,7 @@ class Study:
             self._store(lambda seed_set: seed_set.stepped(direction))
         return changes
 
-    def _edit(self, edit: Callable[[Seeds], Seeds]) -> None:
+    def edit(self, edit: Callable[[Seeds], Seeds]) -> None:
         self._change(lambda step: replace(step, seeds=edit(step.seeds)))
 
     def _change(self, change: Callable[[Step], Step]) -> None:
@@ -319,7 +331,7 @@ def studies_of(collection: Collection) -> list[Study]:
     return [Study(collection, id_) for id_ in collection.seed_set_ids()]
 
 
-def _unlocked(seeds: Seeds, key: int) -> Cluster:
+def unlocked(seeds: Seeds, key: int) -> Cluster:
     cluster = seeds.with_key(key)
     if cluster.locked:
         raise SD2CError(f'"{cluster.name}" is locked. Unlock it first.')

@@ -69,9 +69,7 @@ class Tutor:
 
     def questions_file(self, each: int) -> bytes:
         run = self.result.run
-        wanted = [
-            (d, at) for at in range(len(run.seeds)) for d in questions(run, at, each).tolist()
-        ]
+        wanted = [(d, at) for at in run.seeds.asked for d in questions(run, at, each).tolist()]
         documents = [document for document, _ in wanted]
         table = self._texts(documents).assign(
             passage=[excerpt.passage for excerpt in self.result.excerpts(wanted, 1000)],
@@ -82,7 +80,7 @@ class Tutor:
 
     def sample_file(self, rows: int) -> bytes:
         table = self._texts(self.sample.to_ask(rows).tolist())
-        for name in (*self.result.run.seeds.names, NONE_COLUMN):
+        for name in (*self.result.run.seeds.asked.values(), NONE_COLUMN):
             table.insert(len(table.columns), name if name not in table else f"mentions: {name}", "")
         return file_content(table, "sample.xlsx", title="Sample")
 

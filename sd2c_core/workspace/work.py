@@ -20,6 +20,7 @@ from sd2c_core.workspace.jobs.requests import (
     Encoding,
     Evaluation,
     MapDrawing,
+    OwnMapDrawing,
     Restarts,
     Training,
 )
@@ -101,6 +102,9 @@ class Work:
 
     def map_drawing(self, run: Run, options: MapOptions) -> Job[MapDrawing] | None:
         return self._last(MapDrawing, run=run.id, options=options)
+
+    def own_map_drawing(self, wanted: OwnMapDrawing) -> Job[OwnMapDrawing] | None:
+        return self._last(OwnMapDrawing, view=wanted.view, text=wanted.text, options=wanted.options)
 
     def measure_stability(self, run: Run) -> Job[Restarts]:
         self._check_encoder(run.settings)

@@ -125,7 +125,10 @@ def test_a_seed_that_the_paper_drops_is_named(word):
 
 def test_a_schedule_that_is_too_short_is_named_and_the_seeds_are_not_blamed():
     brief = {"method": "rep-c", "encoder": "lsa", "hidden": "16", "epochs": 0}
-    seeds = {**SEEDS, "Crowded out": ["today", *(f"-{word}" for word in " ".join(THEMES.values()).split())]}
+    seeds = {
+        **SEEDS,
+        "Crowded out": ["today", *(f"-{word}" for word in " ".join(THEMES.values()).split())],
+    }
     notes = fit(TABLE["text"], seeds, pretrain_epochs=1, **brief).notes
     assert any("too short" in note and "to 500 or more" in note for note in notes)
     assert any("has 0 documents" in note for note in notes)

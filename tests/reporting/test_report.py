@@ -28,6 +28,6 @@ def test_the_command_in_the_report_is_quoted_and_has_the_settings(run):
 def test_a_large_map_draws_a_sample(run, features, monkeypatch):
     monkeypatch.setattr(map_figure, "MOST_DRAWN", 50)
     assert (
-        sum(len(trace.x) for trace in map_figure.map_figure(run, features.documents.texts).data)
+        sum(len(trace.x) for trace in map_figure.run_figure(run, features.documents.texts).data)
         == 50
     )

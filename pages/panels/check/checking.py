@@ -5,9 +5,9 @@ from functools import partial
 import streamlit as st
 
 from pages.panels.check.keys import is_ticked, keyed_tick
-from pages.shared.documents import row_details
 from pages.shared.inputs import button
 from pages.shared.place import Place
+from pages.shared.reader import row_details
 from pages.shared.tab import Click, Question
 from pages.shared.text import block, literal, quiet, show, tag
 from pages.shared.widgets import table
@@ -53,7 +53,8 @@ def _next_row(place: Place, tutor: Tutor) -> None:
         st.success("Every row has been ticked.")
         return
     id_ = int(run.document_ids[document])
-    clusters = list(run.seeds.clusters) if earlier else tutor.sample.unasked(document)
+    asked = [run.seeds.clusters[at] for at in run.seeds.asked]
+    clusters = asked if earlier else tutor.sample.unasked(document)
     keys = {cluster: f"tick-{id_}-{cluster.key}-{len(done)}" for cluster in clusters}
 
     def save() -> None:
@@ -67,15 +68,15 @@ def _next_row(place: Place, tutor: Tutor) -> None:
 
     def back() -> None:
         if done:
-            last, asked = done.pop()
-            answering.tick({cluster: {last: None} for cluster in asked})
+            last, ticked = done.pop()
+            answering.tick({cluster: {last: None} for cluster in ticked})
 
     left, right = st.columns([1.6, 1], gap="medium")
     with left.container(border=True, key="to-check", gap="xsmall"):
         show(block("text", place.result.text(document)))
         row_details(tutor.unfiltered, document, 1)
     with right, st.form(f"row-{id_}-{len(done)}", border=False, enter_to_submit=False):
-        quiet(_instruction(len(earlier), len(clusters) < len(run.seeds)))
+        quiet(_instruction(len(earlier), len(clusters) < len(asked)))
         with st.container(horizontal=True):
             submit = partial(button, widget=st.form_submit_button)
             submit("Save, and next `Enter`", save, type="primary")
@@ -101,7 +102,8 @@ def _instruction(earlier: int, some_only: bool) -> str:
 
 
 def _described(cluster: Cluster) -> str:
-    return f"{cluster.name} ({cluster.note})" if cluster.note else cluster.name
+    name = f"{cluster.parent}: {cluster.name}" if cluster.parent else cluster.name
+    return f"{name} ({cluster.note})" if cluster.note else name
 
 
 def _results(place: Place, tutor: Tutor) -> None:

@@ -6,9 +6,10 @@ import streamlit as st
 
 from pages.panels.check.keys import is_ticked, keyed_tick
 from pages.shared.answers import answer, take_back, ways_back
-from pages.shared.documents import document_list, row_details
+from pages.shared.documents import document_list
 from pages.shared.inputs import button, saved
 from pages.shared.place import Place
+from pages.shared.reader import row_details
 from pages.shared.text import block, marked, quiet, show, span, tag
 from pages.shared.widgets import size_line
 from sd2c_core.analysis.questions import FEWEST_TO_SETTLE, LAST_ANSWERS, SETTLED_WITHIN
@@ -77,7 +78,7 @@ def teach_by_questions(place: Place) -> None:
     if len(ruled_out := tutor.ruled_out(at)):
         rows = counted(tutor.mentions.counts[at].ruled_out, "document")
         if st.toggle(f"Read the {rows} with a seed word that teaching ruled out", key="ruled-out"):
-            document_list(place, ruled_out, [at])
+            document_list(place, result, ruled_out, [at])
 
 
 def _buttons(place: Place, document: int | None, at: int, skipped: list[int]) -> None:
@@ -88,7 +89,7 @@ def _buttons(place: Place, document: int | None, at: int, skipped: list[int]) ->
     with st.container(horizontal=True):
         if document is not None:
             for label, yes in (("Yes", True), ("No", False)):
-                said = partial(answer, place, {(document, at): yes})
+                said = partial(answer, place, place.result, {(document, at): yes})
                 button(label, said, shortcut=label[0], key=f"{label}-{at}-{document}", width=110)
             button("Skip", skip, shortcut="S", key=f"skip-{at}-{document}")
         undo = partial(take_back, place)
@@ -102,8 +103,11 @@ def _unskip(skipped: list[int], document: int | None) -> None:
 def _chosen_cluster(place: Place, tutor: Tutor) -> int:
     """It stays chosen while the user answers, though another may come to need answers more."""
     seeds, needs = place.result.run.seeds, [standing.need for standing in tutor.standings]
-    neediest = seeds.clusters[needs.index(max(needs))]
-    name, names = ("taught", place.study.id), {one.key: one.name for one in seeds.clusters}
+    neediest = seeds.clusters[max(seeds.asked, key=needs.__getitem__)]
+    name, names = (
+        ("taught", place.study.id),
+        {seeds.clusters[at].key: one for at, one in seeds.asked.items()},
+    )
     with st.container(horizontal=True, vertical_alignment="center"):
         hidden = {"label_visibility": "collapsed", "width": 260}
         if (key := place.tab.kept.get(name)) not in names:
@@ -113,7 +117,7 @@ def _chosen_cluster(place: Place, tutor: Tutor) -> int:
         saved(st.selectbox, "Cluster", key, choose, options=names, scope=(name, key), **hidden)
         keys, at = list(names), seeds.position_of[key]
         for label, step, shortcut in (("Previous", -1, "Shift+Left"), ("Next", 1, "Shift+Right")):
-            go = partial(place.tab.kept.update, {name: keys[(at + step) % len(keys)]})
+            go = partial(place.tab.kept.update, {name: keys[(keys.index(key) + step) % len(keys)]})
             button(label, go, shortcut=shortcut, type="tertiary", key=f"repeatable-{label}")
         if max(needs):
             quiet(tag("b", neediest.name), " needs answers most.")
@@ -140,9 +144,10 @@ def _standings(tutor: Tutor, chosen: int) -> None:
     others = (
         block(
             "row",
-            span("quiet", count.name),
+            span("quiet", count.label),
             span("quiet", "settled" if one.settled else counted(one.answers, "answer")),
         )
         for count, one in zip(tally.counts, tutor.standings, strict=False)
+        if count.position in tally.result.seeds.asked
     )
     show(*others)

@@ -7,18 +7,24 @@ import pandas as pd
 import streamlit as st
 
 from pages.shared.inputs import button, edited, saved
+from pages.shared.maps import followed_own_map
 from pages.shared.place import Place
+from pages.shared.suggestions import KINDS, kind_label
 from pages.shared.text import block, literal, quiet, show, tag
+from pages.shared.widgets import chart
 from sd2c_core.analysis.examples import snippet
 from sd2c_core.analysis.groups import values_of
 from sd2c_core.base.errors import SD2CError
+from sd2c_core.models.run import MapOptions
 from sd2c_core.reading.corpus import as_text
+from sd2c_core.reporting.map_figure import Colouring, map_figure, region_labels
 from sd2c_core.seeds.syntax import format_words, parse_words
 from sd2c_core.text.cleaning import cleaned_texts
 from sd2c_core.text.documents import NO_WORDS, NON_ANSWER, SKIPPED
 from sd2c_core.text.languages import LANGUAGES
 from sd2c_core.text.non_answers import repeated_answers
 from sd2c_core.workspace.collection import Collection
+from sd2c_core.workspace.shown import Shown
 
 _CLEANING = {
     "clean_html": "HTML",
@@ -73,11 +79,12 @@ def how_to_read(place: Place) -> None:
     for note in collection.about.notes:
         quiet(note)
     head = collection.table.head(200)
-    st.dataframe(
-        pd.DataFrame({name: as_text(head[name]).to_pylist() for name in columns}),
-        hide_index=True,
-        height=280,
-    )
+    left, right = st.columns(2) if detected else (st.container(), None)
+    cells = {name: as_text(head[name]).to_pylist() for name in columns}
+    left.dataframe(pd.DataFrame(cells), hide_index=True, height=400)
+    if right:
+        with right:
+            _small_map(place)
     parts = {
         "Rows": _rows,
         "Non-answers": _non_answers,
@@ -119,8 +126,28 @@ def _what_was_read(place: Place) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         for label, number in figures.items():
             st.metric(label, f"{number:,}")
-        if st.button("Next: seeds", type="primary", icon=":material/arrow_forward:"):
+        if st.button("Explore the map", type="primary", icon=":material/scatter_plot:"):
+            st.switch_page("pages/explore.py")
+        if st.button("Next: seeds", icon=":material/arrow_forward:"):
             st.switch_page("pages/seeds.py")
+    saved(
+        st.radio,
+        kind_label(place),
+        place.collection.kind,
+        place.study.set_kind,
+        options=KINDS,
+        scope=place.collection.id,
+        horizontal=True,
+        help="It decides how clusters are suggested, and whether results open on mentions.",
+    )
+
+
+def _small_map(place: Place) -> None:
+    own = followed_own_map(place, place.study.inputs, MapOptions())
+    shown = Shown.unsorted(place.study)
+    groups, texts = Colouring.by_cluster(shown.labelling, [[]]), shown.features.documents.texts
+    figure = map_figure(own.coordinates, groups, region_labels(own.regions), texts, pixels=520)
+    chart(figure.update_layout(height=400), "own-map")
 
 
 def _rows(place: Place) -> None:

@@ -64,7 +64,7 @@ def _moved(place: Place, earlier: Run) -> None:
     movement, later = comparing.movement(earlier, result.tally), result.run
     st.subheader(f"{counted(movement.rows_moved, 'document')} moved to another main cluster")
     if result.tally.mentions:
-        changed = comparing.rows_changed(earlier, result.tally)
+        changed = comparing.change(earlier, result.tally).rows
         quiet(f"The mentions of {counted(changed, 'document')} changed.")
     if not movement.rows_moved:
         return
@@ -81,4 +81,4 @@ def _moved(place: Place, earlier: Run) -> None:
         )
         moved = movement.documents[(movement.before == before) & (movement.after == after)]
         with st.container(height=420, border=False):
-            document_list(place, moved, [])
+            document_list(place, result, moved, [])

@@ -6,19 +6,19 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from pages.panels.explore.focus import Focus
 from pages.shared.answers import answer, take_back, ways_back
 from pages.shared.inputs import button
-from pages.shared.place import Place
 from pages.shared.text import quiet
 from sd2c_core.analysis.examples import snippet
-from sd2c_core.base.arrays import Array
 from sd2c_core.base.errors import counted
 
 ROWS = 200
 
 
-def mentions_grid(place: Place, documents: Array) -> None:
-    result, pages = place.result, max(-(-len(documents) // ROWS), 1)
+def mentions_grid(focus: Focus) -> None:
+    place, result, documents = focus.place, focus.shown, focus.documents
+    pages, names = max(-(-len(documents) // ROWS), 1), result.labelling.seeds.asked
     quiet("The documents that you searched for or selected. Only the ticks you change are answers.")
     listed, controls = st.container(), st.container(horizontal=True, vertical_alignment="bottom")
     number = 1
@@ -26,10 +26,11 @@ def mentions_grid(place: Place, documents: Array) -> None:
         label = f"Page, of {pages:,}"
         number = controls.number_input(label, 1, pages, key=f"grid-page-{pages}", width=150)
     shown = documents[(number - 1) * ROWS : number * ROWS]
-    before, names = result.run.assignment.mentions[shown], result.run.seeds.names
-    table = pd.DataFrame(before).rename(columns=str)
+    asked = list(names)
+    before = result.labelling.assignment.mentions[shown][:, asked]
+    table = pd.DataFrame(before, columns=list(map(str, asked)))
     table.insert(0, "text", [snippet(result.text(document), 600) for document in shown])
-    columns = {str(at): st.column_config.CheckboxColumn(name) for at, name in enumerate(names)}
+    columns = {str(at): st.column_config.CheckboxColumn(name) for at, name in names.items()}
     text = st.column_config.TextColumn("Document", width="large", disabled=True, pinned=True)
     edited = listed.data_editor(
         table,
@@ -38,20 +39,22 @@ def mentions_grid(place: Place, documents: Array) -> None:
         key=f"grid-{hash((shown.tobytes(), before.tobytes()))}",
     )
     after = edited.iloc[:, 1:].to_numpy(bool)
-    said = {(shown[row], at): bool(after[row, at]) for row, at in np.argwhere(after != before)}
+    said = {
+        (shown[row], asked[at]): bool(after[row, at]) for row, at in np.argwhere(after != before)
+    }
     with controls:
         label = f"Save {counted(len(said), 'change')}"
-        button(label, partial(answer, place, said), type="primary", disabled=not said)
+        button(label, partial(answer, place, result, said), type="primary", disabled=not said)
         button("Undo my last answers", partial(take_back, place), disabled=not ways_back(place))
         if len(documents):
-            _for_all(place, documents)
+            _for_all(focus)
 
 
-def _for_all(place: Place, documents: Array) -> None:
-    names = place.result.run.seeds.names
+def _for_all(focus: Focus) -> None:
+    documents, names = focus.documents, focus.shown.labelling.seeds.asked
     at = st.selectbox(
         f"Or say for all {len(documents):,}",
-        range(len(names)),
+        list(names),
         None,
         names.__getitem__,
         placeholder="Choose a cluster",
@@ -59,4 +62,9 @@ def _for_all(place: Place, documents: Array) -> None:
     )
     for label, yes in (("They mention it", True), ("They do not", False)):
         said = {} if at is None else {(document, at): yes for document in documents.tolist()}
-        button(label, partial(answer, place, said), disabled=at is None, key=f"all-{yes}-{at}")
+        button(
+            label,
+            partial(answer, focus.place, focus.shown, said),
+            disabled=at is None,
+            key=f"all-{yes}-{at}",
+        )

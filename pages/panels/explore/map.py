@@ -1,110 +1,131 @@
-"""The map with its search and options, and the list of clusters beside it."""
+"""The map, trained or the collection's own, and selecting on it."""
 
-from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 import streamlit as st
 
-from pages.shared.downloads import table_download
+from pages.panels.explore.focus import Focus, clear, select
 from pages.shared.inputs import kept, saved
-from pages.shared.jobs import follow_map
-from pages.shared.place import Place
-from pages.shared.text import show
-from pages.shared.widgets import chart, cluster_list, image_format
+from pages.shared.maps import follow_map, followed_own_map
+from pages.shared.text import quiet
+from pages.shared.widgets import chart, image_format
 from sd2c_core.analysis.groups import segments
 from sd2c_core.analysis.maps import inside_polygon
+from sd2c_core.analysis.own_map import Region
 from sd2c_core.base.arrays import Array
 from sd2c_core.base.errors import only
 from sd2c_core.models.run import MapOptions
-from sd2c_core.reporting.map_figure import MOST_DRAWN, Colouring, display_names, map_figure
+from sd2c_core.reporting.map_figure import (
+    MOST_DRAWN,
+    Colouring,
+    cluster_labels,
+    map_figure,
+    region_labels,
+)
 
-HEIGHT = 620
-
-
-@dataclass(frozen=True)
-class Focus:
-    """The documents that the user is looking at."""
-
-    documents: Array
-    how: str
-    """Empty when that is all of them."""
-    clusters: list[int]
+_PIXELS = 520
+_MAPS = {"trained": "Trained map", "own": "The collection's own"}
 
 
-def map_panel(place: Place) -> Focus:
-    result = place.result
-    run, tally = result.run, result.tally
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        hint = "A word, a phrase or wild*"
-        query = st.text_input("Search", placeholder=hint, icon=":material/search:")
-        shown = run.names if tally.mentions else display_names(run)
-        names = {count.position: shown[count.position] for count in tally.counts}
-        picked = "clusters", place.study.id, tuple(run.names)
-        clusters = kept(st.multiselect, "Clusters", picked, [], options=names, placeholder="All")
-        with st.popover("Map", icon=":material/tune:"):
-            colouring, options = _colouring(place), _map_options(place)
+def map_panel(focus: Focus) -> None:
+    place, shown = focus.place, focus.shown
+    with st.container(horizontal=True, vertical_alignment="center"):
+        is_trained = _is_trained_map(focus)
+        with st.popover("Map options", icon=":material/tune:", type="tertiary"):
+            column = st.selectbox("Colour by", shown.other_columns, None, placeholder="Cluster")
+            options = _map_options(focus)
             image_format()
-        table_download(result, "Download the table", ".csv")
-    with st.spinner("Reading the documents…"):
-        texts, lit = result.features.documents.texts, result.found(query, clusters)
-
-    left, right = st.columns([2.5, 1], gap="medium")
-    with left:
+    regions = None
+    if is_trained:
         follow_map(place, options)
-        drawn = result.coordinates(options)
-        coordinates = run.coordinates if drawn is None else drawn
-        assert coordinates is not None
-        figure = map_figure(run, texts, coordinates, colouring, lit, HEIGHT)
-        flat = coordinates.shape[1] == 2
-        event = chart(
-            figure.update_layout(dragmode="lasso" if flat else "orbit"),
-            f"map-{run.id}",
-            on_select="rerun",
-            selection_mode=("box", "lasso"),
-        )
-        by_cluster = "" if colouring else ", in the colour of its main cluster"
-        caption = [f"Each dot is a document{by_cluster}; similar ones lie together."]
-        caption += only(flat, "Draw a loop around some to read them.")
-        caption += only(
-            len(lit) > MOST_DRAWN, f"A random {MOST_DRAWN:,} are drawn; counts cover all."
-        )
-        st.caption(" ".join(caption))
-    with right.container(height=HEIGHT + 30, border=False):
-        show(*cluster_list(result))
-
-    if flat and (inside := _selected(event.selection, coordinates)) is not None:
-        return Focus(np.flatnonzero(lit & inside), "selected", clusters)
-    return Focus(np.flatnonzero(lit), "" if lit.all() else "found", clusters)
-
-
-def _selected(selection: Any, coordinates: Array) -> Array | None:
-    shapes = [(shape["x"], shape["y"]) for shape in selection.lasso]
-    shapes += [([*box["x"], *box["x"][::-1]], np.repeat(box["y"], 2)) for box in selection.box]
-    inside = np.zeros(len(coordinates), bool)
-    for xs, ys in shapes:
-        inside[inside_polygon(coordinates, list(xs), list(ys))] = True
-    return inside if shapes else None
-
-
-def _colouring(place: Place) -> Colouring | None:
-    result = place.result
-    column = st.selectbox("Colour by", result.other_columns, None, placeholder="Cluster")
-    return (
-        None if column is None else Colouring.by_rows(result.tally, segments(result.table[column]))
+        drawn = place.result.coordinates(options)
+        places = place.result.run.coordinates if drawn is None else drawn
+    else:
+        own = followed_own_map(place, shown.inputs, options)
+        places, regions = own.coordinates, own.regions
+    assert places is not None
+    places = places[: len(focus.lit)]
+    figure, key = _figure(focus, places, regions, column)
+    chart(
+        figure,
+        key,
+        on_select=partial(_take_selection, focus, places, key),
+        selection_mode=("box", "lasso"),
+        height="stretch",
     )
+    has_colours = shown.labelling.seeds.clusters and not column
+    caption = [
+        f"A dot is a document{', in the colour of its main cluster' if has_colours else ''}."
+    ]
+    caption.append("Training pulls each cluster together." if is_trained else "No seed shaped it.")
+    caption += only(places.shape[1] == 2, "Draw a loop to select.")
+    caption += only(len(places) > MOST_DRAWN, f"A random {MOST_DRAWN:,} are drawn.")
+    quiet(" ".join(caption))
 
 
-def _map_options(place: Place) -> MapOptions:
-    result, held = place.result, place.tab.kept
-    name = "map", place.collection.id
+def _is_trained_map(focus: Focus) -> bool:
+    place, ids = focus.place, focus.shown.features.documents.ids
+    if not place.run_id or not np.array_equal(place.result.run.document_ids, ids):
+        st.markdown("**The collection's own map**", width="content")
+        return False
+    look = {"horizontal": True, "label_visibility": "collapsed", "width": "content"}
+    name = "which map", place.study.id
+    return kept(st.radio, "Which map", name, "trained", options=_MAPS, **look) == "trained"
+
+
+def _figure(
+    focus: Focus, places: Array, regions: list[Region] | None, column: str | None
+) -> tuple[Any, str]:
+    """With its key. A changed figure is drawn from scratch, so a fresh lasso leaves it alone."""
+    shown, held, labelling = focus.shown, focus.place.tab.kept, focus.shown.labelling
+    marks = places, focus.found, labelling.assignment.cluster
+    source = [hash(array.tobytes()) for array in marks], labelling.names, labelling.seeds, column
+    selected = focus.selection.number if focus.selection else None
+    last_source, shows, figure, key = held.get("figure", (None, None, None, ""))
+    if (last_source, shows) != (source, selected) or not _is_on_screen(key, selected):
+        by_cluster = Colouring.by_cluster(labelling, shown.top_words)
+        groups = by_cluster
+        if column:
+            groups = Colouring.by_rows(shown.tally, segments(shown.table[column]))
+        labels = region_labels(regions or [])
+        if regions is None:
+            labels = cluster_labels(labelling, by_cluster, places)
+        texts = shown.features.documents.texts
+        figure = map_figure(places, groups, labels, texts, focus.lit, _PIXELS)
+        figure.layout.dragmode = "lasso" if places.shape[1] == 2 else "orbit"
+        key = f"map-{next(focus.place.tab.numbers)}"
+        held["figure"], held["figure is whole"] = (source, selected, figure, key), selected is None
+    return figure, key
+
+
+def _is_on_screen(key: str, selected: int | None) -> bool:
+    """A lasso lives in the browser, and is gone when the user comes back from another page."""
+    return selected is None or key in st.session_state
+
+
+def _take_selection(focus: Focus, places: Array, key: str) -> None:
+    place, drawn = focus.place, st.session_state[key].selection
+    shapes = [(shape["x"], shape["y"]) for shape in drawn.lasso]
+    shapes += [([*box["x"], *box["x"][::-1]], np.repeat(box["y"], 2)) for box in drawn.box]
+    clear(place, "selection")
+    number = None
+    if shapes:
+        inside = np.concatenate([inside_polygon(places, list(xs), list(ys)) for xs, ys in shapes])
+        select(place, focus.shown.labelling.document_ids[inside], "Selection")
+        number = focus.selection and focus.selection.number
+    if place.tab.kept["figure is whole"]:  # then the browser has dimmed the rest by itself
+        source, _, figure, key = place.tab.kept["figure"]
+        place.tab.kept["figure"] = source, number, figure, key
+
+
+def _map_options(focus: Focus) -> MapOptions:
+    held, name = focus.place.tab.kept, ("map", focus.place.collection.id)
     options: MapOptions = held.get(name, MapOptions())
 
     def change(field: str, value: object) -> None:
-        """Asking again after a cancel starts a new job."""
-        held[name] = new = MapOptions(**{**vars(held.get(name, options)), field: value})
-        if result.coordinates(new) is None:
-            place.work.draw_map(result.run, new)
+        held[name] = MapOptions(**{**vars(held.get(name, options)), field: value})
 
     def slider(label: str, field: str, steps: list[float]) -> None:
         def widget(label: str, **more: Any) -> Any:

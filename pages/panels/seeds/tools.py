@@ -1,45 +1,44 @@
-"""The Seeds page's tools: undo, suggest, leftovers, the codebook, and a new cluster."""
+"""The Seeds page's tools: leftovers, the codebook, and a new cluster."""
 
-from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
 
+from pages.panels.seeds.rows import picked_name
 from pages.shared.inputs import button, error_near, kept, saved, upload
 from pages.shared.place import Place
 from pages.shared.seed_words import codebook_downloads
-from pages.shared.tab import Click, Question
-from pages.shared.text import literal
-from sd2c_core.analysis.examples import snippet
-from sd2c_core.base.errors import counted
+from pages.shared.steps import redo_button, undo_button
+from pages.shared.suggestions import replace_clusters, suggestion_buttons
 from sd2c_core.base.settings import MAX_CLUSTERS
 from sd2c_core.reading.codebook import seeds_in
-from sd2c_core.seeds.clusters import Seeds
 from sd2c_core.seeds.syntax import parse_words
-from sd2c_core.workspace.study import OfLocked, Study, WouldUnlock
+from sd2c_core.workspace.study import Study
 
-SEED_HELP = (
-    "Separate them with commas. "
-    "Two words make a phrase, deliver* is a wildcard, and -pizza excludes."
-)
+_SEED_HINT = "Its seed words, if you have any: late, tracking number, deliver*, -pizza (excludes)"
 
 
 def toolbar(place: Place) -> None:
     study = place.study
-    with st.container(horizontal=True, vertical_alignment="center"):
-        _step_button("Undo", "Undone", study.undo, study.next_step(-1))
-        _step_button("Redo", "Redone", study.redo, study.next_step(1))
-        _suggest(place)
-        with st.popover("Leftovers", icon=":material/filter_alt:"):
+
+    def replace(content: bytes, name: str) -> str | None:
+        new = seeds_in(content, name)
+        # A new key closes the popover, so that it covers neither a question nor the clusters.
+        place.tab.kept["codebooks"] = next(place.tab.numbers) + 1
+        return replace_clusters(place, new)
+
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="top"):
+        st.title("Seeds")
+        undo_button(study)
+        redo_button(study)
+        suggestion_buttons(place)
+        with st.popover("Leftovers"):
             _leftovers(study)
-        with st.popover("Codebook", icon=":material/table:", key=_closing(place, "book")):
+        with st.popover("Codebook", key=f"book-{place.tab.kept.get('codebooks', 0)}"):
             upload(
-                "Replace the clusters with a seeds file, CSV or Excel codebook",
-                "codebook",
-                lambda content, name: _replace(place, seeds_in(content, name)),
+                "Replace the clusters with a seeds file, CSV or Excel codebook", "codebook", replace
             )
             codebook_downloads(study.seeds)
-        st.space("stretch")
         button(
             "Train",
             place.work.train,
@@ -56,73 +55,15 @@ def new_cluster_form(place: Place) -> None:
     def add() -> None:
         study.add_cluster(held["new name"], parse_words(held["new words"]))
         held["new name"] = held["new words"] = ""
+        held[picked_name(place)] = str(study.seeds.clusters[-1].key)
 
-    with st.form("new-cluster"):
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            kept(st.text_input, "New cluster", "new name", "", placeholder="Delivery", width=240)
-            kept(
-                st.text_input,
-                "Its seed words",
-                "new words",
-                "",
-                help=SEED_HELP,
-                placeholder="late, courier, tracking number. Or leave this empty, for suggestions",
-            )
+    with st.form("new-cluster", border=False):
+        with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+            field = partial(kept, st.text_input, label_visibility="collapsed")
+            field("New cluster", "new name", "", placeholder="A new cluster's name", width=220)
+            field("Its seed words", "new words", "", placeholder=_SEED_HINT)
             button("Add cluster", add, near="new-cluster", widget=st.form_submit_button)
         error_near("new-cluster")
-
-
-def _step_button(
-    label: str, done: str, step: Callable[[], list[str]], changes: list[str] | None
-) -> None:
-    def take() -> str | None:
-        return f"{done}: {snippet('; '.join(taken), 160)}" if (taken := step()) else None
-
-    button(
-        label,
-        take,
-        icon=f":material/{label.lower()}:",
-        key=f"repeatable-{label}",
-        disabled=changes is None,
-        help=literal(snippet("; ".join(changes or ["Nothing"]), 160)),
-    )
-
-
-def _closing(place: Place, name: str) -> str:
-    """A popover's key. A new one closes it, so that it covers neither a question nor the cards."""
-    return f"{name}-{place.tab.kept.get('replacements', 0)}"
-
-
-def _replace(place: Place, new: Seeds, of_locked: OfLocked = "ask") -> str | None:
-    place.tab.kept["replacements"] = next(place.tab.numbers) + 1
-    try:
-        place.study.replace_clusters(new, of_locked)
-    except WouldUnlock as locks:
-        answers = {
-            "Keep what is locked": Click(partial(_replace, place, new, "keep")),
-            "Replace it too": Click(partial(_replace, place, new, "replace")),
-        }
-        place.tab.question = Question(f"{locks} Should the new clusters replace that too?", answers)
-        return None
-    return f"You now have {counted(len(place.study.seeds), 'cluster')}. Undo takes this back."
-
-
-def _suggest(place: Place) -> None:
-    study = place.study
-
-    def suggest() -> str | None:
-        return _replace(place, study.suggested_clusters(place.tab.kept.get("how many")))
-
-    if not study.seeds.clusters:
-        button("Suggest clusters", suggest, icon=":material/lightbulb:")
-        return
-    with st.popover("Suggest clusters", icon=":material/lightbulb:", key=_closing(place, "ideas")):
-        limits = {"min_value": 1, "max_value": MAX_CLUSTERS}
-        kept(
-            st.number_input, "How many", "how many", None, placeholder="Let SD2C propose", **limits
-        )
-        button("Replace my clusters", suggest, near="suggest", help="Undo brings them back.")
-        error_near("suggest")
 
 
 def _leftovers(study: Study) -> None:

@@ -43,7 +43,7 @@ def next_months_file(place: Place) -> None:
             study = Study(other, other.run(source[1]).seed_set)
             place.work.apply(study.run(source[1]).model, sources[source], source)
             if not place.run_id:
-                place.study.count_mentions(study.seed_set.counts_mentions)
+                place.study.count_mentions(study.counts_mentions)
         elif file:
             place.work.apply(unpack_model(file.getvalue(), file.name), file.name, None)
 
@@ -66,7 +66,7 @@ def _run_if_kept(place: Place, collection: str, run: str) -> Run | None:
 def _side_by_side(place: Place, now: Run, asked: Application) -> None:
     if not place.run_id:
         count_switch(place.study)
-    mentions = place.study.seed_set.counts_mentions
+    mentions = place.study.counts_mentions
     earlier = _run_if_kept(place, *asked.source) if asked.source else None
     tally = Tally.of(now, mentions)
     shares = side_by_side(Tally.of(earlier or now, mentions), tally)

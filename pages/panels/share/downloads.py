@@ -8,7 +8,8 @@ from pages.shared.downloads import table_download
 from pages.shared.seed_words import codebook_downloads
 from pages.shared.text import literal, warnings
 from sd2c_core.workspace.projects import export_project
-from sd2c_core.workspace.result import Result, file_stem
+from sd2c_core.workspace.result import Result
+from sd2c_core.workspace.shown import file_stem
 
 _FORMATS = {"Excel": ".xlsx", "CSV": ".csv", "Parquet": ".parquet"}
 _download = partial(st.download_button, icon=":material/download:", on_click="ignore")

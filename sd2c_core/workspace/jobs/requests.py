@@ -6,7 +6,7 @@ A request holds a copy of its inputs, so that editing on does not change a job t
 from dataclasses import dataclass
 from typing import Literal
 
-from sd2c_core.base.settings import Settings
+from sd2c_core.base.settings import Settings, TextSettings
 from sd2c_core.models.run import Inputs, MapOptions
 from sd2c_core.reading.corpus import View
 
@@ -51,6 +51,15 @@ class MapDrawing:
 
 
 @dataclass(frozen=True)
+class OwnMapDrawing:
+    collection: str
+    view: View
+    text: TextSettings
+    options: MapOptions
+    kind: Literal["own map"] = "own map"
+
+
+@dataclass(frozen=True)
 class Restarts:
     collection: str
     run: str
@@ -69,4 +78,4 @@ class Application:
     kind: Literal["apply"] = "apply"
 
 
-Request = Training | Encoding | Evaluation | MapDrawing | Restarts | Application
+Request = Training | Encoding | Evaluation | MapDrawing | OwnMapDrawing | Restarts | Application

@@ -25,6 +25,7 @@ from sd2c_core.workspace.history import History
 from sd2c_core.workspace.jobs import requests
 from sd2c_core.workspace.jobs.queue import Job, Queue
 from sd2c_core.workspace.jobs.warming import umap_is_compiled
+from sd2c_core.workspace.own_maps import draw_own_map
 from sd2c_core.workspace.runs import save_map, save_stability
 from sd2c_core.workspace.seed_sets import Step
 from sd2c_core.workspace.study import Study
@@ -44,6 +45,10 @@ def perform(job: Job[requests.Request], queue: Queue, listener: Listener) -> dic
             return _evaluate(request, collection, listener)
         case requests.MapDrawing():
             return _draw_map(request, collection, listener)
+        case requests.OwnMapDrawing():
+            listener(Progress("Drawing the map"))
+            draw_own_map(collection, request)
+            return {}
         case requests.Restarts():
             return _restart(request, collection, listener)
     if run.map_kind == PROVISIONAL:
@@ -54,12 +59,14 @@ def perform(job: Job[requests.Request], queue: Queue, listener: Listener) -> dic
 def _train(request: requests.Training, collection: Collection, listener: Listener) -> Run:
     inputs = request.inputs
     features = collection.features(inputs.view, inputs.settings.text)
-    parent = Study(collection, request.seed_set).parent_for(inputs.seeds, request.restored_run)
+    study = Study(collection, request.seed_set)
+    parent = study.parent_for(inputs.seeds, request.restored_run)
     run = pipeline.train(
         features, inputs.seeds, inputs.settings, parent, collection.cache, listener
     )
     run = _described(run.on(inputs.view), features, parent, listener)
     with collection.locked():
+        study.count_mentions(study.counts_mentions)  # a guess must not change under a result
         run = collection.add_run(
             replace(run, seed_set=request.seed_set, parent=parent.id if parent else "")
         )

@@ -67,9 +67,11 @@ def carry_out(job: Job[Request], queue: Queue) -> None:
 
 
 def next_job(queue: Queue) -> Job[Request] | None:
-    """A map waits until UMAP is compiled, so that no training waits behind it."""
-    waiting = (job for job in queue.jobs() if job.status().state == WAITING)
-    return next((job for job in waiting if job.request.kind != "map" or umap_is_compiled()), None)
+    """Maps come last, and wait until UMAP is compiled, so that no training waits behind one."""
+    waiting = [job for job in queue.jobs() if job.status().state == WAITING]
+    maps = [job for job in waiting if job.request.kind in ("map", "own map")]
+    others = [job for job in waiting if job not in maps]
+    return next(iter(others + (maps[::-1] if umap_is_compiled() else [])), None)
 
 
 def work(queue: Queue) -> None:

@@ -1,4 +1,4 @@
-"""A cluster's options: strictness, note, lock, merge, split and remove."""
+"""A cluster's options: strictness, note, lock, parent, merge, split and remove."""
 
 from functools import partial
 from typing import Any
@@ -9,7 +9,8 @@ from pages.shared.inputs import button, error_near, kept, saved
 from pages.shared.place import Place
 from sd2c_core.base.errors import counted, quoted
 from sd2c_core.models.run import Inputs
-from sd2c_core.seeds.clusters import Cluster, is_exclusion
+from sd2c_core.seeds.clusters import Cluster, Seeds, is_exclusion
+from sd2c_core.workspace.proposing import Proposing
 from sd2c_core.workspace.study import Study
 
 _STRICTNESS = {
@@ -24,8 +25,9 @@ _STRICTNESS = {
 
 def cluster_options(place: Place, inputs: Inputs, cluster: Cluster) -> None:
     study, key = place.study, cluster.key
-    scope = study.id, key
-    if inputs.settings.is_guided:
+    scope, seeds = (study.id, key), inputs.seeds
+    at = seeds.position_of[key]
+    if inputs.settings.is_guided and at in seeds.found_positions:
         _strictness(study, inputs, cluster)
     saved(
         st.text_input,
@@ -42,16 +44,45 @@ def cluster_options(place: Place, inputs: Inputs, cluster: Cluster) -> None:
         scope=scope,
         disabled=not (cluster.locked or study.can_lock(key)),
     )
+    if at not in seeds.children:
+        _parent_and_merge(study, seeds, cluster)
+    _split_and_remove(place, cluster, inputs.settings.is_guided and at not in seeds.children)
+
+
+def _parent_and_merge(study: Study, seeds: Seeds, cluster: Cluster) -> None:
+    key, scope = cluster.key, (study.id, cluster.key)
+    tops = [other.name for other in seeds.clusters if not other.parent and other.key != key]
+    saved(
+        st.selectbox,
+        "Stands under",
+        cluster.parent,
+        partial(_set_parent, study, key),
+        options={"": "No parent"} | {name: name for name in tops},
+        accept_new_options=True,
+        help="Type a new name for a parent that adds up the clusters under it.",
+        scope=scope,
+        disabled=cluster.locked,
+    )
+    others = (seeds.clusters[at] for at in seeds.asked)
     saved(
         st.selectbox,
         "Merge into",
         None,
         partial(_merge, study, cluster),
-        options={other.key: other.name for other in inputs.seeds.clusters if other.key != key},
+        options={other.key: other.name for other in others if other.key != key},
         placeholder="Choose a cluster",
         scope=scope,
         disabled=cluster.locked,
     )
+
+
+def _split_and_remove(place: Place, cluster: Cluster, can_split: bool) -> None:
+    study, key = place.study, cluster.key
+    scope = study.id, key
+
+    def split() -> str:
+        new = Proposing(study).split(key, place.tab.kept["parts", scope])
+        return f'{quoted(new)} now stand under "{cluster.parent or cluster.name}".'
 
     def remove() -> str:
         study.remove(key)
@@ -59,13 +90,9 @@ def cluster_options(place: Place, inputs: Inputs, cluster: Cluster) -> None:
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         act = partial(button, near=f"options-{key}", disabled=cluster.locked)
-        if inputs.settings.is_guided:
+        if can_split:
             kept(st.number_input, "Parts", ("parts", scope), 2, min_value=2, max_value=10, width=90)
-            act(
-                "Split",
-                lambda: study.split(key, place.tab.kept["parts", scope]),
-                key=f"split-{key}",
-            )
+            act("Split", split, key=f"split-{key}")
         act("Remove", remove, key=f"remove-{key}", icon=":material/delete:")
     error_near(f"options-{key}")
 
@@ -85,6 +112,14 @@ def _strictness(study: Study, inputs: Inputs, cluster: Cluster) -> None:
         scope=(study.id, cluster.key),
         disabled=cluster.locked,
     )
+
+
+def _set_parent(study: Study, key: int, name: str | None) -> str | None:
+    study.set_parent(key, name or "")
+    seeds = study.seeds
+    if seeds.position_of[key] not in seeds.parts:
+        return None
+    return f'"{name}" has seeds of its own, so the clusters under it share out its documents.'
 
 
 def _merge(study: Study, cluster: Cluster, into: int) -> str:

@@ -1,0 +1,42 @@
+"""Seeds that have nothing in common. Training makes an island even of those."""
+
+import numpy as np
+
+from sd2c_core.base.arrays import Array, unit
+from sd2c_core.features.features import Features
+from sd2c_core.features.term_vectors import term_vectors
+from sd2c_core.seeds.clusters import Seeds
+from sd2c_core.seeds.matching import find, pattern_of
+
+NOTHING_IN_COMMON = (
+    "Its seeds seem to have nothing in common. Its island on the trained map may be the "
+    "training's doing."
+)
+_FEWEST_SEEDS = 3
+"""Two words of one theme are too often unlike."""
+_LEAST_LIKENESS = 0.035
+_OCCURRENCES = 50
+
+
+def unrelated_seeds(features: Features, seeds: Seeds) -> list[bool]:
+    """For each cluster: by its seeds' meaning, and by their company in these texts."""
+    tokens, views = features.tokens, [term_vectors(features), term_vectors(features, False)]
+    column_of_form = tokens.columns_of_forms(features.vocabulary.terms)
+
+    def unrelated(words: tuple[str, ...]) -> bool:
+        patterns = [pattern_of(word, features.documents.settings) for word in words]
+        matched = (
+            np.unique(column_of_form[tokens.form[at[:_OCCURRENCES, None] + np.arange(len(one))]])
+            for one, at in zip(patterns, find(tokens, patterns), strict=True)
+        )
+        known = (terms[(terms >= 0) & (terms < len(views[0]))] for terms in matched)
+        if len(usable := [terms for terms in known if len(terms)]) < _FEWEST_SEEDS:
+            return False
+        return bool(np.mean([_mean_cosine(view, usable) for view in views]) < _LEAST_LIKENESS)
+
+    return [unrelated(cluster.wanted) for cluster in seeds.clusters]
+
+
+def _mean_cosine(of_terms: Array, seeds: list[Array]) -> float:
+    vectors = unit(np.array([of_terms[terms].sum(axis=0) for terms in seeds]))
+    return float((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)].mean())

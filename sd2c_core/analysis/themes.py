@@ -1,0 +1,60 @@
+"""Groups of words by meaning, for a collection in which a document can hold several themes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sd2c_core.analysis.words import wording_of
+from sd2c_core.base.arrays import Array, Sparse, unit, with_values
+from sd2c_core.features.features import Features
+from sd2c_core.features.term_vectors import specificity, term_vectors
+from sd2c_core.text.passages import Passages, split_passages
+
+_WORDS_GROUPED = 400
+_FARTHEST_IN_A_GROUP = 0.8
+_UNFOCUSED_PASSAGES = 5
+"""Added to each word's, so that a rare word does not look focused by chance."""
+_MOST_PASSAGES = 100_000
+
+
+@dataclass(frozen=True)
+class PassageWords:
+    """The sample's passages, and their words."""
+
+    passages: Passages
+    weights: Sparse
+    """(passages, terms) tf-idf."""
+
+
+def passages_of(features: Features) -> PassageWords:
+    def read() -> PassageWords:
+        documents = features.documents
+        passages = split_passages(documents.texts[: len(features)], documents.settings)
+        counts = passages.part.tokens.counts(features.vocabulary.terms)
+        return PassageWords(passages, features.vocabulary.weigh(counts)[0])
+
+    return features.remembered("passage words", None, read)
+
+
+def word_groups(features: Features, among: Array | None = None) -> list[list[str]]:
+    """The weightiest group first, and in each its weightiest word. `among` picks passages."""
+    from scipy.cluster.hierarchy import fcluster, linkage
+
+    read, vectors = passages_of(features), term_vectors(features)
+    rows = np.arange(read.weights.shape[0]) if among is None else np.flatnonzero(among)
+    weights = read.weights[rows[:_MOST_PASSAGES]][:, : len(vectors)]
+    meanings = unit(weights @ vectors)
+    meanings = unit(meanings - meanings.sum(axis=0) / max(len(meanings), 1))
+    holds = with_values(weights, np.ones(weights.nnz))
+    sums, holding = holds.T @ meanings, holds.sum(axis=0)
+    focus = np.linalg.norm(sums, axis=1) / (holding + _UNFOCUSED_PASSAGES)
+
+    usable = wording_of(features).telling[: len(vectors)] & vectors.any(axis=1) & (holding > 1)
+    weight = focus**2 * holding * specificity(features) * usable
+    terms = np.argsort(-weight, kind="stable")[: min(usable.sum(), _WORDS_GROUPED)]
+    if len(terms) < 2:
+        return [[features.spellings[term]] for term in terms]
+    tree = linkage(vectors[terms] + unit(sums[terms]), "average", "cosine")
+    group = fcluster(tree, _FARTHEST_IN_A_GROUP, "distance") - 1
+    ranked = np.argsort(-np.bincount(group, weight[terms]), kind="stable")
+    return [[features.spellings[term] for term in terms[group == one]] for one in ranked]

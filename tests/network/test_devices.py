@@ -1,0 +1,48 @@
+"""Whole runs on each device. They need no download."""
+
+import numpy as np
+import pytest
+import torch
+from tickets import FILLER, SEEDS, THEMES, fit, tickets
+
+from sd2c_core.base.progress import unheard
+from sd2c_core.features.sentences import SentenceEncoder
+
+needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA GPU")
+pytestmark = [pytest.mark.cuda, needs_cuda]
+
+
+@pytest.fixture(scope="module")
+def untrained_encoder(tmp_path_factory):
+    from transformers import BertConfig, BertModel, BertTokenizerFast
+
+    folder = tmp_path_factory.mktemp("encoder")
+    words = "[PAD] [UNK] [CLS] [SEP] [MASK]".split() + " ".join(THEMES.values()).split() + FILLER
+    (folder / "vocab.txt").write_text("\n".join(dict.fromkeys(words)))
+    BertTokenizerFast.from_pretrained(folder).save_pretrained(folder)
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 48, "intermediate_size": 96, "num_hidden_layers": 2}
+    BertModel(BertConfig(vocab_size=len(words), **sizes)).save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.mark.parametrize(("precision", "tolerance"), [("auto", 1e-5), ("bfloat16", 3e-2)])
+def test_a_sentence_encoder_gives_the_cpus_vectors(untrained_encoder, table, precision, tolerance):
+    def vectors(device, precision):
+        encoder = SentenceEncoder.open(untrained_encoder, device, precision, unheard)
+        return encoder.encode(list(table["text"]))
+
+    wanted = vectors("cpu", "float32")
+    assert wanted.std(axis=0).mean() > 0.02
+    np.testing.assert_allclose(vectors("cuda", precision), wanted, atol=tolerance)
+
+
+@pytest.mark.parametrize("method", ["guided", "doc-c", "rep-e", "doc-rep"])
+def test_the_gpu_is_chosen_and_sorts_rightly_and_alike_each_time(method):
+    table = tickets(40, tuple(SEEDS))
+    small = {"pretrain_epochs": 60, "epochs": 5, "hidden": "64,64", "batch_size": 32}
+    small |= {"vector_epochs": 300, "vector_size": 20}
+    first, second = (fit(table["text"], method=method, **small) for _ in range(2))
+    assert first.device.startswith("CUDA GPU")
+    assert (first.row_clusters == table["label"]).mean() > 0.9
+    np.testing.assert_array_equal(first.embeddings, second.embeddings)
