@@ -3,20 +3,18 @@
 import streamlit as st
 
 from pages.panels.explore.clusters import clusters_panel
-from pages.panels.explore.focus import Focus, name_of
+from pages.panels.explore.focus import Focus
 from pages.panels.explore.grid import mentions_grid
 from pages.panels.explore.header import header
 from pages.panels.explore.map import map_panel
 from pages.panels.explore.reading import reading_panel
 from pages.shared.frame import page
 from pages.shared.jobs import follow_training
-from pages.shared.picks import take_pick
 from pages.shared.previewing import last_preview
 from pages.shared.shares import shares_panel
-from pages.shared.suggestions import suggest_if_asked
+from pages.shared.widgets import load_plotly
 
-with page("Explore") as place:
-    take_pick(name_of(place, "picked"), toggles=True)
+with page("Explore", fills_window=True) as place:
     if not place.run_id and place.work.is_training and not last_preview(place):
         st.title("Explore")
         follow_training(place)
@@ -26,7 +24,7 @@ with page("Explore") as place:
         place.read_documents()
         focus = Focus.of(place)
     panel = header(focus)
-    # Under another panel the map is only hidden, since drawing it again takes long.
+    # Under another panel the map is only hidden, and so keeps its zoom.
     with st.container(key="loop"):
         left, middle, right = st.columns([2, 1.05, 1.5])
         with left:
@@ -35,7 +33,7 @@ with page("Explore") as place:
             clusters_panel(focus)
         with right:
             reading_panel(focus)
+    load_plotly()
     if panel != "Map":
         with st.container(key="in-its-place"):
             shares_panel(focus.shown) if panel == "Shares" else mentions_grid(focus)
-    suggest_if_asked(place)

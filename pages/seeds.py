@@ -3,16 +3,13 @@
 import streamlit as st
 
 from pages.panels.seeds.details import details
-from pages.panels.seeds.rows import cluster_rows, picked_name, status_line
+from pages.panels.seeds.rows import cluster_rows, status_line
 from pages.panels.seeds.tools import new_cluster_form, toolbar
 from pages.shared.frame import page
 from pages.shared.jobs import follow_encoding
-from pages.shared.picks import take_pick
 from pages.shared.previewing import current_preview
-from pages.shared.suggestions import suggest_if_asked
 
-with page("Seeds") as place:
-    take_pick(picked_name(place))
+with page("Seeds", fills_window=True) as place:
     toolbar(place)
     new_cluster_form(place)
     if place.study.seeds.clusters:
@@ -33,4 +30,3 @@ with page("Seeds") as place:
             "Add a cluster with two or three words that its documents "
             "use, or start from **Suggest clusters**."
         )
-    suggest_if_asked(place)

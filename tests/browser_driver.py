@@ -109,8 +109,11 @@ class App:
         self.settle()
 
     def button(self, name, within=None):
-        found = (within or self.page).locator("button:visible")
-        return found.filter(has=self.page.get_by_text(name, exact=True)).first
+        found, named = (
+            (within or self.page).locator("button:visible"),
+            self.page.get_by_text(name, exact=True),
+        )
+        return found.filter(has=named).or_(found.and_(named)).first
 
     def click(self, name, within=None):
         self.button(name, within).click()
@@ -198,7 +201,7 @@ class App:
         return card
 
     def row(self, key):
-        return self.main.locator(f'[data-pick="{key}"]')
+        return self.main.locator(f'[data-link="{key}"]')
 
     def download(self, name):
         with self.page.expect_download() as started:
@@ -207,20 +210,33 @@ class App:
 
     @property
     def map(self):
-        return self.main.locator(".js-plotly-plot").first
+        return self.main.locator(".sd-map, .js-plotly-plot").first
+
+    @property
+    def map_labels(self):
+        return self.map.locator(".sd-map-labels > *, .annotation")
 
     def map_names(self):
-        self.map.locator(".annotation-text").first.wait_for()
-        return self.map.locator(".annotation-text").all_text_contents()
+        self.map_labels.locator("visible=true").first.wait_for()
+        return self.map_labels.all_text_contents()
+
+    def hover_a_dot(self):
+        """Gives its place. Names stand just above their dots."""
+        box = self.map_labels.first.bounding_box()
+        for down in range(0, 300, 5):
+            self.page.mouse.move(*(place := (box["x"] + box["width"] / 2, box["y"] + down)))
+            if self.map.locator(".sd-map-tip").is_visible():
+                return place
+        raise AssertionError("no dot under the first name")
 
     def lasso(self, name, radius=70):
         self.draw_loop(name, radius)
         self.settle()
 
     def draw_loop(self, name, radius):
-        box = self.map.locator(".annotation", has_text=name).first.bounding_box()
+        box = self.map_labels.filter(has_text=name).first.bounding_box()
         x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] + radius / 2
-        area = self.map.locator(".nsewdrag").bounding_box()
+        area = self.map.bounding_box()
         side = 1 if x < area["x"] + area["width"] / 2 else -1
         level = 1 if y < area["y"] + area["height"] / 2 else -1
         corners = [(1, 1), (-1, 1), (-1, -1), (1, -1), (1, 0.9)]

@@ -37,6 +37,7 @@ def test_a_result_is_kept_until_the_code_or_the_data_changes(data, tmp_path, cha
     [
         "accuracy --runs 1",
         "conversation",
+        "exploring",
         "feedback --only small --encoders auto",
         "teaching --users 1 --samples 2 --encoders auto",
         "published --runs 2 --methods nn --seeds typed",

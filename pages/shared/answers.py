@@ -19,10 +19,6 @@ def answer(place: Place, shown: Shown, said: Mapping[tuple[int, int], bool]) -> 
     ways_back(place).append(partial(answering.take_back, answering.answer(by_cluster)))
 
 
-def tick(place: Place, shown: Shown, document: int, before: list[int], after: list[int]) -> None:
-    answer(place, shown, {(document, at): at in after for at in set(before) ^ set(after)})
-
-
 def ways_back(place: Place) -> list[Callable[[], None]]:
     return place.tab.kept.setdefault(("answered", place.study.id), [])
 

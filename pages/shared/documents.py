@@ -4,16 +4,18 @@ from functools import partial
 
 import streamlit as st
 
-from pages.shared.answers import tick
+from pages.shared.answers import answer
 from pages.shared.headings import heading, targets
-from pages.shared.inputs import button, edited, kept
+from pages.shared.inputs import button, kept
+from pages.shared.links import link, menu
 from pages.shared.place import Place
-from pages.shared.reader import correct, open_reader
-from pages.shared.text import block, marked, show
+from pages.shared.reader import correct, reader
+from pages.shared.text import Html, block, marked, show
+from sd2c_core.analysis.excerpts import Excerpt
 from sd2c_core.base.arrays import Array
 from sd2c_core.workspace.shown import Shown
 
-PAGE = 6
+PAGE = 8
 
 
 def document_list(
@@ -27,33 +29,39 @@ def document_list(
 ) -> None:
     """`name` tells apart the lists of one page."""
     pages = -(-len(documents) // on_a_page)
-    listed, number = st.container(gap="xsmall"), 1
+    listed, number = st.container(), 1
     if pages > 1:
         number = st.pagination(pages, key=f"page-{name}-{pages}-{clusters}", max_visible_pages=5)
     on_page = documents[(number - 1) * on_a_page : number * on_a_page].tolist()
     wanted = [(document, shown.cluster_in_view(document, clusters)) for document in on_page]
-    for row, excerpt in enumerate(shown.excerpts(wanted, 260, searched)):
-        document, about = wanted[row]
-        with listed.container(gap="xxsmall", key=f"document-{name}-{row}"):
-            show(heading(shown, document, about), block("excerpt", marked(excerpt)))
-            with st.container(horizontal=True, vertical_alignment="center"):
-                if shown.labelling.seeds.clusters:
-                    _mention_ticks(place, shown, document, name)
-                if st.button("Open", key=f"open-{name}-{document}", type="tertiary"):
-                    open_reader(place, shown, document, about)
+    with listed:
+        found = zip(wanted, shown.excerpts(wanted, 260, searched), strict=True)
+        show(*(_document(place, shown, *one, excerpt) for one, excerpt in found))
 
 
-def _mention_ticks(place: Place, shown: Shown, document: int, name: str) -> None:
-    labelling = shown.labelling
-    edited(
-        st.multiselect,
-        "Mentions",
-        labelling.mentioned_by(document),
-        partial(tick, place, shown, document),
-        options=labelling.seeds.asked,
-        scope=(name, place.study.id, int(labelling.document_ids[document])),
-        placeholder="Mentions none",
-        label_visibility="collapsed",
+def _document(place: Place, shown: Shown, document: int, about: int, excerpt: Excerpt) -> Html:
+    labelling, id_ = shown.labelling, shown.labelling.document_ids[document]
+    mentioned, ticked, others = labelling.mentioned_by(document), [], {}
+    for at, name in labelling.seeds.asked.items():
+        token = f"{id_}-{labelling.seeds.clusters[at].key}-{at in mentioned}"
+        say = partial(answer, place, shown, {(document, at): at not in mentioned})
+        if at in mentioned:
+            ticked.append(
+                link("ticked", token, say, f"✓ {name}", title="Mentioned. Click to untick.")
+            )
+        else:
+            others[token] = name, say
+    opens = partial(
+        place.tab.open_dialog, "Document", partial(reader, place, shown, document, about)
+    )
+    ticks = block(
+        "ticks",
+        *ticked,
+        menu("+ mention", "Add a mention", others) if others else "",
+        link("open", f"open-{id_}", opens, "Open"),
+    )
+    return block(
+        "document", heading(shown, document, about), block("excerpt", marked(excerpt)), ticks
     )
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import streamlit as st
 
 from pages.shared.inputs import ask_if_needed, button, kept, saved
+from pages.shared.links import listen
 from pages.shared.place import Place
 from pages.shared.tab import Tab, this_tab
 from pages.shared.text import block, literal, show
@@ -29,12 +30,15 @@ _HERE = Path(__file__).parent
 
 
 @contextmanager
-def page(title: str, with_steps: bool = True) -> Iterator[Place]:
+def page(title: str, with_steps: bool = True, fills_window: bool = False) -> Iterator[Place]:
     icon = str(_HERE / "icon.svg")
     st.set_page_config(f"{title} · SD2C", icon, layout="wide", initial_sidebar_state=230)
     st.html(_HERE / "style.css")
+    if fills_window:
+        st.html(_HERE / "loop.css")
     st.html(_HERE / "one_click.html", unsafe_allow_javascript=True)
     tab = this_tab()
+    listen()
     _act(tab, title)
     with _failure_explained(title) as failed:
         place = Place(Workspace.open(default_folder()), tab)
@@ -48,6 +52,8 @@ def page(title: str, with_steps: bool = True) -> Iterator[Place]:
         st.stop()
     with _failure_explained(title):
         yield place
+        if tab.dialog and not tab.question:
+            tab.dialog()
 
 
 @contextmanager
@@ -67,8 +73,7 @@ def _failure_explained(title: str) -> Iterator[list[Exception]]:
 
 def _act(tab: Tab, title: str) -> None:
     if tab.page != title:
-        tab.page, tab.errors, tab.question = title, {}, None
-        tab.kept.pop("suggesting", None)
+        tab.page, tab.errors, tab.question, tab.dialog = title, {}, None, None
     with st.container(key="notice"):  # always there, so that nothing below it is rebuilt
         with st.spinner("Working…"):
             tab.apply_inputs()

@@ -5,10 +5,9 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from pages.shared.answers import tick
+from pages.shared.answers import answer
 from pages.shared.headings import heading, targets
 from pages.shared.place import Place
-from pages.shared.tab import Click
 from pages.shared.text import block, dot, literal, quiet, show, span, tag
 from sd2c_core.analysis.examples import snippet
 from sd2c_core.analysis.reasons import reasons
@@ -20,8 +19,7 @@ from sd2c_core.workspace.shown import Shown
 _LONGEST_MARKED = 200_000
 
 
-@st.dialog("Document", width="large")
-def open_reader(place: Place, shown: Shown, document: int, about: int) -> None:
+def reader(place: Place, shown: Shown, document: int, about: int) -> None:
     labelling = shown.labelling
     _full_text(shown, document, about)
     _mentions(shown, document)
@@ -48,8 +46,8 @@ def _ticks(place: Place, shown: Shown, document: int) -> None:
             if st.checkbox(literal(name), at in before, key=f"mentions-{document}-{at}-{before}")
         ]
         if st.button("Save its mentions", disabled=after == before):
-            place.tab.clicks.append(Click(partial(tick, place, shown, document, before, after)))
-            st.rerun()
+            said = {(document, at): at in after for at in set(before) ^ set(after)}
+            place.tab.close_dialog(then=partial(answer, place, shown, said))
 
 
 def _move(place: Place, shown: Shown, document: int) -> None:
@@ -65,8 +63,7 @@ def _move(place: Place, shown: Shown, document: int) -> None:
             width=280,
         )
         if st.button("Move", key=f"move-one-{document}", disabled=key is None) and key is not None:
-            place.tab.clicks.append(Click(partial(correct, shown, np.array([document]), key)))
-            st.rerun()
+            place.tab.close_dialog(then=partial(correct, shown, np.array([document]), key))
 
 
 def correct(shown: Shown, documents: Array, key: int) -> str:

@@ -1,9 +1,11 @@
 """Suggested clusters, of which the user ticks those to keep."""
 
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
+from pages.shared.inputs import button
 from pages.shared.place import Place
 from pages.shared.tab import Click, Question
 from pages.shared.text import block, literal, marked, quiet, show, span
@@ -15,26 +17,17 @@ from sd2c_core.workspace.proposing import Proposing
 from sd2c_core.workspace.study import OfLocked, WouldUnlock
 
 KINDS = {"themes": "can hold several themes", "topics": "has one topic"}
-_ASKS = {"all": "Suggest clusters", "missing": "What am I missing?"}
 
 
 def kind_label(place: Place) -> str:
     return "A document here" + ("" if place.collection.about.kind else " (our guess)")
 
 
-def suggestion_buttons(place: Place, **look: str) -> None:
-    held, has_clusters = place.tab.kept, bool(place.study.seeds.clusters)
-    for ask, icon in (("all", "lightbulb"), ("missing", "person_search"))[: 1 + has_clusters]:
-        opens = partial(held.__setitem__, "suggesting", ask)
-        st.button(_ASKS[ask], icon=f":material/{icon}:", on_click=opens, **look)  # type: ignore[arg-type]
-
-
-def suggest_if_asked(place: Place) -> None:
-    """It stays open while the page behind it is drawn again."""
-    held = place.tab.kept
-    if ask := held.get("suggesting"):
-        close = partial(held.pop, "suggesting", None)
-        st.dialog(_ASKS[ask], width="large", on_dismiss=close)(_dialog)(place, ask == "missing")
+def suggestion_buttons(place: Place, **look: Any) -> None:
+    asks = [("Suggest clusters", "lightbulb", False), ("What am I missing?", "person_search", True)]
+    for title, icon, missing in asks if place.study.seeds.clusters else asks[:1]:
+        opens = partial(place.tab.open_dialog, title, partial(_dialog, place, missing))
+        button(title, opens, icon=f":material/{icon}:", **look)
 
 
 def replace_clusters(place: Place, new: Seeds, of_locked: OfLocked = "ask") -> str | None:
@@ -102,6 +95,4 @@ def _choose_among(place: Place, found: list[Suggestion], serial: int, can_replac
         complaint.warning("Tick at least one.")
     elif adds or replaces or takes_all:
         action = partial(replace_clusters, place, Seeds(tuple(kept))) if replaces else add
-        place.tab.clicks.append(Click(action))
-        del place.tab.kept["suggesting"]
-        st.rerun()
+        place.tab.close_dialog(then=action)

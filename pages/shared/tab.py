@@ -59,9 +59,24 @@ class Tab:
     """By where they are shown. They stay until the next action."""
     said: deque[str] = field(default_factory=deque)
     question: Question | None = None
+    dialog: Callable[[], None] | None = None
+    """It stays open while the page behind it is drawn again."""
+    links: dict[str, Action] = field(default_factory=dict)
     page: str = ""
     going_to: str = ""
     numbers: Iterator[int] = field(default_factory=count)
+
+    def open_dialog(self, title: str, draw: Callable[[], None]) -> None:
+        def dialog() -> None:
+            draw()
+
+        self.dialog = st.dialog(title, width="large", on_dismiss=self.close_dialog)(dialog)
+
+    def close_dialog(self, then: Action | None = None) -> None:
+        self.dialog = None
+        if then:
+            self.clicks.append(Click(then))
+            st.rerun()
 
     def remembered(self, name: str, source: object, compute: Callable[[], Kept]) -> Kept:
         """The last value of this name, if it was made from the same source."""

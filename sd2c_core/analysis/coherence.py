@@ -20,6 +20,13 @@ _OCCURRENCES = 50
 
 def unrelated_seeds(features: Features, seeds: Seeds) -> list[bool]:
     """For each cluster: by its seeds' meaning, and by their company in these texts."""
+    known: dict[tuple[str, ...], bool] = features.remembered("unrelated seeds", None, dict)
+    if fresh := {cluster.wanted for cluster in seeds.clusters} - known.keys():
+        known |= _judged(features, fresh)
+    return [known[cluster.wanted] for cluster in seeds.clusters]
+
+
+def _judged(features: Features, lists: set[tuple[str, ...]]) -> dict[tuple[str, ...], bool]:
     tokens, views = features.tokens, [term_vectors(features), term_vectors(features, False)]
     column_of_form = tokens.columns_of_forms(features.vocabulary.terms)
 
@@ -34,7 +41,7 @@ def unrelated_seeds(features: Features, seeds: Seeds) -> list[bool]:
             return False
         return bool(np.mean([_mean_cosine(view, usable) for view in views]) < _LEAST_LIKENESS)
 
-    return [unrelated(cluster.wanted) for cluster in seeds.clusters]
+    return {words: unrelated(words) for words in lists}
 
 
 def _mean_cosine(of_terms: Array, seeds: list[Array]) -> float:

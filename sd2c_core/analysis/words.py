@@ -52,20 +52,22 @@ class Wording:
         terms = len(self.shown) - len(self.phrase_terms)
         order = np.flatnonzero(scores > 0)
         order = order[np.argsort(-scores[order], kind="stable")[: 8 * most]]
-        phrases = order[order >= terms]
+        phrases = {p: self.phrase_terms[p - terms].tolist() for p in order[order >= terms].tolist()}
         chosen: list[int] = []
         said: set[int] = set()
         for column in order.tolist():
             if column < terms:
-                within = (p for p in phrases if column in self.phrase_terms[p - terms])
+                within = (p for p, words in phrases.items() if column in words)
                 column = next(
-                    (int(p) for p in within if scores[p] > _PHRASE_SHARE * scores[column]), column
+                    (p for p in within if scores[p] > _PHRASE_SHARE * scores[column]), column
                 )
-            parts = {column} if column < terms else set(self.phrase_terms[column - terms].tolist())
+            parts = {column} if column < terms else set(phrases[column])
             if not parts <= said and column not in chosen:
                 chosen.append(column)
                 said |= parts
-        return chosen[:most]
+            if len(chosen) == most:
+                break
+        return chosen
 
     def words(self, scores: Array, most: int) -> list[str]:
         return [self.shown[column] for column in self.best(scores, most)]

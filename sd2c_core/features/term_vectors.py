@@ -14,7 +14,8 @@ def term_vectors(features: Features, pretrained: bool = True) -> Array:
     def vectors() -> Array:
         words = [word.lower() for word in features.spellings[:MOST_TERMS]]
         if pretrained:
-            raw = word_table().look_up(words) * np.array([[word.isalpha()] for word in words])
+            raw = word_table().look_up(words)
+            raw[[not word.isalpha() for word in words]] = 0
         else:
             raw = unit(features.directions[: len(words)] * np.sqrt(features.strengths))
         usual = features.documents_with[: len(words)] ** 0.5

@@ -56,6 +56,7 @@ DEFAULTS = {
     "lambda_clustering": 1e-5,
     "lambda_constraint": 1e-5,
     "alpha": 1000.0,
+    "hold_centres": False,
     "mask": "hard",
     "doc_share": 0.5,
     "hidden": [500, 500, 2000],

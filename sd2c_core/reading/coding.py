@@ -201,5 +201,8 @@ def _unknown_names(names: Iterable[str]) -> list[str]:
 
 
 def _never_asked(by_name: Names, marks: dict[Cluster, Array]) -> list[str]:
-    absent = [one.name for one in dict.fromkeys(by_name.values()) if one not in marks]
+    implied = {one.parent for one in marks}
+    absent = [
+        c.name for c in dict.fromkeys(by_name.values()) if c not in marks and c.name not in implied
+    ]
     return only(absent, f"It says nothing about {quoted(absent)}, so that stays unknown.")

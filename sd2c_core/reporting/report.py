@@ -25,8 +25,9 @@ from sd2c_core.features.choosing import encoder_name
 from sd2c_core.features.features import Features
 from sd2c_core.models.run import Run
 from sd2c_core.reporting.colours import colours_of
+from sd2c_core.reporting.drawing import MOST_DRAWN
 from sd2c_core.reporting.figures import chart_config, sizes_figure
-from sd2c_core.reporting.map_figure import MOST_DRAWN, run_figure
+from sd2c_core.reporting.map_figure import run_figure
 from sd2c_core.reporting.shares_figure import shares_figure
 from sd2c_core.reporting.table import words_of
 from sd2c_core.seeds.syntax import format_seeds, format_words

@@ -47,8 +47,9 @@ class Proposing:
 
     def split(self, key: int, parts: int) -> list[str]:
         """Gives the names of the new clusters."""
+        unlocked(self.study.seeds, key)
         result = self._sorted()
-        at = result.seeds.position_of[unlocked(result.seeds, key).key]
+        at = result.seeds.position_of[key]
         if at in result.seeds.children:
             raise SD2CError("It has clusters under it already. Split one of those.")
         new = suggesting.split_cluster(self.study.collection.features(), result, at, parts)

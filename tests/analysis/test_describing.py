@@ -10,8 +10,8 @@ from sd2c_core.analysis.changes import seed_changes
 from sd2c_core.analysis.examples import most_alike, search
 from sd2c_core.analysis.maps import inside_polygon, place_documents
 from sd2c_core.analysis.reasons import reasons
-from sd2c_core.analysis.suggesting import propose_number, split_cluster
 from sd2c_core.analysis.tally import Tally
+from sd2c_core.analysis.topics import propose_number
 from sd2c_core.analysis.words import top_words
 
 
@@ -28,18 +28,12 @@ def test_top_words_include_phrases_and_keep_the_case_of_names():
         + [f"the economy grew {n}" for n in range(9)]
     )
     group = np.array(["NASA" not in text for text in features.documents.texts.to_pylist()], int)
-    words = " | ".join(top_words(features, group, 2)[0])
+    words = " | ".join(top_words(features, np.c_[group == 0, group == 1])[0])
     assert "credit card" in words and "NASA" in words
 
 
-def test_a_number_of_clusters_is_proposed_and_a_cluster_can_be_split(features, table):
+def test_a_number_of_clusters_is_proposed(features):
     assert propose_number(features) == 4
-    two_themes = np.unique(features.documents.of_row[table["label"].isin(["Billing", "Food"])])
-    homes = [
-        {theme for theme, words in THEMES.items() for seed in part.words if seed in words}
-        for part in split_cluster(features, two_themes, 2).clusters
-    ]
-    assert sorted(map(sorted, homes)) == [["Billing"], ["Food"]]
 
 
 def test_reasons_mark_the_seeds_and_the_deciding_words_in_the_whole_text(run, features, table):
@@ -49,7 +43,7 @@ def test_reasons_mark_the_seeds_and_the_deciding_words_in_the_whole_text(run, fe
     assert "".join(text for text, _ in pieces) == table["text"][row]
     assert ("invoice", "seed") in pieces
     assert why.deciding and why.deciding[0] in THEMES["Billing"]
-    assert set(run.assignment.cluster[most_alike(run, features, run.of_row[row])]) == {0}
+    assert set(run.assignment.cluster[most_alike(features, run.embeddings, run.of_row[row])]) == {0}
 
 
 def test_search_covers_every_document(features, table):

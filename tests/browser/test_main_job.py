@@ -4,7 +4,7 @@ import openpyxl
 import pandas as pd
 from browser_driver import App, Server
 from playwright.sync_api import expect
-from tickets import SEEDS
+from tickets import LOGIN, SEEDS
 
 
 def test_from_a_csv_to_the_downloaded_table(app, server, table, tmp_path):
@@ -29,12 +29,11 @@ def test_from_a_csv_to_the_downloaded_table(app, server, table, tmp_path):
     app.type("Training steps", "100")
     app.click("Explore the map")
     assert set(SEEDS) <= set(app.map_names())
-    expect(app.map.locator("canvas.gl-canvas-context")).to_be_attached()
     app.sees("overcharged", app.main.locator(".sd-words"))
 
-    app.click("Edit seeds")
-    app.type("Login", "pizza, salad")
+    app.type("Seed words", "pizza, salad", app.card(LOGIN))
     app.click("Train again")
+    app.sees("Run 2:")
     expect(app.main.locator(".sd-cluster", has_text=re.compile("^Login"))).to_contain_text(
         re.compile("pizza|salad")
     )

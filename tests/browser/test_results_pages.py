@@ -7,7 +7,7 @@ import signal
 import pandas as pd
 from browser_driver import wait_until, worker_pid
 from playwright.sync_api import expect
-from tickets import BILLING, LOGIN, THEMES, sizes, study_of, tickets, trained
+from tickets import BILLING, LOGIN, sizes, study_of, tickets, trained
 
 from sd2c_core.workspace.jobs.queue import Queue
 from sd2c_core.workspace.jobs.requests import MapDrawing
@@ -98,25 +98,6 @@ def test_the_filter_and_the_way_of_counting_follow_the_user(app, mixed_study):
     expect(scope(app)).to_contain_text("where the margin is from 0.1")
 
 
-def test_lasso_a_region_and_make_it_a_cluster_or_move_it(app, sorted_study):
-    app.open("explore")
-    app.map_names()
-    app.lasso("Other")
-    app.sees(re.compile(r"\d+ documents selected"))
-    name = app.page.get_by_role("textbox", name="Name for a new cluster")
-    name.fill("Login")
-    app.click("Make it a cluster")
-    app.sees('There is already a cluster "Login"')
-    name.fill("Food")
-    app.click("Make it a cluster")
-    app.sees("New cluster")
-    food = sorted_study.seeds["Food"]
-    assert food.words[0].split()[0] in THEMES["Food"]
-    app.choose("Or move them all to", "Food")
-    app.click("Move")
-    assert set(sorted_study.seeds.corrections.values()) == {food.key}
-
-
 def slow_double_click(app, button):
     """The page has been drawn again by the time of the second click."""
     button.hover()
@@ -143,9 +124,9 @@ def test_a_double_click_answers_one_document(app, sorted_study):
 def test_a_cancelled_map_can_be_asked_for_again(app, sorted_study, workspace):
     queue = Queue(workspace)
     app.open("explore")
-    app.click("Map")
+    app.click("Map options")
     app.choose("Colour by", "region")
-    expect(app.map.locator(".legendtext")).to_have_text(["North", "South"])
+    expect(app.map.locator(".sd-map-legend > *")).to_have_text(["North", "South"])
     wait_until(queue.device)
     os.kill(worker_pid(workspace.folder), signal.SIGSTOP)  # so that the job is still waiting
     try:
@@ -157,7 +138,7 @@ def test_a_cancelled_map_can_be_asked_for_again(app, sorted_study, workspace):
         os.kill(worker_pid(workspace.folder), signal.SIGCONT)
     app.click("Draw it again")
     expect(app.map.locator("#scene canvas")).to_be_attached()
-    app.click("Map")
+    app.click("Map options")
     app.slide("Neighbours", "ArrowLeft")
     app.slide("Minimum distance", "ArrowLeft")
     assert queue.find(MapDrawing)[-1].request.options.min_distance == 0.25

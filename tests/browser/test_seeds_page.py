@@ -76,22 +76,42 @@ def test_a_name_in_use_is_explained_beside_the_field_and_nothing_typed_is_lost(a
     assert study.seeds["Food"].words == ("pizza", "salad")
 
 
-def test_suggest_from_nothing_then_merge_split_and_suggest_again(app, workspace, table):
+def test_suggest_then_merge_and_group_and_suggest_again(app, workspace, table):
     study = study_of(workspace.folder, table, {})
     app.open("seeds")
     app.click("Suggest clusters")
+    app.click("Add the ticked")
+    app.sees("Tick at least one", app.dialog)
+    app.click("Add them all")
     app.click("Options", app.card(3))
     app.choose("Merge into", study.seeds.names[0], app.popover)
-    expect(app.card(3)).to_have_count(0)
-    app.click("Options", app.card(0))
-    app.popover.get_by_role("spinbutton", name="Parts").fill("3")
-    app.click("Split")
-    expect(app.card(6)).to_be_visible()
-    assert len(study.seeds) == 5
+    expect(app.row(3)).to_have_count(0)
+    for key in (1, 2):
+        app.click("Options", app.card(key))
+        parent = app.popover.get_by_role("combobox", name="Stands under")
+        parent.fill("Service")
+        app.page.get_by_role("option", name="Service").click()
+        app.settle()
+        app.close_popover()
+    assert list(study.seeds.as_dict()["Service"]) == study.seeds.names[2:]
+    expect(app.row(study.seeds["Service"].key)).to_contain_text("adds up those below120")
     app.click("Suggest clusters")
-    app.popover.get_by_role("spinbutton", name="How many").fill("2")
-    app.click("Replace my clusters")
-    app.told("You now have 2 clusters")
+    app.tick("can hold several themes", app.dialog)
+    app.dialog.locator(".stCheckbox label").first.click()
+    app.click("Replace mine with the ticked")
+    app.told("You now have 1 cluster")
+    assert study.counts_mentions
+
+
+def test_twenty_clusters_fit_on_a_small_screen_and_a_sample_can_be_unticked(app, workspace, table):
+    words = " ".join(THEMES.values()).split()[::2]
+    study = study_of(workspace.folder, table, {word.title(): [word] for word in words})
+    app.page.set_viewport_size({"width": 1280, "height": 720})
+    app.open("seeds")
+    for key in (0, 19):
+        expect(app.row(key)).to_be_in_viewport(ratio=1)
+    app.click("✓ Invoice")
+    assert list(study.seed_set.taught.by_key[0].values()) == [False]
 
 
 def test_a_clusters_options(app, sorted_study):
@@ -108,6 +128,7 @@ def test_a_clusters_options(app, sorted_study):
     app.sees('"Billing" is locked', app.popover)
     app.click("Remove", app.popover)
     assert sorted_study.seeds.names == ["Billing", "Delivery"]
+    app.main.locator(".sd-pick", has_text=re.compile("Other.*(pizza|soup|menu)")).first.click()
     app.click("Make it a cluster")
     assert sorted_study.seeds.clusters[-1].words[0].split()[0] in THEMES["Food"]
 

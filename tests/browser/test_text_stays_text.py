@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -19,8 +20,15 @@ def test_on_every_page(app, workspace, table):
     app.open("explore")
     assert NAME in app.map_names()
     app.sees(MARKUP)
-    for panel in ("Shares", "Edit mentions", "Edit seeds"):
+    app.hover_a_dot()
+    expect(app.map.locator(".sd-map-tip")).to_contain_text(re.compile(r"\w"))
+    app.card(0)
+    app.type("Search", NAME)
+    app.tick("The collection's own")
+    for panel in ("Shares", "Edit mentions", "Map", "Suggest clusters"):
         app.click(panel)
+        assert not app.page.locator("img").count()
+    app.press("Escape")
     app.go("Check")
     for way in ("2. Questions", "3. Check the counts", "In Excel", "1. Words"):
         app.click(way)

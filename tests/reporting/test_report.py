@@ -3,7 +3,7 @@ from dataclasses import replace
 
 from sd2c_core.analysis.tally import Tally
 from sd2c_core.reading.corpus import View
-from sd2c_core.reporting import map_figure
+from sd2c_core.reporting import drawing, map_figure
 from sd2c_core.reporting.report import ReportOptions, command_for, html_report
 
 
@@ -26,7 +26,7 @@ def test_the_command_in_the_report_is_quoted_and_has_the_settings(run):
 
 
 def test_a_large_map_draws_a_sample(run, features, monkeypatch):
-    monkeypatch.setattr(map_figure, "MOST_DRAWN", 50)
+    monkeypatch.setattr(drawing, "MOST_DRAWN", 50)
     assert (
         sum(len(trace.x) for trace in map_figure.run_figure(run, features.documents.texts).data)
         == 50

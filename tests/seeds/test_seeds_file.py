@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from sd2c_core import SD2CError
 from sd2c_core.reading.codebook import codebook_table, seeds_in
-from sd2c_core.reporting.colours import colour_of
+from sd2c_core.reporting.colours import cluster_colours
 from sd2c_core.reporting.exports import file_content
 from sd2c_core.seeds.clusters import Cluster, Seeds
 from sd2c_core.seeds.syntax import format_seeds, parse_seeds
@@ -93,5 +93,5 @@ def test_a_new_cluster_gets_a_colour_that_is_not_in_use():
     seeds = Seeds.of({"A": ["x"]})
     for _ in range(45):
         seeds = seeds.added("B")
-        assert colour_of(seeds["A"]) != colour_of(seeds["B"])
+        assert len(set(cluster_colours(seeds))) == 2
         seeds = seeds.removed(seeds["B"].key)

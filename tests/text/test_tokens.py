@@ -136,7 +136,7 @@ def test_what_is_set_aside_is_no_top_word_and_matches_no_seed(table):
     ]
     run = fit(texts)
     words = " ".join(
-        top_words(prepared(texts), run.assignment.cluster, len(run.names), 20)[0]
+        top_words(prepared(texts), run.assignment.cluster[:, None] == 0, 20)[0]
     ).lower()
     assert "invoice" in words
     assert not any(word in words for word in ("span", "shop", "boilerplate", "acme"))

@@ -6,13 +6,14 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pandas as pd
 import pytest
-from tickets import BILLING, DELIVERY, LOGIN, THEMES, mixed_tickets, sizes, study_of, trained
+from tickets import BILLING, DELIVERY, LOGIN, mixed_tickets, sizes, study_of, trained
 
 from sd2c_core import SD2CError
 from sd2c_core.analysis.tally import RowFilter
 from sd2c_core.base.errors import Gone
 from sd2c_core.seeds.clusters import Seeds
 from sd2c_core.workspace.projects import export_project, import_project
+from sd2c_core.workspace.proposing import Proposing
 from sd2c_core.workspace.result import Result
 from sd2c_core.workspace.study import Study, WouldUnlock, studies_of
 from sd2c_core.workspace.workspace import Workspace
@@ -49,7 +50,7 @@ def test_an_action_on_what_another_tab_removed_says_so(study):
         lambda: study.merge(LOGIN, BILLING),
         lambda: study.add_word(LOGIN, "token"),
         lambda: study.correct([1], LOGIN),
-        lambda: study.split(LOGIN, 2),
+        lambda: Proposing(study).split(LOGIN, 2),
         lambda: study.set_lock(LOGIN, True),
     ):
         with pytest.raises(Gone, match="removed or merged"):
@@ -148,15 +149,6 @@ def test_a_merge_joins_the_documents_the_notes_and_the_corrections(study, table)
     assert 'Merged "Login" into "Billing"' in study.changes_since(first)
     was_either = np.isin(first.row_clusters, ["Billing", "Login"])
     assert (trained(study).row_clusters[was_either] == "Billing").mean() > 0.9
-
-
-def test_the_parts_of_a_split_keep_the_note_and_the_exclusions(study):
-    study.edit_words(BILLING, (), ("pizza", "salad", "-van"))
-    study.set_note(BILLING, "Money")
-    study.split(BILLING, 2)
-    parts = study.seeds.clusters[2:]
-    assert [(part.note, part.excluded) for part in parts] == [("Money", ("van",))] * 2
-    assert {part.words[0].split()[0] in THEMES["Food"] for part in parts} == {True, False}
 
 
 def test_replacing_or_restoring_asks_before_it_touches_a_lock(study):

@@ -6,18 +6,18 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from pages.shared.dots import dots
 from pages.shared.inputs import button, edited, saved
 from pages.shared.maps import followed_own_map
 from pages.shared.place import Place
 from pages.shared.suggestions import KINDS, kind_label
 from pages.shared.text import block, literal, quiet, show, tag
-from pages.shared.widgets import chart
 from sd2c_core.analysis.examples import snippet
 from sd2c_core.analysis.groups import values_of
 from sd2c_core.base.errors import SD2CError
 from sd2c_core.models.run import MapOptions
 from sd2c_core.reading.corpus import as_text
-from sd2c_core.reporting.map_figure import Colouring, map_figure, region_labels
+from sd2c_core.reporting.drawing import Colouring, Drawing, region_labels
 from sd2c_core.seeds.syntax import format_words, parse_words
 from sd2c_core.text.cleaning import cleaned_texts
 from sd2c_core.text.documents import NO_WORDS, NON_ANSWER, SKIPPED
@@ -145,9 +145,13 @@ def _what_was_read(place: Place) -> None:
 def _small_map(place: Place) -> None:
     own = followed_own_map(place, place.study.inputs, MapOptions())
     shown = Shown.unsorted(place.study)
-    groups, texts = Colouring.by_cluster(shown.labelling, [[]]), shown.features.documents.texts
-    figure = map_figure(own.coordinates, groups, region_labels(own.regions), texts, pixels=520)
-    chart(figure.update_layout(height=400), "own-map")
+
+    def drawn() -> dict[str, Any]:
+        groups = Colouring.by_cluster(shown.labelling, [[]])
+        drawing = Drawing(own.coordinates, groups, region_labels(own.regions))
+        return drawing.for_canvas(shown.features.documents.texts)
+
+    dots(hash(own.coordinates.tobytes()), drawn, 400)
 
 
 def _rows(place: Place) -> None:

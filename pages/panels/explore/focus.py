@@ -23,7 +23,6 @@ class Selection:
 
     ids: Array
     label: str
-    number: int
 
 
 @dataclass(frozen=True)
@@ -77,15 +76,12 @@ class Focus:
         return next((cluster for cluster in own if str(cluster.key) == self.token), None)
 
     @cached_property
-    def found(self) -> Array:
-        """(documents,) Whatever the selection."""
-        return self.shown.found(self.query, self.clusters)
-
-    @cached_property
     def lit(self) -> Array:
+        """(documents,)"""
+        found = self.shown.found(self.query, self.clusters)
         if self.selection is None:
-            return self.found
-        return self.found & np.isin(self.shown.labelling.document_ids, self.selection.ids)
+            return found
+        return found & np.isin(self.shown.labelling.document_ids, self.selection.ids)
 
     @cached_property
     def documents(self) -> Array:
@@ -97,7 +93,7 @@ def name_of(place: Place, what: str) -> tuple[str, str]:
 
 
 def select(place: Place, ids: Array, label: str) -> None:
-    place.tab.kept[name_of(place, "selection")] = Selection(ids, label, next(place.tab.numbers))
+    place.tab.kept[name_of(place, "selection")] = Selection(ids, label)
 
 
 def clear(place: Place, *parts: str) -> None:

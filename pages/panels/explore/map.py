@@ -6,26 +6,27 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from pages.panels.explore.focus import Focus, clear, select
+from pages.panels.explore.focus import Focus, select
+from pages.shared.dots import dots
 from pages.shared.inputs import kept, saved
 from pages.shared.maps import follow_map, followed_own_map
 from pages.shared.text import quiet
 from pages.shared.widgets import chart, image_format
 from sd2c_core.analysis.groups import segments
-from sd2c_core.analysis.maps import inside_polygon
 from sd2c_core.analysis.own_map import Region
 from sd2c_core.base.arrays import Array
 from sd2c_core.base.errors import only
 from sd2c_core.models.run import MapOptions
-from sd2c_core.reporting.map_figure import (
+from sd2c_core.reporting.drawing import (
     MOST_DRAWN,
     Colouring,
+    Drawing,
     cluster_labels,
-    map_figure,
+    inside_loop,
     region_labels,
 )
+from sd2c_core.reporting.map_figure import map_figure
 
-_PIXELS = 520
 _MAPS = {"trained": "Trained map", "own": "The collection's own"}
 
 
@@ -47,20 +48,24 @@ def map_panel(focus: Focus) -> None:
         places, regions = own.coordinates, own.regions
     assert places is not None
     places = places[: len(focus.lit)]
-    figure, key = _figure(focus, places, regions, column)
-    chart(
-        figure,
-        key,
-        on_select=partial(_take_selection, focus, places, key),
-        selection_mode=("box", "lasso"),
-        height="stretch",
+    texts, drawing = (
+        shown.features.documents.texts,
+        partial(_drawing, focus, places, regions, column),
     )
+    if places.shape[1] == 3:
+        chart(map_figure(drawing(), texts), "map", height="stretch")
+    else:
+        marks = places, focus.lit, shown.labelling.assignment.cluster
+        source = [hash(array.tobytes()) for array in marks], shown.inputs, column
+        dots(
+            source, lambda: drawing().for_canvas(texts), "stretch", partial(_select, focus, places)
+        )
     has_colours = shown.labelling.seeds.clusters and not column
     caption = [
         f"A dot is a document{', in the colour of its main cluster' if has_colours else ''}."
     ]
     caption.append("Training pulls each cluster together." if is_trained else "No seed shaped it.")
-    caption += only(places.shape[1] == 2, "Draw a loop to select.")
+    caption += only(places.shape[1] == 2, "Draw a loop to select; scroll to zoom.")
     caption += only(len(places) > MOST_DRAWN, f"A random {MOST_DRAWN:,} are drawn.")
     quiet(" ".join(caption))
 
@@ -75,49 +80,23 @@ def _is_trained_map(focus: Focus) -> bool:
     return kept(st.radio, "Which map", name, "trained", options=_MAPS, **look) == "trained"
 
 
-def _figure(
+def _drawing(
     focus: Focus, places: Array, regions: list[Region] | None, column: str | None
-) -> tuple[Any, str]:
-    """With its key. A changed figure is drawn from scratch, so a fresh lasso leaves it alone."""
-    shown, held, labelling = focus.shown, focus.place.tab.kept, focus.shown.labelling
-    marks = places, focus.found, labelling.assignment.cluster
-    source = [hash(array.tobytes()) for array in marks], labelling.names, labelling.seeds, column
-    selected = focus.selection.number if focus.selection else None
-    last_source, shows, figure, key = held.get("figure", (None, None, None, ""))
-    if (last_source, shows) != (source, selected) or not _is_on_screen(key, selected):
-        by_cluster = Colouring.by_cluster(labelling, shown.top_words)
-        groups = by_cluster
-        if column:
-            groups = Colouring.by_rows(shown.tally, segments(shown.table[column]))
-        labels = region_labels(regions or [])
-        if regions is None:
-            labels = cluster_labels(labelling, by_cluster, places)
-        texts = shown.features.documents.texts
-        figure = map_figure(places, groups, labels, texts, focus.lit, _PIXELS)
-        figure.layout.dragmode = "lasso" if places.shape[1] == 2 else "orbit"
-        key = f"map-{next(focus.place.tab.numbers)}"
-        held["figure"], held["figure is whole"] = (source, selected, figure, key), selected is None
-    return figure, key
+) -> Drawing:
+    shown = focus.shown
+    groups = Colouring.by_cluster(shown.labelling, shown.top_words)
+    if regions is None:
+        labels = cluster_labels(shown.labelling, groups, places)
+    else:
+        labels = region_labels(regions)
+    if column:
+        groups = Colouring.by_rows(shown.tally, segments(shown.table[column]))
+    return Drawing(places, groups, labels, focus.lit)
 
 
-def _is_on_screen(key: str, selected: int | None) -> bool:
-    """A lasso lives in the browser, and is gone when the user comes back from another page."""
-    return selected is None or key in st.session_state
-
-
-def _take_selection(focus: Focus, places: Array, key: str) -> None:
-    place, drawn = focus.place, st.session_state[key].selection
-    shapes = [(shape["x"], shape["y"]) for shape in drawn.lasso]
-    shapes += [([*box["x"], *box["x"][::-1]], np.repeat(box["y"], 2)) for box in drawn.box]
-    clear(place, "selection")
-    number = None
-    if shapes:
-        inside = np.concatenate([inside_polygon(places, list(xs), list(ys)) for xs, ys in shapes])
-        select(place, focus.shown.labelling.document_ids[inside], "Selection")
-        number = focus.selection and focus.selection.number
-    if place.tab.kept["figure is whole"]:  # then the browser has dimmed the rest by itself
-        source, _, figure, key = place.tab.kept["figure"]
-        place.tab.kept["figure"] = source, number, figure, key
+def _select(focus: Focus, places: Array, chosen: dict[str, Any]) -> None:
+    inside = inside_loop(places, chosen["loop"]) if "loop" in chosen else [chosen["document"]]
+    select(focus.place, focus.shown.labelling.document_ids[inside], "Selection")
 
 
 def _map_options(focus: Focus) -> MapOptions:

@@ -7,7 +7,7 @@ import streamlit as st
 from pages.shared.advice import offer_the_multilingual_model, offer_to_sort_everything
 from pages.shared.editor import problems_of
 from pages.shared.inputs import button
-from pages.shared.picks import mark_picked, pickable
+from pages.shared.links import link, mark_picked
 from pages.shared.place import Place
 from pages.shared.previewing import Previewed
 from pages.shared.text import Html, block, dot, literal, show, span, tag
@@ -57,7 +57,13 @@ def cluster_rows(place: Place, previewed: Previewed) -> int:
         positions[token_of(shown.labelling, other.count.position)] = other.count.position
         name = tag("span", dot(MUTED[0]), other.count.name)
         rows.append(_row(name, ", ".join(other.top_words), span("flag"), other.count))
-    show(*map(pickable, positions, rows))
+    pick = partial(place.tab.kept.__setitem__, picked_name(place))
+    show(
+        *(
+            link("pick", one, partial(pick, one), row)
+            for one, row in zip(positions, rows, strict=True)
+        )
+    )
     if (token := place.tab.kept.get(picked_name(place))) not in positions:
         token = next(iter(positions))
     mark_picked(token)
