@@ -15,6 +15,8 @@ from pages.shared.shares import shares_panel
 from pages.shared.widgets import load_plotly
 
 with page("Explore", fills_window=True) as place:
+    if place.collection_or_none is None:
+        st.title("Explore")
     if not place.run_id and place.work.is_training and not last_preview(place):
         st.title("Explore")
         follow_training(place)

@@ -127,7 +127,7 @@ class App:
 
     def choose(self, label, option, within=None):
         field = (within or self.page).get_by_role("combobox", name=label).first
-        wanted = self.page.get_by_role("option", name=option).first
+        wanted = self.page.get_by_role("listbox").get_by_role("option", name=option).first
 
         def listed():  # the list closes again if the page is still moving under it
             field.click()
@@ -221,13 +221,14 @@ class App:
         return self.map_labels.all_text_contents()
 
     def hover_a_dot(self):
-        """Gives its place. Names stand just above their dots."""
-        box = self.map_labels.first.bounding_box()
-        for down in range(0, 300, 5):
-            self.page.mouse.move(*(place := (box["x"] + box["width"] / 2, box["y"] + down)))
-            if self.map.locator(".sd-map-tip").is_visible():
-                return place
-        raise AssertionError("no dot under the first name")
+        """Gives its place."""
+        left, top = self.map.evaluate("""({ parentElement: { dots } }) => {
+            const { x, y } = dots.data.groups.at(-1);
+            return [dots.left(x[0]), dots.top(y[0])];
+        }""")
+        area = self.map.bounding_box()
+        self.page.mouse.move(*(place := (area["x"] + left, area["y"] + top)))
+        return place
 
     def lasso(self, name, radius=70):
         self.draw_loop(name, radius)

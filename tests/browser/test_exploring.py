@@ -1,6 +1,7 @@
 """The loop on one screen: from no seeds to a trained map, and editing beside it."""
 
 import re
+from functools import partial
 
 from playwright.sync_api import expect
 from tickets import BILLING, LOGIN, THEMES, study_of, trained
@@ -105,13 +106,14 @@ def test_the_map_keeps_its_zoom_and_a_dot_can_be_read_and_the_map_saved(app, sor
     app.map_names()
     app.page.mouse.click(*app.hover_a_dot())
     app.sees("1 document selected")
-    label = app.map_labels.first
-    whole = label.bounding_box()
+    scale = partial(app.map.evaluate, "map => map.parentElement.dots.scale")
+    whole = colours_on_the_map(app)
     app.map.get_by_label("Zoom in").click()
     app.settle()
-    zoomed = label.bounding_box()
+    assert colours_on_the_map(app) != whole
     app.type("Search", "invoice")
-    assert label.bounding_box() == zoomed != whole
+    app.type("Seed words", "invoice, fee", app.card(BILLING))
+    assert scale() > 1
     assert app.download("⤓").path().read_bytes().startswith(b"\x89PNG")
 
 

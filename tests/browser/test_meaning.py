@@ -15,7 +15,6 @@ TWO_THEMES = "My password reset locked my login. The invoice shows a fee that I 
 def test_the_reader_and_the_list_mark_the_passage(app, workspace):
     trained(study_of(workspace.folder, pd.DataFrame({"text": [*tickets()["text"], TWO_THEMES]})))
     app.open("explore")
-    app.card(BILLING)
     app.type("Search", "agreed")
     expect(app.main.locator(".sd-passage")).to_have_text("agreed")
     app.click("Open")
