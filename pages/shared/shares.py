@@ -50,7 +50,9 @@ def shares_panel(shown: Shown) -> None:
         "Empty rows and non-answers are not counted."
     )
     chart(shares_figure(shown.labelling, found, column in dated), "shares")
-    with st.expander("The numbers"):
+    if not (numbers := st.expander("The numbers", key="numbers", on_change="rerun")).open:
+        return
+    with numbers:
         table(
             found.assign(group=found["group"].astype(str)),
             percent=("share", "sampling low", "sampling high"),

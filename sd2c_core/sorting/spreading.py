@@ -147,7 +147,7 @@ def _return_strays(mixture: Mixture, grounding: Grounding, tuning: SpreadTuning)
     for own in range(mixture.seeded):
         members = np.flatnonzero((centre == own) & mixture.free)
         for parts in tuning.stray_splits:
-            if len(members) < tuning.stray_part_size * parts:
+            if len(members) < 2 * parts:
                 break
             part = kmeans(mixture.features.whitened[members], parts, rounds=6)[0]
             cast = one_hot(part, parts).T @ votes[members]

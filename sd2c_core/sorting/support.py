@@ -131,9 +131,7 @@ def learn_support(
     usual = (chance * has_seed).sum(axis=0) / np.maximum(bearing, 1)
     found_again = _found_without_seeds(features, has_seed, seed_terms, cluster)
     strength = (usual - base) / (1 - base) * found_again
-    strength *= (
-        bearing >= min(tuning.few_seed_documents, len(features) / tuning.few_seed_divisor)
-    ) & (not too_little)
+    strength *= (bearing >= tuning.few_seed_documents) & (not too_little)
     doubt = (np.maximum(tuning.distinct_theme - strength, 0) / (tuning.distinct_theme / 3)) ** 2
     least_chance = (
         tuning.least_chance / np.sqrt(np.maximum(bearing, 1)) + doubt * usual + (strength <= 0)
@@ -164,14 +162,7 @@ def _faintest_seed_documents(chance: Array, has_seed: Array, tuning: SupportTuni
     This keeps a cluster from taking in a background that has no themes of its own to hold it.
     """
     own = (chances[bearing] for chances, bearing in zip(chance.T, has_seed.T, strict=True))
-    return np.array(
-        [
-            np.quantile(chances, tuning.faintest_share)
-            if len(chances) >= tuning.faintest_documents
-            else 0
-            for chances in own
-        ]
-    )
+    return np.array([np.quantile(one, tuning.faintest_share) if len(one) else 0 for one in own])
 
 
 def _log_odds(

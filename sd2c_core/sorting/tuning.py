@@ -53,7 +53,6 @@ class SpreadTuning:
     staying_bonus: float = 12.0
     """What a document must gain to move between two clusters that were not edited."""
     stray_splits: tuple[int, ...] = (3, 8)
-    stray_part_size: int = 20
     stray_ratio: float = 1.5
     stray_deviations: float = 2
     """A part's votes for another cluster must exceed its own by this ratio and this much noise."""
@@ -83,8 +82,7 @@ class UnseededTuning:
     """Below this share outside the seeded clusters, the seeds cover the collection."""
     vague: float = 0.25
     """Then an unseeded cluster with this many links to seeded ones, per inner link, is dropped."""
-    swollen: float = 1.75
-    swollen_when_little_left: float = 2.2
+    swollen: float = 2.2
     """Growth beyond the median cluster's that marks a seeded cluster as a bin."""
     binned: float = 0.2
     """A dropped cluster comes back if this share of it went to a bin."""
@@ -101,11 +99,9 @@ class SupportTuning:
     """Divided by the root of the number of seed-bearing documents: the fewer, the more is asked.
     For a distinct theme this is what strictness scales."""
     few_seed_documents: int = 10
-    few_seed_divisor: int = 20
-    """With fewer seed-bearing documents, or under one in this many, a theme has no strength."""
+    """With fewer seed-bearing documents, a theme has no strength."""
     faintest_share: float = 0.03
-    faintest_documents: int = 50
-    """With this many seed-bearing documents, a member must beat that share of them."""
+    """A member must beat this share of the seed-bearing documents."""
     likeness_power: int = 6
 
 

@@ -63,10 +63,8 @@ def still_needed(before: Array, after: Array, seeded: int, tuning: UnseededTunin
     """
     was, now = (one_hot(cluster, seeded).sum(axis=0) for cluster in (before, after))
     growth = (now + tuning.smallest) / (was + tuning.smallest)
-    little_left = (before >= seeded).mean() < tuning.little_left
-    limit = tuning.swollen_when_little_left if little_left else tuning.swollen
     usual = np.median(growth) if seeded > 1 else 1
-    binned = np.isin(after, np.flatnonzero(growth > usual * limit))
+    binned = np.isin(after, np.flatnonzero(growth > usual * tuning.swollen))
     sizes = np.maximum(np.bincount(before), 1)
     return np.flatnonzero(np.bincount(before, binned) / sizes > tuning.binned)
 
