@@ -56,8 +56,11 @@ def on_explore(app: App, turn: int) -> dict[str, float]:
     seconds["clearing the search"] = timed(app, lambda: enter(app, "Search", ""))
     seconds["selection"] = timed(app, lambda: app.draw_loop(ISLANDS[turn], 40))
     app.sees("selected")
-    first = "Map" if app.button("Edit mentions").count() else "Documents"
-    there, back = (timed(app, app.button(panel).click) for panel in ("Shares", first))
+    # To the seeds and back. They were once a panel below the map.
+    panels = [app.button("Edit seeds"), app.button("Documents")]
+    there, back = (
+        timed(app, one.click) for one in (panels if panels[0].count() else [app.row(0)] * 2)
+    )
     return seconds | {"change of panel": (there + back) / 2}
 
 

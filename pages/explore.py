@@ -11,10 +11,8 @@ from pages.panels.explore.reading import reading_panel
 from pages.shared.frame import page
 from pages.shared.jobs import follow_training
 from pages.shared.previewing import last_preview
-from pages.shared.shares import shares_panel
-from pages.shared.widgets import load_plotly
 
-with page("Explore", fills_window=True) as place:
+with page("Explore", style="loop.css") as place:
     if place.collection_or_none is None:
         st.title("Explore")
     if not place.run_id and place.work.is_training and not last_preview(place):
@@ -35,7 +33,6 @@ with page("Explore", fills_window=True) as place:
             clusters_panel(focus)
         with right:
             reading_panel(focus)
-    load_plotly()
     if panel != "Map":
         with st.container(key="in-its-place"):
-            shares_panel(focus.shown) if panel == "Shares" else mentions_grid(focus)
+            mentions_grid(focus)

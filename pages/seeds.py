@@ -9,7 +9,7 @@ from pages.shared.frame import page
 from pages.shared.jobs import follow_encoding
 from pages.shared.previewing import current_preview
 
-with page("Seeds", fills_window=True) as place:
+with page("Seeds", style="loop.css") as place:
     toolbar(place)
     new_cluster_form(place)
     if place.study.seeds.clusters:

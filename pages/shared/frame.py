@@ -30,12 +30,12 @@ _HERE = Path(__file__).parent
 
 
 @contextmanager
-def page(title: str, with_steps: bool = True, fills_window: bool = False) -> Iterator[Place]:
+def page(title: str, with_steps: bool = True, style: str = "") -> Iterator[Place]:
     icon = str(_HERE / "icon.svg")
     st.set_page_config(f"{title} · SD2C", icon, layout="wide", initial_sidebar_state=230)
     st.html(_HERE / "style.css")
-    if fills_window:
-        st.html(_HERE / "loop.css")
+    if style:
+        st.html(_HERE / style)
     st.html(_HERE / "one_click.html", unsafe_allow_javascript=True)
     tab = this_tab()
     listen()

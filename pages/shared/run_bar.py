@@ -9,10 +9,11 @@ import streamlit as st
 from pages.shared.inputs import button, saved
 from pages.shared.jobs import follow_training
 from pages.shared.place import Place
-from pages.shared.text import block, literal, show, tag
+from pages.shared.text import block, literal, show, tag, warnings
 from pages.shared.widgets import count_switch
 from sd2c_core.analysis.examples import snippet
 from sd2c_core.analysis.groups import values_of
+from sd2c_core.base.errors import only
 from sd2c_core.workspace.result import Result
 from sd2c_core.workspace.shown import Shown
 
@@ -40,6 +41,7 @@ def run_bar(place: Place, title: str, counts: bool = True) -> bool:
     with below:
         follow_training(place)
         out_of_date(place)
+        warnings(only(result.doubt, result.doubt))
     return True
 
 

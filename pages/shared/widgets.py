@@ -40,11 +40,6 @@ def chart(figure: go.Figure, key: str, **more: Any) -> Any:
     return st.plotly_chart(figure, key=key, theme=None, config=config, **more)
 
 
-def load_plotly() -> None:
-    """The browser takes a second over its first chart. This unseen one spares a click that wait."""
-    st.plotly_chart(go.Figure(layout={"template": "none"}), key="unseen", theme=None)
-
-
 def image_format() -> None:
     formats = {"png": "PNG", "svg": "SVG"}
     label = "A chart's camera button saves it as"

@@ -14,6 +14,7 @@ def changes_between(earlier: Inputs, later: Inputs) -> list[str]:
         *setting_changes(earlier.settings, later.settings),
         *only(earlier.view.text_columns != later.view.text_columns, "Other text columns"),
         *only(earlier.view.where != later.view.where, "Another choice of rows"),
+        *only(earlier.view.waves != later.view.waves, "Other waves"),
     ]
 
 

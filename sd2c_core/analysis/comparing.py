@@ -79,7 +79,8 @@ def change(earlier: Labelling, later: Tally) -> Change:
 
 def cross_table(first: Tally, second: Tally) -> pd.DataFrame:
     """Rows by their clusters in two results on one collection, where both count them."""
-    rows = first.counted_rows & second.counted_rows
+    shared = min(len(first.rows), len(second.rows))  # a later wave adds rows at the end
+    rows = np.flatnonzero(first.counted_rows[:shared] & second.counted_rows[:shared])
     down, across = (
         tally.coarse_members[tally.result.of_row[rows]].astype(float) for tally in (first, second)
     )
@@ -95,7 +96,7 @@ def side_by_side(earlier: Tally, later: Tally) -> pd.DataFrame:
         names |= dict(zip(keys, tally.coarse_names, strict=True))
         sizes = pd.Series(tally.rows_in(tally.coarse_members), keys)
         columns[f"documents {title}"] = sizes.astype("Int64")
-        columns[f"share {title}"] = sizes / max(tally.total, 1)
+        columns[f"share {title}"] = pd.Series(tally.share_of(tally.coarse_members), keys)
     order = sorted(names, key=lambda key: key == NO_CLUSTER)
     table = pd.DataFrame({"cluster": pd.Series(names), **columns}).loc[order]
     return table.assign(change=table["share now"] - table["share before"]).reset_index(drop=True)

@@ -58,13 +58,17 @@ def excerpts(
 
 
 def around_words(documents: Documents, document: int, cluster: Cluster, length: int) -> Excerpt:
-    """Around the first seed that it holds."""
+    span = span_of_seeds(documents, document, cluster)
+    return around(documents.texts[document].as_py(), span, length)
+
+
+def span_of_seeds(documents: Documents, document: int, cluster: Cluster) -> Span | None:
+    """Of the first that it holds."""
     tokens = documents.tokens.between(document, document + 1)
     matches = match_seeds(tokens, Seeds((replace(cluster, parent=""),)))
     found = zip(matches.patterns, matches.positions, strict=True)
     forms = [form for pattern, at in found for form in matched_forms(tokens, pattern, at)]
-    text = documents.texts[document].as_py()
-    return around(text, span_of_words(text, forms), length)
+    return span_of_words(documents.texts[document].as_py(), forms)
 
 
 def around(text: str, span: Span | None, length: int) -> Excerpt:

@@ -1,7 +1,9 @@
 """A column of the table as groups of rows: its values, ranges of its numbers, or periods."""
 
+import re
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from sd2c_core.reading.corpus import as_text
@@ -9,6 +11,18 @@ from sd2c_core.reading.dates import looks_like_dates, read_dates
 
 MAX_SEGMENTS = 15
 MOST_GROUPS = 60
+NO_GROUP = BLANK, POOLED = "(blank)", "(all others)"
+_NUMBER = re.compile(r"((?:^-)?\d+(?:\.\d+)?)")
+_BELOW = re.compile(r"(?i)under|below|less than|up to|<")
+_BOUND = re.compile(r"^(?:under|below|less than|up to|over|above|more than|[<>=£$€\s])+|,(?=\d{3})")
+_PERIOD_NAMES = {
+    "day": "%d %b %Y",
+    "week": "%d %b %Y",
+    "month": "%b %Y",
+    "quarter": "Q%q %Y",
+    "year": "%Y",
+    "decade": "%Ys",
+}
 PERIODS = ("day", "week", "month", "quarter", "year", "decade")
 _DAYS = (1, 7, 30.4, 91.3, 365.25, 3652.5)
 
@@ -21,6 +35,16 @@ class Periods:
     ambiguous: bool
     """Some dates, such as 01/02/2024, could be day-first or month-first."""
 
+    @property
+    def names(self) -> pd.Series:
+        """Such as "Q3 2025", in order."""
+        starts = self.starts.astype("category")
+        written = [
+            pd.Period(day, "D").strftime(_PERIOD_NAMES[self.period])
+            for day in starts.cat.categories
+        ]
+        return starts.cat.rename_categories(written)
+
 
 def by_period(column: pd.Series, day_first: bool | None, period: str | None = None) -> Periods:
     dates = read_dates(column, day_first)
@@ -29,22 +53,65 @@ def by_period(column: pd.Series, day_first: bool | None, period: str | None = No
 
 
 def segments(column: pd.Series) -> pd.Series:
-    """A column as a few groups: many numbers become ranges, and rare values are pooled."""
+    """A column as a few ordered groups: many numbers become ranges, and rare values are pooled."""
     texts = _one_spelling(column)
-    numbers = pd.to_numeric(texts, errors="coerce")
-    if numbers.nunique() > MAX_SEGMENTS and numbers.notna().sum() == (texts != "").sum():
-        spans = numbers.groupby(pd.qcut(numbers, 6, labels=False, duplicates="drop"))
-        low, high = spans.transform("min"), spans.transform("max")
-        rank = low.rank(method="dense")
-        labels = [f"{r:.0f}: {a:g} to {b:g}" for r, a, b in zip(rank, low, high, strict=True)]
-        return pd.Series(labels).where(numbers.notna(), "(blank)")
-    texts = texts.replace("", "(blank)")
-    common = texts.value_counts().index
-    return (
-        texts
-        if len(common) <= MAX_SEGMENTS
-        else texts.where(texts.isin(common[: MAX_SEGMENTS - 1]), "(all others)")
-    )
+    numbers = pd.to_numeric(texts, errors="coerce").astype(float)
+    if numbers.nunique() > MAX_SEGMENTS and np.isfinite(numbers).sum() == (texts != "").sum():
+        return _ranges(numbers).cat.add_categories(BLANK).fillna(BLANK)
+    texts = texts.replace("", BLANK)
+    if len(common := texts.value_counts().index) > MAX_SEGMENTS:
+        texts = texts.where(texts.isin(common[: MAX_SEGMENTS - 1]), POOLED)
+    return texts.astype(pd.CategoricalDtype(sorted(texts.unique(), key=_naturally)))
+
+
+def in_order_of_time(column: pd.Series, as_they_come: bool) -> pd.Series:
+    """Waves. Those that are not dates, nor numbered alike, are taken as they come in the file."""
+    texts = _one_spelling(column)
+    names = [name for name in texts.unique() if name]
+    if not as_they_come:
+        dates = read_dates(pd.Series(names, dtype=str)).values
+        if dates.notna().all():
+            names = [names[at] for at in dates.argsort()]
+        elif len({_NUMBER.sub("#", name) for name in names}) == 1:
+            names.sort(key=lambda name: (re.findall(r"\d{4}", name), _naturally(name)))
+    return texts.where(texts != "").astype(pd.CategoricalDtype(names))
+
+
+def _naturally(name: str) -> tuple[object, ...]:
+    """ "Under 18" before "18-24" before "100+", and "Ward 2" before "Ward 10"."""
+    bare = _BOUND.sub("", name.casefold())
+    parts = [
+        (0, float(p), "") if at % 2 else (1, 0.0, p)
+        for at, p in enumerate(_NUMBER.split(bare))
+        if p
+    ]
+    return name in NO_GROUP, parts[:1], not _BELOW.match(name), parts
+
+
+def _ranges(numbers: pd.Series) -> pd.Series:
+    """About six of like size, cut at round numbers."""
+    low, high = numbers.quantile([0.05, 0.95])
+    step = 10 ** np.floor(np.log10((high - low or numbers.max() - numbers.min()) / 3))
+    are_whole = bool((numbers.dropna() % 1 == 0).all())
+    step = max(step, 1) if are_whole else step
+    edges = np.unique((numbers.quantile(np.arange(1, 6) / 6) / step).round() * step).round(12)
+    edges = edges[(edges > numbers.min()) & (edges <= numbers.max())]
+    edges = edges if len(edges) else np.array([numbers[numbers > numbers.min()].min()])
+
+    def written(number: float) -> str:
+        return f"{number:,.12g}" if abs(number) >= 10_000 else f"{number:.12g}"
+
+    def between(first: float, end: float) -> str:
+        if not are_whole:
+            return f"{written(first)} to under {written(end)}"
+        return " to ".join(dict.fromkeys(map(written, (first, end - 1))))
+
+    names = [
+        f"Under {written(edges[0])}",
+        *map(between, edges, edges[1:]),
+        f"{written(edges[-1])} and over",
+    ]
+    return pd.cut(numbers, [-np.inf, *edges, np.inf], right=False, labels=names)
 
 
 def values_of(column: pd.Series, most: int = 1000) -> dict[str, int]:

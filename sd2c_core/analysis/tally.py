@@ -11,22 +11,12 @@ import numpy as np
 import pandas as pd
 
 from sd2c_core.analysis.checked import Checked
+from sd2c_core.analysis.survey import Cells, Design, Survey, Units
 from sd2c_core.base.arrays import Array
-from sd2c_core.base.errors import counted
+from sd2c_core.base.errors import counted, only
 from sd2c_core.reading.corpus import rows_holding
 from sd2c_core.sorting.families import in_main_cluster
 from sd2c_core.sorting.labelling import CORRECTED, INFERRED, SEED_WORD, YES, Labelling
-
-_Z = 1.96
-
-
-def wilson(count: Array, total: Array) -> tuple[Array, Array]:
-    """The 95% interval of a share; it stays sensible near 0, near 1 and for small totals."""
-    middle = (count + _Z**2 / 2) / (total + _Z**2)
-    spread = (
-        _Z * np.sqrt(count * (total - count) / np.maximum(total, 1) + _Z**2 / 4) / (total + _Z**2)
-    )
-    return np.maximum(middle - spread, 0), np.minimum(middle + spread, 1)
 
 
 @dataclass(frozen=True)
@@ -101,12 +91,17 @@ class Tally:
     row_filter: RowFilter
     checked: Mapping[int, Checked]
     """By position. They are of this result's mentions, over all its rows."""
+    design: Design = Design()
+    """It decides the shares. Counts stay documents, which the user can open."""
 
     @classmethod
     def of(
         cls, result: Labelling, mentions: bool = False, checked: Mapping[int, Checked] | None = None
     ) -> "Tally":
         return cls(result, mentions, np.ones(len(result.of_row), bool), RowFilter(), checked or {})
+
+    def surveyed(self, survey: Survey, table: pd.DataFrame) -> "Tally":
+        return replace(self, design=Design.of(survey, table, self.result.of_row >= 0))
 
     def filtered(self, row_filter: RowFilter, table: pd.DataFrame) -> "Tally":
         rows, checked = row_filter.rows(self.result, table), {} if row_filter else self.checked
@@ -189,14 +184,14 @@ class Tally:
         seeded, split = len(self.result.seeds), np.zeros((len(self.sizes), 4), int)
         kinds = *self.by_basis.values(), self.ruled_out
         split[:seeded] = np.column_stack([self.rows_in(marks) for marks in kinds])
-        total, checked = max(self.total, 1), self.checked if self.mentions else {}
+        checked = self.checked if self.mentions else {}
         return [
             Count(
                 at,
                 name,
                 at < seeded,
                 size,
-                size / total,
+                float(self.shares[at]),
                 *split[at].tolist(),
                 checked=checked.get(at),
                 parent=self.result.seeds.clusters[at].parent if at < seeded else "",
@@ -224,31 +219,34 @@ class Tally:
     def rows_of(self, document: int) -> Array:
         return np.flatnonzero(self.rows & (self.result.of_row == document))
 
-    def shares_by(self, groups: pd.Series) -> pd.DataFrame:
-        """One line for each group and each of the user's clusters. `groups` has one value a row."""
-        names, rows = self.result.seeds.names, self.counted_rows & groups.notna().to_numpy()
-        members = self.members[self.result.of_row[rows], : len(names)]
-        grouped = pd.DataFrame(members).groupby(groups[rows].to_numpy())
-        counts = grouped.sum()
-        count, total = counts.to_numpy(int).ravel(), grouped.size().to_numpy().repeat(len(names))
-        low, high = wilson(count, total)
-        return pd.DataFrame(
-            {
-                "group": counts.index.repeat(len(names)),
-                "cluster": names * len(counts),
-                "documents": count,
-                "of": total,
-                "share": count / np.maximum(total, 1),
-                "sampling low": low,
-                "sampling high": high,
-                "counted by": self.way,
-                "checked": "unchecked",
-            }
-        )
+    def groups_in(self, of_row: pd.Series) -> tuple[list[str], Array]:
+        """The categories that counted rows have, in their order, and each row's; or else -1."""
+        present = of_row.where(self.counted_rows).cat.remove_unused_categories()
+        return list(map(str, present.cat.categories)), present.cat.codes.to_numpy(int)
 
-    def without_group(self, groups: pd.Series) -> int:
-        """The counted rows that `shares_by` leaves out."""
-        return int((self.counted_rows & groups.isna().to_numpy()).sum())
+    def units(self, groups: Array, marks: Array | None = None) -> Units:
+        """Of the counted rows whose group is not -1. `marks` are the members by default."""
+        rows = np.flatnonzero(self.counted_rows & (groups >= 0))
+        marks = self.members if marks is None else marks
+        return self.design.units(rows, groups[rows], self.result.of_row[rows], marks)
+
+    def cells(self, groups: Array, number: int, marks: Array | None = None) -> Cells:
+        return Cells.of(self.units(groups, marks), number)
+
+    @cached_property
+    def whole(self) -> Cells:
+        return self.cells(np.zeros(len(self.rows), int), 1)
+
+    def share_of(self, marks: Array) -> Array:
+        """For each column of (documents, columns) marks."""
+        if self.design.survey == Survey():
+            return self.rows_in(marks) / max(self.total, 1)
+        return self.cells(np.zeros(len(self.rows), int), 1, marks).shares[0]
+
+    @cached_property
+    def shares(self) -> Array:
+        """(clusters,)"""
+        return self.share_of(self.members)
 
     @property
     def way(self) -> str:
@@ -262,4 +260,9 @@ class Tally:
 
     @property
     def description(self) -> str:
-        return f"{self.scope}, counted by {self.way}"
+        survey = self.design.survey
+        how = [f"of {self.whole.bases[0]:,} people"] if survey.respondent else []
+        how += only(survey.weight, f"weighted by {survey.weight}")
+        return f"{self.scope}, counted by {self.way}" + (
+            f"; shares {', '.join(how)}" if how else ""
+        )

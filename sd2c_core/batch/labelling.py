@@ -14,9 +14,10 @@ import pandas as pd
 import pyarrow as pa
 
 from sd2c_core.analysis.tally import Tally
+from sd2c_core.analysis.tone import read_tones, why_no_tone
 from sd2c_core.base.arrays import Array
 from sd2c_core.base.caching import ArrayCache, key_of
-from sd2c_core.base.errors import SD2CError, quoted
+from sd2c_core.base.errors import SD2CError, only, quoted
 from sd2c_core.base.progress import Listener, Progress
 from sd2c_core.batch.sources import Source
 from sd2c_core.models.model import Model
@@ -56,11 +57,16 @@ class Batch:
         self._chunks = self._rows = 0
 
     def run(
-        self, runner: Runner, mentions: bool, listener: Listener, chances: bool = False
+        self,
+        runner: Runner,
+        mentions: bool,
+        listener: Listener,
+        chances: bool = False,
+        tone: bool = False,
     ) -> list[str]:
         check_output(self.output)
-        model = self.model if mentions or chances else self.model.without_mentions()
-        if chances:
+        model = self.model if mentions or chances or tone else self.model.without_mentions()
+        if chances or tone:
             model.required_head()
         same_model = (
             asdict(model.seeds),
@@ -86,9 +92,10 @@ class Batch:
             if self.output.suffix.lower() == ".xlsx"
             else None
         )
-        tables = self._tables(kept, mentions, chances)
+        tables = self._tables(kept, mentions, chances, listener if tone else None)
         notes = write_tables(tables, self.output, sheets, self._schema())
         shutil.rmtree(self._folder)
+        notes += filter(None, only(tone, why_no_tone(model.settings.text.language)))
         return [*model.doubts, *self.source.notes, *notes]
 
     def _unfinished(self, kept: ArrayCache, listener: Listener) -> Iterator[Chunk]:
@@ -136,12 +143,20 @@ class Batch:
             of_row=np.concatenate(of_row),
         )
 
-    def _tables(self, kept: ArrayCache, mentions: bool, chances: bool) -> Iterator[pd.DataFrame]:
+    def _tables(
+        self, kept: ArrayCache, mentions: bool, chances: bool, of_tone: Listener | None
+    ) -> Iterator[pd.DataFrame]:
+        """With a listener for it, the tone is read too."""
         for number, table in enumerate(self.source.chunks()):
             result = self._result(kept, number)
             if len(result.of_row) != len(table):
                 raise SD2CError("The collection changed during the job. Start it again.")
-            yield beside(self._completed(table), our_columns(result, mentions, chances=chances))
+            table, tones = self._completed(table), None
+            if of_tone:
+                corpus, settings = Corpus(table, self.view), self.model.settings
+                documents = read_documents(corpus.texts, settings.text, corpus.chosen)
+                tones = read_tones(documents, result, kept, "auto", of_tone)
+            yield beside(table, our_columns(result, mentions, chances=chances, tones=tones))
 
     def _schema(self) -> pa.Schema:
         def common(types: set[pa.DataType]) -> pa.DataType:

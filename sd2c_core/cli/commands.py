@@ -29,6 +29,7 @@ def label(
     output: Path,
     mentions: bool,
     chances: bool,
+    tone: bool,
     workers: int | None,
     scheduler: str | None,
     **options: Any,
@@ -56,7 +57,7 @@ def label(
         output,
     )
     runner = on_dask(workers, scheduler) if workers or scheduler else in_this_process
-    warn(batch.run(runner, mentions, Reporter(), chances))
+    warn(batch.run(runner, mentions, Reporter(), chances, tone))
     say(f"Wrote {output}")
 
 

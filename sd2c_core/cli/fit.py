@@ -7,6 +7,7 @@ import click
 
 from sd2c_core.base.errors import SD2CError, counted
 from sd2c_core.base.settings import Settings
+from sd2c_core.cli.findings import Asked, findings, print_tables, warn_about
 from sd2c_core.cli.options import FILE, reading, settings_from, training, writing
 from sd2c_core.cli.steps import check_apart, estimate, prepared
 from sd2c_core.cli.terminal import Reporter, printable, say, warn
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
     from sd2c_core.analysis.checked import Checked
     from sd2c_core.analysis.tally import Tally
+    from sd2c_core.base.arrays import Array
     from sd2c_core.features.features import Features
     from sd2c_core.models.run import Run
 
@@ -31,10 +33,6 @@ if TYPE_CHECKING:
 )
 @writing
 @click.option("--model", type=FILE, metavar="DIR", help="Save the model, for sd2c label.")
-@click.option("--report", type=FILE, metavar="FILE.html", help="Write the offline report.")
-@click.option(
-    "--report-without-text", is_flag=True, help="Leave all document text out of the report."
-)
 @click.option("--embeddings", is_flag=True, help="Add the embeddings and the map coordinates.")
 @click.option("--answers", type=FILE, metavar="FILE", help="Teach: text, cluster and answer.")
 @click.option(
@@ -43,6 +41,7 @@ if TYPE_CHECKING:
     metavar="FILE",
     help="A random sample: text, and a 0/1 column for each cluster.",
 )
+@findings
 @training
 def fit(
     seeds: Path,
@@ -50,8 +49,7 @@ def fit(
     mentions: bool,
     chances: bool,
     model: Path | None,
-    report: Path | None,
-    report_without_text: bool,
+    tone: bool,
     embeddings: bool,
     answers: Path | None,
     checked: Path | None,
@@ -61,8 +59,8 @@ def fit(
     from sd2c_core import pipeline
     from sd2c_core.analysis.describing import describe
     from sd2c_core.analysis.tally import Tally
-    from sd2c_core.base.atomic import written_whole
     from sd2c_core.base.caching import ArrayCache
+    from sd2c_core.findings.evidence import Evidence
     from sd2c_core.models.files import check_model_folder, save_model
     from sd2c_core.reading.codebook import read_seeds
     from sd2c_core.reading.files import read_path
@@ -72,15 +70,21 @@ def fit(
     if len(options["method"]) > 1:
         raise SD2CError("fit takes one --method. To compare several, use sd2c evaluate.")
     settings, clusters = settings_from(options), read_seeds(seeds)
+    asked = Asked.of(options)
     check_output(output)
     coded = [path for path in (answers, checked) if path]
-    check_apart([Path(options["collection"]), seeds, *coded], [output, report], model)
+    check_apart(
+        [Path(options["collection"]), seeds, *coded], [output, asked.report, asked.slides], model
+    )
     tables = {path: read_path(path)[0] for path in coded}
     if model:
         check_model_folder(model)
     corpus, features = prepared(options, settings, trains=True)
     check_output(output, len(corpus.table))
-    with_mentions = bool(mentions or chances or model or report or coded)
+    asked = asked.checked(corpus.table, features.documents.of_row >= 0)
+    with_mentions = any(
+        [mentions, chances, tone, model, coded, asked.for_files, asked.story.rating]
+    )
     estimate(features, settings, with_mentions)
     train = pipeline.train if with_mentions else pipeline.sort
     run = train(features, clusters, settings, cache=ArrayCache.of_user(), listener=Reporter())
@@ -88,21 +92,26 @@ def fit(
     warn(run.notes)
     if answers:
         run = _taught(run, features, tables[answers])
-    if report or embeddings:
+    if asked.report or embeddings:
         say("Drawing the map")
         run = describe(run, features)
     tally = Tally.of(run, mentions, _checked(run, features, tables[checked]) if checked else None)
+    tally, tones = (
+        tally.surveyed(asked.survey, corpus.table),
+        _tones(run, features) if tone else None,
+    )
+    name = Path(options["collection"]).stem
+    evidence = Evidence(run, tally, features, corpus.table, asked.story, name, tones=tones)
+    sheets = evidence.sheets()
+    warn_about(evidence)
     numbers = (run.embeddings, run.coordinates) if embeddings else ()
-    ours = our_columns(run, mentions, *numbers, chances=chances)
-    warn(write_tables([beside(corpus.table, ours)], output, summary_sheets(tally, run.top_words)))
+    rows = beside(corpus.table, our_columns(run, mentions, *numbers, chances=chances, tones=tones))
+    warn(write_tables([rows], output, summary_sheets(tally, run.top_words) | sheets))
     if model:
         save_model(run.model, model)
-    if report:
-        from sd2c_core.reporting.report import ReportOptions, html_report
-
-        asked = ReportOptions(Path(options["collection"]).stem, not report_without_text)
-        with written_whole(report) as draft:
-            draft.write_text(html_report(run, tally, features, corpus.table, asked), "utf-8")
+    asked.write(evidence)
+    if not asked.for_files and output.suffix.lower() != ".xlsx":
+        print_tables(sheets)
     _print_counts(tally)
     _advise(tally, features, settings)
     say(f"Wrote {counted(len(corpus.table), 'row')} to {output}")
@@ -119,6 +128,16 @@ def _taught(run: "Run", features: "Features", table: "pd.DataFrame") -> "Run":
     return taught(run, teacher_of(run, lambda: features, ArrayCache.of_user()), answers)
 
 
+def _tones(run: "Run", features: "Features") -> "Array":
+    from sd2c_core.analysis.tone import read_tones, why_no_tone
+    from sd2c_core.base.caching import ArrayCache
+
+    warn(filter(None, [why_no_tone(features.documents.settings.language)]))
+    return read_tones(
+        features.documents, run, ArrayCache.of_user(), run.settings.device, Reporter()
+    )
+
+
 def _checked(run: "Run", features: "Features", table: "pd.DataFrame") -> dict[int, "Checked"]:
     from sd2c_core.analysis.checked import FEWEST_ROWS
     from sd2c_core.analysis.coded import checked_by
@@ -133,7 +152,8 @@ def _print_counts(tally: "Tally") -> None:
 
     say(f"{tally.description}:")
     for count in tally.counts:
-        say(f"{count.documents:>9,}  {count.name}" + (f" ({count.check})" if count.seeded else ""))
+        check = f" ({count.check})" if count.seeded else ""
+        say(f"{count.documents:>9,} {count.share:>6.1%}  {count.label}{check}")
     if tally.checked:
         print(printable(checked_table(tally).iloc[:, :6].to_string(index=False)))
 

@@ -13,7 +13,7 @@ FILE = click.Path(path_type=Path)
 Command = Callable[..., Any]
 
 
-def _all_of(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+def all_of(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         for option in reversed(options):
             command = option(command)
@@ -22,7 +22,7 @@ def _all_of(*options: Callable[[Command], Command]) -> Callable[[Command], Comma
     return decorate
 
 
-reading = _all_of(
+reading = all_of(
     click.argument("collection"),
     click.option(
         "--text-column",
@@ -39,7 +39,7 @@ reading = _all_of(
     ),
     click.option("--language", metavar="CODE", help="Such as en or de. Detected if not given."),
 )
-writing = _all_of(
+writing = all_of(
     click.option(
         "--output",
         type=FILE,
@@ -49,8 +49,9 @@ writing = _all_of(
     ),
     click.option("--mentions", is_flag=True, help="Add a 0/1 column for each seeded cluster."),
     click.option("--chances", is_flag=True, help="Add each cluster's chance of being mentioned."),
+    click.option("--tone", is_flag=True, help="Add each mention's tone. Downloads a model once."),
 )
-training = _all_of(
+training = all_of(
     click.option(
         "--method", multiple=True, metavar="NAME", help=f"{', '.join(METHODS)}. Default: guided."
     ),

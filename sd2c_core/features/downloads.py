@@ -55,9 +55,9 @@ def download(name: str, revision: str, listener: Listener) -> Path:
         return folder
     cause = f"nothing arrived for {SILENT_SECONDS:g} seconds" if hung else said.rstrip(".")
     raise SD2CError(
-        f'The encoder "{name}" could not be downloaded from huggingface.co: '
+        f'The model "{name}" could not be downloaded from huggingface.co: '
         f"{cause or 'it has no weights in the safetensors format'}. Check the name and the "
-        "connection and try again, or use the standard encoder."
+        "connection and try again, or do without it."
     )
 
 

@@ -24,6 +24,8 @@ class View:
     text_columns: tuple[str, ...] = ()
     where: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """A row is chosen when, in every one of these columns, it holds one of the values."""
+    waves: tuple[str, ...] = ()
+    """In the app: the ids of the later files whose rows follow the first's."""
 
 
 @dataclass(frozen=True)

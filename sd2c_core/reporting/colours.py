@@ -31,6 +31,7 @@ PALETTE = (
 )
 MUTED = ("#B4B9C1", "#C9C4BA", "#A5ADB3", "#CFD3D8")
 INK = "#1F2933"
+ROLES = {"pale": "#B4B9C1", "accent": "#0072B2", "positive": "#0072B2", "negative": "#D55E00"}
 _SHADES = (0.3, -0.35, 0.55, -0.6, 0.12, 0.7, -0.18, 0.43)
 """How far towards white, or towards black, a parent's first child lies, its second, and so on."""
 
@@ -47,6 +48,11 @@ def shaded(colour: str, shade: float) -> str:
     end = 255 if shade > 0 else 0
     mixed = (round(part + abs(shade) * (end - part)) for part in bytes.fromhex(colour[1:]))
     return "#" + bytes(mixed).hex().upper()
+
+
+def heat_colour(heat: float) -> str:
+    """Pale enough for dark text at its hottest."""
+    return shaded("#6BB6E3", max(1 - heat, 1e-9))
 
 
 def colours_of(result: Labelling) -> list[str]:

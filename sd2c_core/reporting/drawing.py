@@ -14,6 +14,7 @@ from sd2c_core.analysis.maps import inside_polygon
 from sd2c_core.analysis.own_map import Region
 from sd2c_core.analysis.tally import Tally
 from sd2c_core.base.arrays import Array
+from sd2c_core.models.run import Run
 from sd2c_core.reporting.colours import INK, MUTED, PALETTE, colours_of
 from sd2c_core.sorting.labelling import Labelling
 
@@ -82,6 +83,12 @@ class Drawing:
     lit: Array | None = None
     """The other documents are dimmed."""
 
+    @classmethod
+    def of_run(cls, run: Run, lit: Array | None = None) -> "Drawing":
+        assert run.coordinates is not None
+        groups = Colouring.by_cluster(run, run.top_words)
+        return cls(run.coordinates, groups, cluster_labels(run, groups, run.coordinates), lit)
+
     @property
     def layers(self) -> list[Layer]:
         """The lowest first: the dimmed, then the unseeded. Among the dimmed, grey is ink."""
@@ -95,7 +102,7 @@ class Drawing:
             layers.append(Layer(own, colour, _size(drawn), groups.names[at]))
         return [layer for layer in layers if len(layer.documents)]
 
-    def for_canvas(self, texts: pa.Array) -> dict[str, Any]:
+    def for_canvas(self, texts: pa.Array | None) -> dict[str, Any]:
         """As JSON, with places from 0 to 1."""
         low, span = self.places.min(axis=0), span_of(self.places)
 
@@ -104,12 +111,12 @@ class Drawing:
             return dict(zip("xy", scaled.T.tolist(), strict=True))
 
         def group(layer: Layer) -> dict[str, Any]:
-            said = layer.documents[: 0 if layer.name is None else None]
+            said = layer.documents[: 0 if layer.name is None or texts is None else None]
             return {
                 **at(self.places[layer.documents]),
                 **{name: getattr(layer, name) for name in ("name", "colour", "size")},
                 "documents": said.tolist(),
-                "texts": _openings(texts.take(said)),
+                "texts": [] if texts is None else _openings(texts.take(said)),
             }
 
         return {

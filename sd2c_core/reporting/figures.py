@@ -8,8 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from sd2c_core.analysis.comparing import Movement
-from sd2c_core.analysis.tally import Count, Tally
-from sd2c_core.reporting.colours import INK, MUTED, PALETTE, colours_of, translucent
+from sd2c_core.reporting.colours import INK, PALETTE, colours_of, translucent
 from sd2c_core.sorting.labelling import Labelling
 
 LOOK = {
@@ -39,40 +38,6 @@ def chart_config(image: str = "png") -> dict[str, Any]:
         "modeBarButtonsToRemove": ["sendChartToCloud", "autoScale2d"],
         "toImageButtonOptions": {"format": image, "filename": "sd2c-chart", "scale": 2},
     }
-
-
-def sizes_figure(tally: Tally) -> go.Figure:
-    counts, palette = tally.counts, colours_of(tally.result)
-    names, colours = [plain(c.label) for c in counts], [palette[c.position] for c in counts]
-    solid = [count.with_seed + count.corrected for count in counts]
-    bars = [
-        go.Bar(name="with a seed word, or corrected", x=solid, y=names, marker_color=colours),
-        go.Bar(
-            name="inferred",
-            x=[count.documents - sure for count, sure in zip(counts, solid, strict=True)],
-            y=names,
-            text=[f" {count.documents:,} ({count.share:.1%}){_check(count)}" for count in counts],
-            textposition="outside",
-            cliponaxis=False,
-            marker_color=[translucent(colour, 0.45) for colour in colours],
-        ),
-    ]
-    what = "Documents that mention each cluster" if tally.mentions else "Documents by main cluster"
-    return styled(
-        go.Figure(bars).update_traces(orientation="h"),
-        90 + 28 * len(counts),
-        barmode="stack",
-        showlegend=False,
-        xaxis={
-            "title": f"{what} (solid: with a seed word; pale: inferred)",
-            "range": [0, 1.45 * max(tally.sizes.max(), 1)],
-        },
-        yaxis={"autorange": "reversed", "type": "category"},
-    )
-
-
-def _check(count: Count) -> str:
-    return f", {count.check}" if count.seeded else ""
 
 
 def loss_figure(losses: list[dict[str, float]]) -> go.Figure:
@@ -130,27 +95,4 @@ def grid_figure(table: pd.DataFrame, rows: str, columns: str) -> go.Figure:
         170 + 26 * len(table),
         xaxis={"title": plain(columns), "type": "category"},
         yaxis={"title": plain(rows), "autorange": "reversed", "type": "category"},
-    )
-
-
-def side_by_side_figure(table: pd.DataFrame, before: str, now: str) -> go.Figure:
-    bars = [
-        go.Bar(
-            name=plain(name),
-            x=table[f"share {side}"],
-            y=table["cluster"].map(plain),
-            orientation="h",
-            marker_color=colour,
-            texttemplate="%{x:.1%}",
-            textposition="outside",
-            cliponaxis=False,
-        )
-        for name, side, colour in ((before, "before", MUTED[0]), (now, "now", PALETTE[0]))
-    ]
-    return styled(
-        go.Figure(bars),
-        110 + 42 * len(table),
-        xaxis_tickformat=".0%",
-        legend={"orientation": "h", "y": 1, "yanchor": "bottom"},
-        yaxis={"autorange": "reversed", "type": "category"},
     )

@@ -10,17 +10,14 @@ from sd2c_core.analysis.examples import snippet
 from sd2c_core.base.arrays import Array
 from sd2c_core.models.run import Run
 from sd2c_core.reporting.colours import INK
-from sd2c_core.reporting.drawing import Colouring, Drawing, Label, Layer, cluster_labels, span_of
+from sd2c_core.reporting.drawing import Drawing, Label, Layer, span_of
 from sd2c_core.reporting.figures import plain, styled
 
 
 def run_figure(
     run: Run, texts: pa.Array | None, lit: Array | None = None, height: int = 620
 ) -> go.Figure:
-    assert run.coordinates is not None
-    groups = Colouring.by_cluster(run, run.top_words)
-    labels = cluster_labels(run, groups, run.coordinates)
-    return map_figure(Drawing(run.coordinates, groups, labels, lit), texts, height)
+    return map_figure(Drawing.of_run(run, lit), texts, height)
 
 
 def map_figure(drawing: Drawing, texts: pa.Array | None, height: int = 620) -> go.Figure:

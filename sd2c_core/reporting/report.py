@@ -2,8 +2,6 @@
 
 import json
 import shlex
-from collections.abc import Mapping
-from dataclasses import dataclass, field
 from datetime import date
 from importlib import resources
 from pathlib import PurePath
@@ -11,24 +9,24 @@ from typing import Any
 
 import jinja2
 import numpy as np
-import pandas as pd
 from plotly.offline import get_plotlyjs
 
 from sd2c_core import __version__
-from sd2c_core.analysis import groups
-from sd2c_core.analysis.examples import by_typicality, snippet
-from sd2c_core.analysis.excerpts import excerpts
+from sd2c_core.analysis.examples import snippet
 from sd2c_core.analysis.sampling import checked_table
+from sd2c_core.analysis.survey import Survey
 from sd2c_core.analysis.tally import Count, Tally
 from sd2c_core.base.errors import counted, only
 from sd2c_core.features.choosing import encoder_name
-from sd2c_core.features.features import Features
+from sd2c_core.findings.deck import Deck
+from sd2c_core.findings.exhibits import heat_grid
+from sd2c_core.findings.sentences import MARKS_MEAN
 from sd2c_core.models.run import Run
+from sd2c_core.reporting.charts import chart_figure, grid_html
 from sd2c_core.reporting.colours import colours_of
 from sd2c_core.reporting.drawing import MOST_DRAWN
-from sd2c_core.reporting.figures import chart_config, sizes_figure
+from sd2c_core.reporting.figures import chart_config
 from sd2c_core.reporting.map_figure import run_figure
-from sd2c_core.reporting.shares_figure import shares_figure
 from sd2c_core.reporting.table import words_of
 from sd2c_core.seeds.syntax import format_seeds, format_words
 from sd2c_core.text.documents import NO_WORDS, NON_ANSWER, SKIPPED
@@ -38,30 +36,24 @@ SEARCHED_CHARACTERS = 1000
 _OWN_FLAGS = ("method", "encoder", "other", "language", "device", "random_state")
 
 
-@dataclass(frozen=True)
-class ReportOptions:
-    title: str
-    with_text: bool = True
-    columns: tuple[str, ...] | None = None
-    """To show shares by; None takes the first few that suit."""
-    day_first: Mapping[str, bool] = field(default_factory=dict)
-    source: str = ""
-    """The run's name."""
-    stability: list[float] | None = None
-
-
-def html_report(
-    run: Run, tally: Tally, features: Features, table: pd.DataFrame, options: ReportOptions
-) -> str:
-    """`tally` counts `run`. No text of a row outside its filter gets into the file."""
-    texts, lit = features.documents.texts, tally.copies > 0
-    charts = _share_charts(run, tally, table, options)
+def html_report(deck: Deck, stability: list[float] | None = None) -> str:
+    """No text of a row outside the tally's filter gets into the file."""
+    evidence = deck.evidence
+    run, tally, features = evidence.run, evidence.tally, evidence.features
+    texts, lit, colours = features.documents.texts, tally.copies > 0, colours_of(run)
+    is_searched, seeded = deck.texts == "all", [count for count in tally.ranked if count.seeded]
     figures = {
-        "map": run_figure(run, texts if options.with_text else None, lit=lit),
-        "sizes": sizes_figure(tally),
-        **{chart["id"]: chart["figure"] for chart in charts},
+        "map": run_figure(run, texts if is_searched else None, lit=lit),
+        **{
+            f"finding{at}": chart_figure(one.chart, colours)
+            for at, one in enumerate(deck.findings)
+            if one.chart
+        },
     }
-    drawn = np.flatnonzero(lit)[: MOST_DRAWN if options.with_text else 0]
+    grids = {
+        t.column: grid_html(heat_grid(t, seeded, range(len(t.groups)))) for t in evidence.crosstabs
+    }
+    drawn = np.flatnonzero(lit)[: MOST_DRAWN if is_searched else 0]
     searched = (snippet(text, SEARCHED_CHARACTERS) for text in texts.take(drawn).to_pylist())
     of_row = run.of_row[tally.rows]
     template = resources.files(__package__).joinpath("report.html").read_text("utf-8")
@@ -69,23 +61,26 @@ def html_report(
         jinja2.Environment(autoescape=True)
         .from_string(template)
         .render(
-            options=options,
+            deck=deck,
+            evidence=evidence,
             counted=counted,
             run=run,
             tally=tally,
-            clusters=[_card(count, run, tally, features, options) for count in tally.counts],
-            charts=charts,
+            grids=grids,
+            marks_mean=MARKS_MEAN,
+            clusters=[_card(count, run, tally, stability) for count in tally.ranked],
             version=__version__,
             today=date.today(),
             empty=int(np.isin(of_row, (NO_WORDS, NON_ANSWER)).sum()),
             skipped=int((of_row == SKIPPED).sum()),
             non_answers=int((of_row == NON_ANSWER).sum()),
             drawn=MOST_DRAWN if lit.sum() > MOST_DRAWN else None,
+            is_searched=is_searched,
             searched_characters=SEARCHED_CHARACTERS,
             language=LANGUAGES[features.documents.settings.language],
             encoder=PurePath(encoder_name(run.settings, features)).name,
             check=checked_table(tally) if tally.checked else None,
-            command=command_for(run, tally.mentions),
+            command=command_for(run, tally.mentions, tally.design.survey),
             seeds_file=format_seeds(run.seeds),
             plotly=get_plotlyjs(),
             data={
@@ -97,25 +92,19 @@ def html_report(
     )
 
 
-def _card(
-    count: Count, run: Run, tally: Tally, features: Features, options: ReportOptions
-) -> dict[str, Any]:
+def _card(count: Count, run: Run, tally: Tally, stability: list[float] | None) -> dict[str, Any]:
     cluster = run.seeds.clusters[count.position] if count.seeded else None
-    members = by_typicality(features, run, tally.documents_in(count.position))
-    main_first = members[np.argsort(run.assignment.cluster[members] != count.position, stable=True)]
-    quoted = [(one, count.position) for one in main_first[: 3 if options.with_text else 0].tolist()]
     return {
         "count": count,
         "colour": colours_of(run)[count.position],
         "words": words_of(count, tally, run.top_words),
         "seeds": format_words(cluster.words) if cluster else "",
         "note": cluster.note if cluster else "",
-        "quotes": excerpts(features.documents, run, quoted, 320),
-        "stability": options.stability[count.position] if options.stability and cluster else None,
+        "stability": stability[count.position] if stability and cluster else None,
     }
 
 
-def command_for(run: Run, mentions: bool = False) -> str:
+def command_for(run: Run, mentions: bool = False, survey: Survey | None = None) -> str:
     words = ["sd2c", "fit", "COLLECTION", "--seeds", "seeds.txt", "--output", "result.xlsx"]
     for column in run.view.text_columns:
         words += ["--text-column", column]
@@ -128,31 +117,6 @@ def command_for(run: Run, mentions: bool = False) -> str:
             if name in _OWN_FLAGS
             else ["--set", f"{name}={typed}"]
         )
+    for name, column in vars(survey or Survey()).items():
+        words += only(column, f"--{name}-column", column)
     return shlex.join(words + only(mentions, "--mentions"))
-
-
-def _share_charts(
-    run: Run, tally: Tally, table: pd.DataFrame, options: ReportOptions
-) -> list[dict[str, Any]]:
-    dated, grouping = groups.grouping_columns(table, run.view.text_columns)
-    few = [
-        name for name in grouping if groups.segments(table[name]).nunique() < groups.MAX_SEGMENTS
-    ]
-    charts: list[dict[str, Any]] = []
-    for name in [*dated[:1], *few[:3]] if options.columns is None else options.columns:
-        title, remark, of_row = f"By {name}", "", None
-        if name in dated:
-            periods = groups.by_period(table[name], options.day_first.get(name))
-            of_row, title = periods.starts, f"Over time: {name}, by {periods.period}"
-            if left_out := tally.without_group(of_row):
-                remark = (
-                    f"Left out: {counted(left_out, 'document')} whose date is missing or "
-                    "unreadable, or could be day-first or month-first."
-                )
-        found = tally.shares_by(groups.segments(table[name]) if of_row is None else of_row)
-        if len(found):
-            figure = shares_figure(run, found, name in dated)
-            charts.append(
-                {"id": f"shares{len(charts)}", "title": title, "remark": remark, "figure": figure}
-            )
-    return charts

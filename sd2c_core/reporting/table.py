@@ -7,6 +7,7 @@ import pandas as pd
 
 from sd2c_core.analysis.sampling import checked_table
 from sd2c_core.analysis.tally import Count, Tally
+from sd2c_core.analysis.tone import tone_columns
 from sd2c_core.base.arrays import Array
 from sd2c_core.reading.codebook import codebook_table
 from sd2c_core.reading.corpus import unused_column
@@ -21,6 +22,7 @@ def our_columns(
     coordinates: Array | None = None,
     *,
     chances: bool = False,
+    tones: Array | None = None,
 ) -> pd.DataFrame:
     assignment = result.assignment
     status = np.where(assignment.cluster < len(result.seeds), "seeded", "other").astype(object)
@@ -44,6 +46,8 @@ def our_columns(
     if chances and assignment.chances is not None:
         of_rows = result.by_row(assignment.chances.astype(float).round(4), 0)
         columns |= {f"chance: {name}": of_rows[:, at] for at, name in enumerate(result.seeds.names)}
+    if tones is not None:
+        columns |= tone_columns(result, tones)
     if coordinates is not None:
         columns |= dict(zip(("map_x", "map_y"), result.by_row(coordinates, np.nan).T, strict=False))
     if embeddings is not None:
@@ -81,6 +85,8 @@ def summary_sheets(
             "corrected": of_seeded([count.corrected for count in counts]),
         }
     )
+    if tally.design.people is not None:
+        summary.insert(2, "people", [tally.whole.counts[0, count.position] for count in counts])
     if tally.result.seeds.children:
         summary.insert(1, "parent", [count.parent for count in counts])
     if tally.mentions:

@@ -51,6 +51,12 @@ class Check:
     coded: CodedRows = CodedRows()
     draw: int = 0
     """Raised when a sample is given up, so that the next is another."""
+    coded_waves: tuple[str, ...] = ()
+    """Those that the coded rows were drawn from, besides the first."""
+
+    def for_waves(self, waves: tuple[str, ...]) -> "Check":
+        """Coded rows are no random sample of other waves."""
+        return self if waves == self.coded_waves else replace(self, coded=CodedRows())
 
     def ticked(self, said: Mapping[Cluster, Mapping[int, bool | None]]) -> "Check":
         """A tick on a merged cluster stands for each of its parts, so the row stays answered."""

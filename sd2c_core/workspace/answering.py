@@ -8,7 +8,7 @@ import numpy as np
 
 from sd2c_core.base.errors import SD2CError, counted, quoted
 from sd2c_core.reading.coding import Coding
-from sd2c_core.seeds.answers import Changes, changes_to
+from sd2c_core.seeds.answers import Answers, Changes, changes_to
 from sd2c_core.seeds.check import Check, CodedRows
 from sd2c_core.seeds.clusters import Cluster
 from sd2c_core.workspace.seed_sets import SeedSet
@@ -96,7 +96,8 @@ class Answering:
                 raise Contradicts(f"The check already has a sample of {number} from elsewhere.")
             if earlier.ids and of_contradictions == "keep":
                 return ["The earlier sample stays."]
-            self._change_check(lambda check: replace(check, coded=rows))
+            waves = self.study.collection.view.waves
+            self._change_check(lambda check: replace(check, coded=rows, coded_waves=waves))
         return [f"Took {counted(len(rows.ids), 'row')} for the check.", *coding.notes]
 
     def forget_coded_rows(self) -> None:
@@ -109,7 +110,9 @@ class Answering:
             ticks, direct = now.check.ticks.by_key, now.taught.by_key
             taught = now.taught.changed(ticks).changed(direct)
             return replace(
-                now, taught=taught, check=Check(draw=now.check.draw + 1, coded=now.check.coded)
+                now,
+                taught=taught,
+                check=replace(now.check, ticks=Answers(), draw=now.check.draw + 1),
             )
 
         self._store(moved)

@@ -13,8 +13,9 @@ import pandas as pd
 from filelock import BaseFileLock, FileLock
 
 from sd2c_core import pipeline
-from sd2c_core.analysis.groups import grouping_columns
+from sd2c_core.analysis.survey import Survey
 from sd2c_core.analysis.topics import Kind, guess_kind
+from sd2c_core.base.atomic import written_whole
 from sd2c_core.base.caching import ArrayCache, key_of
 from sd2c_core.base.errors import Gone, SD2CError
 from sd2c_core.base.settings import Settings, TextSettings
@@ -23,11 +24,11 @@ from sd2c_core.models.run import Run
 from sd2c_core.models.stored import read_record, write_record
 from sd2c_core.reading.corpus import Corpus, View
 from sd2c_core.seeds.clusters import unused
-from sd2c_core.workspace import runs
+from sd2c_core.workspace import runs, waves
 from sd2c_core.workspace.features import features_from_arrays, features_to_arrays
 from sd2c_core.workspace.folders import checked_id, entries, new_id
 from sd2c_core.workspace.seed_sets import SeedSet, Step
-from sd2c_core.workspace.tables import load_table
+from sd2c_core.workspace.tables import load_table, save_table
 
 _FEATURES_KEPT = 4
 
@@ -44,6 +45,9 @@ class About:
     demo: bool = False
     kind: Kind | None = None
     """The user's word. Without it, it is guessed."""
+    survey: Survey = Survey()
+    waves: Mapping[str, str] = field(default_factory=dict)
+    """Their names by id, of removed ones too. The first file's id is blank."""
 
 
 @dataclass(frozen=True)
@@ -80,18 +84,45 @@ class Collection:
 
     @property
     def table(self) -> pd.DataFrame:
-        return _table(self.folder)
+        return self.table_of(self.view)
+
+    def table_of(self, view: View) -> pd.DataFrame:
+        names = self.about.waves
+        return _table(
+            self.folder, tuple((id_, names[id_]) for id_ in ("", *view.waves)) if view.waves else ()
+        )
+
+    def wave_column(self, view: View) -> str:
+        """Blank without later waves."""
+        return waves.wave_column(_table(self.folder, ())) if view.waves else ""
+
+    def add_wave(self, table: pd.DataFrame, name: str) -> list[str]:
+        """Gives notes on its columns."""
+        with self.locked():
+            about, id_, first = self.about, new_id(), _table(self.folder, ())
+            view, survey = about.view, about.survey
+            needed = [*view.text_columns, *view.where, *filter(None, vars(survey).values())]
+            needed = [column for column in needed if column != waves.wave_column(first)]
+            table, notes = waves.aligned(table, first, needed)
+            names = {"": about.name, **about.waves}
+            names[id_] = unused(name.strip(), (names[one] for one in ("", *view.waves)))
+            with written_whole(self.folder / "waves" / f"{id_}.parquet") as draft:
+                save_table(table, draft)
+            self.change(
+                lambda now: replace(now, view=replace(view, waves=(*view.waves, id_)), waves=names)
+            )
+        return notes
+
+    def remove_last_wave(self) -> None:
+        """Its file stays, for the runs that have it."""
+        self._change_view(lambda view: replace(view, waves=view.waves[:-1]))
 
     @property
     def cache(self) -> ArrayCache:
         return ArrayCache(self.folder / "cache")
 
     def corpus(self, view: View | None = None) -> Corpus:
-        return Corpus(self.table, view or self.view)
-
-    def grouping_columns(self, view: View) -> tuple[list[str], list[str]]:
-        """The columns that hold dates, and those that hold a few repeated values."""
-        return _grouping_columns(self.folder, view.text_columns)
+        return Corpus(self.table_of(view or self.view), view or self.view)
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -236,10 +267,15 @@ def _version(folder: Path) -> tuple[str, ...]:
     return tuple(sorted(os.listdir(folder)))
 
 
-_table = lru_cache(maxsize=2)(lambda folder: load_table(folder / "table.parquet"))
-_grouping_columns = lru_cache(maxsize=8)(
-    lambda folder, text: grouping_columns(_table(folder), text)
-)
+@lru_cache(maxsize=3)
+def _table(folder: Path, named_waves: tuple[tuple[str, str], ...]) -> pd.DataFrame:
+    if not named_waves:
+        return load_table(folder / "table.parquet")
+    ids, names = zip(*named_waves, strict=True)
+    later = (load_table(folder / "waves" / f"{checked_id(id_)}.parquet") for id_ in ids[1:])
+    return waves.joined([_table(folder, ()), *later], names)
+
+
 _seed_set = lru_cache(maxsize=16)(lambda path, content: read_record(path, "seed set", SeedSet))
 _record = lru_cache(maxsize=1024)(lambda folder, version: runs.load_record(folder))
 _run = lru_cache(maxsize=4)(lambda folder, version: runs.load_run(folder))

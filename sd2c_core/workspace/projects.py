@@ -11,7 +11,7 @@ from sd2c_core.workspace.work import require_offered_encoder
 from sd2c_core.workspace.workspace import Workspace
 
 _PROJECT_FILE = (
-    rf"collection\.json|table\.parquet|seed_sets/{ID}\.json"
+    rf"collection\.json|table\.parquet|waves/{ID}\.parquet|seed_sets/{ID}\.json"
     rf"|runs/{ID}/(?:run\.json|[a-z][a-z0-9_.-]{{0,60}}\.npy|model/{MODEL_FILE})"
 )
 

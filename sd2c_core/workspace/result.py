@@ -10,12 +10,15 @@ from sd2c_core.analysis.examples import most_alike
 from sd2c_core.analysis.maps import PROVISIONAL
 from sd2c_core.analysis.sampling import Sample
 from sd2c_core.analysis.tally import RowFilter, Tally
+from sd2c_core.analysis.tone import Passages, has_tones, why_no_tone
 from sd2c_core.base.arrays import Array
+from sd2c_core.findings.deck import Deck, Texts
+from sd2c_core.findings.evidence import Evidence
 from sd2c_core.models.files import pack_model
 from sd2c_core.models.run import Inputs, MapOptions, Run
 from sd2c_core.reporting.excel import EXCEL_ROWS, excel_notes
 from sd2c_core.reporting.exports import file_content
-from sd2c_core.reporting.report import ReportOptions, html_report
+from sd2c_core.reporting.report import html_report
 from sd2c_core.reporting.table import beside, our_columns, summary_sheets
 from sd2c_core.seeds.check import Check
 from sd2c_core.workspace.runs import load_map, load_stability
@@ -33,12 +36,13 @@ class Result(Shown):
     def of(cls, study: Study, run_id: str, row_filter: RowFilter | None = None) -> "Result":
         run, stored = study.run(run_id), study.seed_set
         can_check = stored.check != Check() and run.assignment.chances is not None
-        checked = Sample(run, stored.check).checked() if can_check else {}
-        tally = Tally.of(run, study.counts_mentions, checked)
-        if row_filter:
-            tally = tally.filtered(row_filter, study.collection.table)
-        inputs = Inputs(run.view, run.seeds, run.settings)
-        return cls(study, tally, inputs, study.history.name(run.id), run, checked)
+        checked = Sample(run, stored.check.for_waves(run.view.waves)).checked() if can_check else {}
+        tally, inputs = (
+            Tally.of(run, study.counts_mentions, checked),
+            Inputs(run.view, run.seeds, run.settings),
+        )
+        whole = cls(study, tally, inputs, study.history.name(run.id), run, checked)
+        return whole.filtered(row_filter or RowFilter())
 
     @property
     def run_id(self) -> str:
@@ -50,7 +54,40 @@ class Result(Shown):
 
     def tally_of(self, other: Run) -> Tally:
         """Another run of this collection, counted in the same way and over the same rows."""
-        return replace(self.tally, result=other, checked={})
+        if len(other.of_row) == len(self.run.of_row):
+            return replace(self.tally, result=other, checked={})
+        inputs = Inputs(other.view, other.seeds, other.settings)
+        whole = Shown(self.study, Tally.of(other, self.tally.mentions), inputs, "")
+        return whole.filtered(self.tally.row_filter).tally
+
+    @cached_property
+    def tone_passages(self) -> Passages:
+        return Passages.of(self.features.documents, self.run)
+
+    @cached_property
+    def tones(self) -> Array | None:
+        """None until the tone model has read something."""
+        cache = self.study.collection.cache
+        if not has_tones(cache) or why_no_tone(self.features.documents.settings.language):
+            return None
+        leanings, said = self.tone_passages.known(cache), self.study.seed_set.story.tones
+        return self.tone_passages.tones(self.run, leanings, said)
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        collection = self.study.collection
+        return Evidence(
+            replace(self.run, top_words=self.top_words),
+            self.tally,
+            self.features,
+            self.table,
+            self.study.seed_set.story,
+            collection.name,
+            self.study.history.label(self.run.id),
+            collection.about.day_first,
+            collection.wave_column(self.run.view),
+            self.tones,
+        )
 
     @cached_property
     def top_words(self) -> list[list[str]]:
@@ -73,12 +110,10 @@ class Result(Shown):
         """The rows that pass the filter. `numbers` adds the embeddings and the map coordinates."""
         run, tally = self.run, self.tally
         extras = (run.embeddings, run.coordinates) if numbers else ()
-        rows = beside(self.table, our_columns(run, tally.mentions, *extras, chances=chances))[
-            tally.rows
-        ]
-        return file_content(
-            rows, f"table{suffix}", summary_sheets(tally, self.top_words, self.name)
-        )
+        ours = our_columns(run, tally.mentions, *extras, chances=chances, tones=self.tones)
+        sheets = summary_sheets(tally, self.top_words, self.name)
+        sheets |= self.evidence.sheets() if suffix == ".xlsx" else {}
+        return file_content(beside(self.table, ours)[tally.rows], f"table{suffix}", sheets)
 
     @property
     def fits_excel(self) -> bool:
@@ -88,19 +123,15 @@ class Result(Shown):
         texts = self.features.documents.texts.take(np.flatnonzero(self.tally.copies))
         return excel_notes(texts, int(self.tally.rows.sum()))
 
-    def report(self, columns: list[str] | None = None, with_text: bool = True) -> str:
-        about = self.study.collection.about
-        options = ReportOptions(
-            about.name,
-            with_text,
-            None if columns is None else tuple(columns),
-            about.day_first,
-            self.study.history.label(self.run.id),
-            self.stability,
-        )
+    def report(self, texts: Texts = "all") -> str:
         # The finished map may have arrived since the page was drawn.
         run = replace(self.study.run(self.run.id), top_words=self.top_words)
-        return html_report(run, self.tally, self.features, self.table, options)
+        return html_report(Deck(replace(self.evidence, run=run), texts), self.stability)
+
+    def slides(self, texts: Texts = "quotes") -> bytes:
+        from sd2c_core.reporting.powerpoint import powerpoint
+
+        return powerpoint(Deck(self.evidence, texts))
 
     def model_file(self) -> bytes:
         return pack_model(self.run.model)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from sd2c_core.base.settings import Settings
+from sd2c_core.findings.story import Story
 from sd2c_core.seeds.answers import Answers
 from sd2c_core.seeds.check import Check
 from sd2c_core.seeds.clusters import Cluster, Seeds
@@ -35,6 +36,7 @@ class SeedSet:
     check: Check = Check()
     refused: Mapping[int, tuple[str, ...]] = field(default_factory=dict)
     """Offered words, by the cluster's key."""
+    story: Story = Story()
 
     def refused_by(self, cluster: Cluster) -> list[str]:
         return [word for key in cluster.keys for word in self.refused.get(key, ())]

@@ -2,19 +2,21 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from sd2c_core.analysis import groups
 from sd2c_core.analysis.coherence import unrelated_seeds
 from sd2c_core.analysis.examples import by_typicality, most_alike, search
 from sd2c_core.analysis.excerpts import Excerpt, around_words, excerpts
+from sd2c_core.analysis.survey import Survey
 from sd2c_core.analysis.tally import RowFilter, Tally
 from sd2c_core.analysis.words import top_words
 from sd2c_core.base.arrays import Array
+from sd2c_core.base.errors import SD2CError
 from sd2c_core.features.features import Features
 from sd2c_core.models.run import Inputs
 from sd2c_core.reading.corpus import as_text
@@ -32,6 +34,8 @@ class Shown:
     tally: Tally
     inputs: Inputs
     name: str
+    doubt: str = field(default="", kw_only=True)
+    """Why the shares are not what the user asked for."""
 
     @staticmethod
     def unsorted(study: Study) -> "Shown":
@@ -39,10 +43,19 @@ class Shown:
         documents = study.collection.features(inputs.view, inputs.settings.text).documents
         return Shown(study, Tally.of(Labelling.unsorted(documents)), inputs, "Not sorted yet")
 
-    def filtered(self, row_filter: RowFilter) -> "Shown":
-        if not row_filter:
+    def filtered(self, row_filter: RowFilter) -> Self:
+        """And with the collection's weights and respondents."""
+        survey = self.study.collection.about.survey
+        if not row_filter and survey == Survey():
             return self
-        return replace(self, tally=self.tally.filtered(row_filter, self.table))
+        try:
+            tally, doubt = self.tally.surveyed(survey, self.table), ""
+        except SD2CError as error:  # the rows changed; the page that mends it must still open
+            tally, doubt = self.tally, f"These shares are unweighted, and of documents. {error}"
+        where = {name: values for name, values in row_filter.where.items() if name in self.table}
+        return replace(
+            self, tally=tally.filtered(replace(row_filter, where=where), self.table), doubt=doubt
+        )
 
     @property
     def run_id(self) -> str:
@@ -75,19 +88,11 @@ class Shown:
 
     @property
     def table(self) -> pd.DataFrame:
-        return self.study.collection.table
+        return self.study.collection.table_of(self.inputs.view)
 
     @property
     def other_columns(self) -> list[str]:
         return [name for name in self.table.columns if name not in self.inputs.view.text_columns]
-
-    @property
-    def grouping_columns(self) -> tuple[list[str], list[str]]:
-        return self.study.collection.grouping_columns(self.inputs.view)
-
-    def periods(self, column: str, period: str | None = None) -> groups.Periods:
-        day_first = self.study.collection.about.day_first.get(column)
-        return groups.by_period(self.table[column], day_first, period)
 
     def found(self, query: str = "", clusters: list[int] | None = None) -> Array:
         """(documents,) The counted ones that match a search and are in any of the clusters."""

@@ -41,7 +41,8 @@ class Tutor:
 
     @cached_property
     def sample(self) -> Sample:
-        return Sample(self.result.run, self.result.study.seed_set.check)
+        run = self.result.run
+        return Sample(run, self.result.study.seed_set.check.for_waves(run.view.waves))
 
     def offers(self, at: int) -> list[Offer]:
         run, features, study = self.result.run, self.result.features, self.result.study

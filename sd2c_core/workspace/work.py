@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+import pandas as pd
+
 from sd2c_core.analysis.changes import changes_between
 from sd2c_core.base.errors import SD2CError
 from sd2c_core.base.settings import Settings
@@ -22,7 +24,9 @@ from sd2c_core.workspace.jobs.requests import (
     MapDrawing,
     OwnMapDrawing,
     Restarts,
+    ToneReading,
     Training,
+    WaveSorting,
 )
 from sd2c_core.workspace.study import Study, studies_of
 
@@ -113,12 +117,31 @@ class Work:
     def restarts(self, run: Run) -> Job[Restarts] | None:
         return self._last(Restarts, run=run.id)
 
-    def apply(self, model: Model, name: str, source: tuple[str, str] | None) -> Job[Application]:
+    def read_tone(self, run: Run) -> Job[ToneReading]:
+        return self.queue.submit(ToneReading(self.study.collection.id, run.id))
+
+    def tone_reading(self) -> Job[ToneReading] | None:
+        return self._last(ToneReading)
+
+    def add_wave(self, table: pd.DataFrame, name: str) -> list[str]:
+        """The newest run's model sorts it. Gives notes on its columns."""
+        collection, history = self.study.collection, self.study.history
+        if (run := history.run(history.newest)) is None or run.model.head is None:
+            raise SD2CError("Train first, so that there is a model to sort the new wave by.")
+        self._check_encoder(run.settings)
+        notes = collection.add_wave(table, name)
+        self.queue.submit(WaveSorting(collection.id, run.id, collection.view.waves))
+        return notes
+
+    def wave_sorting(self) -> Job[WaveSorting] | None:
+        return self._last(WaveSorting, waves=self.study.collection.view.waves)
+
+    def apply(self, model: Model, name: str) -> Job[Application]:
         self._check_encoder(model.settings)
         if not self.any_encoder:
             require_offered_encoder(model)
         collection = self.study.collection
-        asked = Application(collection.id, collection.view, name, source)
+        asked = Application(collection.id, collection.view, name)
         return self.queue.submit(asked, pack_model(model))
 
     def application(self) -> Job[Application] | None:

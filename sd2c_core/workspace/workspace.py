@@ -61,6 +61,7 @@ class Workspace:
         about, corpus = collection.about, collection.corpus().in_paragraphs()
         unlocked = tuple(replace(cluster, locked=False) for cluster in step.seeds.clusters)
         about = replace(about, name=f"{about.name}, paragraphs", demo=False)
+        about = replace(about, view=replace(about.view, waves=()), waves={})
         return self._add(about, corpus, Step(Seeds(unlocked), step.settings))
 
     def remove_collection(self, collection: Collection) -> None:

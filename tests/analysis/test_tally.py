@@ -14,8 +14,9 @@ from tickets import LOGIN, SEEDS, mixed_tickets, study_of, trained
 from pages.shared.widgets import cluster_list
 from sd2c_core.analysis import comparing
 from sd2c_core.analysis.groups import segments, values_of
-from sd2c_core.analysis.tally import RowFilter, wilson
-from sd2c_core.reporting.figures import sizes_figure
+from sd2c_core.analysis.survey import Cells, Units
+from sd2c_core.analysis.tally import RowFilter
+from sd2c_core.findings.deck import Deck
 from sd2c_core.seeds.clusters import NO_CLUSTER
 from sd2c_core.workspace.result import Result
 
@@ -88,17 +89,18 @@ def test_the_screen_the_summary_and_the_report_equal_the_exported_rows(
     wanted = {name: (size, f"{size / max(total, 1):.1%}") for name, size in counts.items()}
     screen = "".join(cluster_list(result))
     assert figures_in(screen, ".sd-cluster", "b", ".sd-row > span") == wanted
-    report = result.report(["ward"])
+    report = result.report()
     assert figures_in(report, ".card", "h3", "p") == wanted
-    assert f'<b id="scope">{total} document' in report
+    assert f": {total} document" in LexborHTMLParser(report).css_first("#scope").text()
     summary = sheets["Summary"].set_index("cluster")
     assert summary["documents"].to_dict() == counts
     assert summary["share"].to_dict() == {n: round(c / max(total, 1), 4) for n, c in counts.items()}
     bases = summary.loc[list(SEEDS), ["with a seed word", "inferred", "corrected"]]
     assert bases.sum(axis=1).tolist() == [counts[name] for name in SEEDS]
-    solid, pale = sizes_figure(result.tally).data
-    assert dict(zip(solid.y, np.add(solid.x, pale.x), strict=True)) == counts
-    for line in result.tally.shares_by(segments(TABLE["ward"])).itertuples():
+    if chart := Deck(result.evidence).findings[0].chart:
+        for name, text in zip(chart.labels, chart.series[0].texts, strict=True):
+            assert text == f"{wanted[name][1]} ({counts[name]}; unchecked)"
+    for line in result.evidence.crosstab("ward").frame().itertuples():
         in_group, of = count_exported(rows[rows["ward"] == line.group], mentions)
         assert (line.documents, line.of) == (in_group[line.cluster], of)
 
@@ -145,5 +147,6 @@ def test_the_basis_columns_of_the_summary_are_those_of_the_rows(sorted_study):
 
 
 def test_the_wilson_interval():
-    low, high = wilson(np.array([8, 0]), np.array([10, 10]))
-    assert [*low, *high] == pytest.approx([0.4902, 0, 0.9433, 0.2775], abs=1e-4)
+    marks = np.arange(10)[:, None] < [8, 0]
+    low, high = Cells.of(Units(np.zeros(10, int), np.ones(10), marks, np.arange(10)), 1).intervals
+    assert [*low[0], *high[0]] == pytest.approx([0.4902, 0, 0.9433, 0.2775], abs=1e-4)

@@ -4,6 +4,7 @@ import openpyxl
 import pandas as pd
 from browser_driver import App, Server
 from playwright.sync_api import expect
+from pptx import Presentation
 from tickets import LOGIN, SEEDS
 
 
@@ -55,11 +56,15 @@ def test_a_published_variant_reaches_its_map(app, sorted_study):
     assert (run.settings.method, len(run.losses), run.map_kind) == ("doc-c", 5, "UMAP")
 
 
-def test_one_click_leads_to_the_demos_map_and_its_decades(app):
+def test_one_click_leads_to_the_demos_map_and_on_to_its_findings_and_slides(app):
     app.open()
     app.click("Open the demo")
     assert {"Health", "Education"} <= set(app.map_names())
-    app.click("Shares")
+    app.go("Share")
+    app.sees(re.compile("^The largest clusters are"))
+    slides = Presentation(app.download("Slides").path()).slides
+    assert slides[1].shapes.title.text == "What we found"
+    app.click("What is changing")
     expect(app.main.locator(".st-key-shares .xtick").first).to_contain_text("19")
     for step in ("Seeds", "Train", "Compare", "Check", "Share", "Collection"):
         app.go(step)
@@ -89,14 +94,14 @@ def test_from_a_messy_spreadsheet_to_shares_and_an_export(app, table, tmp_path):
         app.add_cluster(name, ", ".join(words))
     app.click("Train", app.main)
     app.click("Explore the map")
-    app.click("Shares")
-    app.choose("Shares by", "Column 4")
-    app.sees("North", app.main.locator(".st-key-shares"))
-
     app.go("Share")
+    app.click("Who says what")
+    app.choose("By", "Column 4", app.main)
+    app.sees("North", app.main.locator(".sd-grid"))
+    app.click("Findings")
     app.download("Excel").save_as(tmp_path / "out.xlsx")
     sheets = pd.read_excel(tmp_path / "out.xlsx", sheet_name=None, dtype=str)
-    assert list(sheets) == ["Documents", "Summary", "Codebook"]
+    assert list(sheets)[:4] == ["Documents", "Summary", "Codebook", "Who says what"]
     assert list(sheets["Documents"]["ID"]) == list(table["id"])
 
 

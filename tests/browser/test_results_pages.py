@@ -68,8 +68,6 @@ def test_the_filter_and_the_way_of_counting_follow_the_user(app, mixed_study):
     expect(app.dialog).not_to_contain_text(re.compile("ward: [AB]"))
     app.page.keyboard.press("Escape")
     app.tick("Mentions")
-    app.click("Shares")
-    app.sees('Of the 7 documents where ward is "Tiny": the share in each group that mention')
 
     said = 'Run 1: 7 documents where ward is "Tiny", counted by mentions'
     app.go("Share")
@@ -78,19 +76,13 @@ def test_the_filter_and_the_way_of_counting_follow_the_user(app, mixed_study):
     sheets = pd.read_excel(app.download("Excel").path(), sheet_name=None)
     assert (len(sheets["Documents"]), sheets["Summary"]["counted"][0]) == (7, said)
     assert {"map_x", "mentions: Login"} <= set(sheets["Documents"])
-    app.tick("Leave out all document text")
     assert "7 documents where ward is &#34;Tiny" in app.download("Report").path().read_text()
     app.main.get_by_role("link", name="Present on a projector").click()
-    app.map_names()
-    app.settle()
-    app.click("Sizes")
-    expect(scope(app)).to_have_text(said)
-    app.sees("Documents that mention each cluster")
-    for slide in ("Clusters", "Shares", "View"):
-        app.click(slide)
-    app.tick("Main cluster")
-    assert not mixed_study.seed_set.counts_mentions
+    expect(scope(app)).to_contain_text(said.removeprefix("Run 1"))
+    app.press("ArrowRight")
+    app.sees("These counts are unchecked")
     app.main.get_by_role("link", name="Leave").click()
+    app.tick("Main cluster")
     app.click("Clear the filter")
     expect(scope(app)).to_contain_text(f"{sizes(mixed_study.parent).sum()} documents, counted")
     app.click("Filter")
@@ -148,14 +140,11 @@ def test_each_collection_has_its_own_order_of_day_and_month(app, workspace, tabl
     for name, date in (("American", "03/04/2025"), ("British", "01/02/2025")):
         study = study_of(workspace.folder, table.assign(date=date), name=name)
         trained(study)
-    app.open("explore")
-    app.click("Shares")
+    app.open("share")
+    app.click("What is changing")
     app.sees("Left out: 240 documents")
     app.choose("01/02/2024 means", "1 February")
-    app.choose("Per", "month")
-    app.sees("Feb", app.main.locator(".st-key-shares"))
-    app.main.get_by_text("The numbers").click()
-    assert "2025-02-01" in app.download("Download them").path().read_text()
+    app.sees("There is only one period")
     app.choose("Collection", "American")
     app.sees("Left out: 240 documents")
     assert study.collection.about.day_first == {"date": True}
@@ -216,25 +205,14 @@ def test_scores_and_results_are_marked_when_out_of_date(app, sorted_study):
     app.sees("These scores are out of date")
 
 
-def test_next_months_file_by_another_collections_model_or_a_downloaded_one(
-    app, sorted_study, workspace, tmp_path
-):
+def test_a_downloaded_model_sorts_another_collection(app, sorted_study, workspace, tmp_path):
     app.open("share")
     app.download("Model").save_as(tmp_path / "model.zip")
-    april = tickets(20, ("Billing", "Food", "Food", "Food"), seed=9)
-    collection = study_of(workspace.folder, april, {}, "April").collection
+    study_of(workspace.folder, tickets(20, seed=9), {}, "April")
     app.go("Seeds")
     app.choose("Collection", "April")
     app.go("Share")
     app.upload(tmp_path / "model.zip")
     app.click("Apply the model")
-    expect(app.main.get_by_test_id("stMetric")).to_contain_text("75.0%")
-    app.choose("The model of", "Tickets")
-    app.click("Apply the model")
-    wait_until(lambda: len(collection.run_records()) == 2)
-    expect(app.main.get_by_test_id("stMetric")).to_contain_text("points")
-    app.tick("Mentions")
-    app.sees("All 80 documents, counted by mentions")
     app.click("Explore this result")
     assert "Billing" in app.map_names()
-    expect(scope(app)).to_contain_text("by mentions")

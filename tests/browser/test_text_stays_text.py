@@ -25,7 +25,7 @@ def test_on_every_page(app, workspace, table):
     app.card(0)
     app.type("Search", NAME)
     app.tick("The collection's own")
-    for panel in ("Shares", "Edit mentions", "Map", "Suggest clusters"):
+    for panel in ("Edit mentions", "Map", "Suggest clusters"):
         app.click(panel)
         assert not app.page.locator("img").count()
     app.press("Escape")
@@ -37,8 +37,14 @@ def test_on_every_page(app, workspace, table):
         app.go(step)
         assert not app.main.locator("img").count()
         assert not app.main.get_by_test_id("stAlertContentError").count()
+    for part in ("Who says what", "What is changing", "Tone", "Rating", "Quotes"):
+        app.click(part)
+        assert not app.main.locator("img").count()
     app.main.get_by_role("link", name="Present on a projector").click()
-    expect(app.main.locator("h1")).to_have_text(NAME)
+    expect(app.main.locator("h1")).to_contain_text(NAME)
+    while not app.map_labels.count():
+        app.press("ArrowRight")
+        assert not app.main.locator("img").count()
     assert NAME in app.map_names()
     assert app.page.evaluate("window.ran") is None
 

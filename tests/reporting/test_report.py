@@ -2,20 +2,22 @@ import shlex
 from dataclasses import replace
 
 from sd2c_core.analysis.tally import Tally
+from sd2c_core.findings.deck import Deck
+from sd2c_core.findings.evidence import Evidence
 from sd2c_core.reading.corpus import View
 from sd2c_core.reporting import drawing, map_figure
-from sd2c_core.reporting.report import ReportOptions, command_for, html_report
+from sd2c_core.reporting.report import command_for, html_report
 
 
 def test_the_report_can_leave_out_all_document_text(run, features, table):
     run = replace(run, view=View(("text",)))
     full, bare = (
-        html_report(run, Tally.of(run), features, table, ReportOptions("T", with_text=wanted))
-        for wanted in (True, False)
+        html_report(Deck(Evidence(run, Tally.of(run), features, table), texts))
+        for texts in ("all", "none")
     )
     assert all(text in full for text in table["text"][:20])
     assert not any(text in bare for text in table["text"])
-    assert "Over time: date, by month" in bare and "By region" in bare
+    assert "rose or fell between Jan" in bare and "Who says what: by region" in bare
 
 
 def test_the_command_in_the_report_is_quoted_and_has_the_settings(run):

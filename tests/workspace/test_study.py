@@ -200,10 +200,10 @@ def test_the_order_of_day_and_month_is_said_for_one_column_of_one_collection(tmp
     dates = table.assign(date="01/02/2025", sent="03/04/2025")
     british, american = (study_of(tmp_path, dates) for _ in range(2))
     british.collection.set_day_first("date", True)
-    ours, theirs = (Result.of(one, trained(one).id) for one in (british, american))
+    ours, theirs = (Result.of(one, trained(one).id).evidence for one in (british, american))
     assert set(ours.periods("date").starts.dt.month) == {2}
     assert ours.periods("sent").starts.isna().all() and theirs.periods("date").starts.isna().all()
-    assert "Over time: date" in ours.report(["date"]) and "Over time" not in theirs.report(["date"])
+    assert "Left out: 240 documents" in theirs.left_out_of(theirs.timeline("date"))
 
 
 def test_the_apps_model_reads_the_columns_that_it_was_trained_on(study, sd2c, table, tmp_path):

@@ -107,7 +107,7 @@ def test_a_saved_model_sorts_next_months_file_and_is_not_out_of_date(queue, run)
     april = study_of(queue.workspace.folder, tickets(20, ("Billing", "Food", "Food"), seed=9))
     april.collection.set_text(language="auto")
     work = Work(queue, april)
-    applied = april.collection.run(ended(work, work.apply(run.model, "March", None)).result["run"])
+    applied = april.collection.run(ended(work, work.apply(run.model, "March")).result["run"])
     assert (sizes(applied)[0], sizes(applied)[3:].sum()) == (20, 40)
     assert Study(april.collection, applied.seed_set).changes_since(applied) == []
 

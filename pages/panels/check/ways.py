@@ -11,7 +11,7 @@ from pages.shared.place import Place
 from pages.shared.text import literal, quiet, warnings
 from pages.shared.widgets import chart, table
 from sd2c_core.analysis.examples import snippet
-from sd2c_core.analysis.groups import MOST_GROUPS
+from sd2c_core.analysis.groups import MOST_GROUPS, grouping_columns
 from sd2c_core.base.errors import counted
 from sd2c_core.base.settings import METHODS
 from sd2c_core.reporting.figures import grid_figure
@@ -39,7 +39,7 @@ def stability(place: Place) -> None:
 
 def against_labels(place: Place) -> None:
     collection, work, held = place.collection, place.work, place.tab.kept
-    if not (columns := collection.grouping_columns(collection.view)[1]):
+    if not (columns := grouping_columns(collection.table, collection.view.text_columns)[1]):
         st.info("This collection has no column that could hold labels.")
         return
     st.write(

@@ -31,6 +31,9 @@ def clusters_panel(focus: Focus) -> None:
         st.page_link(
             "pages/check.py", label="Teach, and check the counts", icon=":material/school:"
         )
+        st.page_link(
+            "pages/share.py", label="Findings, and who says what", icon=":material/insights:"
+        )
 
 
 def _pick(focus: Focus, token: str) -> None:

@@ -101,7 +101,7 @@ def clear(place: Place, *parts: str) -> None:
         place.tab.kept.pop(name_of(place, part), None)
 
 
-def chips(focus: Focus, filter_only: bool) -> None:
+def chips(focus: Focus) -> None:
     """All that narrows the documents; a click takes one away."""
     place, names = focus.place, focus.shown.labelling.names
     active = {
@@ -115,5 +115,5 @@ def chips(focus: Focus, filter_only: bool) -> None:
             label = literal(snippet(f"Filter: {row_filter}", 40))
             chip(label, place.clear_filter, key="clear-filter")
         for part, text in active.items():
-            if text and not filter_only:
+            if text:
                 chip(literal(snippet(text, 32)), partial(clear, place, part), key=f"clear-{part}")

@@ -20,10 +20,10 @@ from pages.shared.steps import undo_button
 from pages.shared.text import block, literal, show, span, tag, warnings
 from pages.shared.widgets import count_switch
 from sd2c_core.analysis.advice import much_in_other
-from sd2c_core.base.errors import counted
+from sd2c_core.base.errors import counted, only
 from sd2c_core.workspace.result import Result
 
-PANELS = ("Map", "Shares", "Edit mentions")
+PANELS = ("Map", "Edit mentions")
 
 
 def header(focus: Focus) -> str:
@@ -50,7 +50,7 @@ def header(focus: Focus) -> str:
     with st.container(gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center", key="scope"):
             show(scope_line(shown))
-            chips(focus, filter_only=panel == "Shares")
+            chips(focus)
             if isinstance(shown, Result):
                 _about_the_run(focus, shown)
         _standing(focus)
@@ -71,6 +71,7 @@ def _about_the_run(focus: Focus, result: Result) -> None:
 def _standing(focus: Focus) -> None:
     place, previewed = focus.place, focus.previewed
     with st.container(gap=None):
+        warnings(only(focus.shown.doubt, focus.shown.doubt))
         if previewed and previewed.preview.problem:
             st.warning(literal(previewed.preview.problem))
         if focus.is_preview:

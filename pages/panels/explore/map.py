@@ -11,7 +11,7 @@ from pages.shared.dots import dots
 from pages.shared.inputs import kept, saved
 from pages.shared.maps import follow_map, followed_own_map
 from pages.shared.text import quiet
-from pages.shared.widgets import chart, image_format
+from pages.shared.widgets import chart
 from sd2c_core.analysis.groups import segments
 from sd2c_core.analysis.own_map import Region
 from sd2c_core.base.arrays import Array
@@ -37,7 +37,6 @@ def map_panel(focus: Focus) -> None:
         with st.popover("Map options", icon=":material/tune:", type="tertiary"):
             column = st.selectbox("Colour by", shown.other_columns, None, placeholder="Cluster")
             options = _map_options(focus)
-            image_format()
     regions = None
     if is_trained:
         follow_map(place, options)

@@ -5,17 +5,81 @@ from functools import partial
 import streamlit as st
 
 from pages.shared.downloads import table_download
+from pages.shared.inputs import kept, saved
+from pages.shared.place import Place
 from pages.shared.seed_words import codebook_downloads
 from pages.shared.text import literal, warnings
+from pages.shared.widgets import image_format
 from sd2c_core.workspace.projects import export_project
 from sd2c_core.workspace.result import Result
 from sd2c_core.workspace.shown import file_stem
+from sd2c_core.workspace.telling import Telling
 
 _FORMATS = {"Excel": ".xlsx", "CSV": ".csv", "Parquet": ".parquet"}
+_TEXTS = {
+    "quotes": "The quotes",
+    "pinned": "Only the pinned quotes",
+    "none": "None at all",
+    "all": "The quotes, and in the report every document, unmasked, to search",
+}
 _download = partial(st.download_button, icon=":material/download:", on_click="ignore")
 
 
-def the_table(result: Result) -> None:
+def ways_to_show(place: Place) -> None:
+    result = place.result
+    with st.container(horizontal=True, vertical_alignment="center"):
+        buttons = st.container(horizontal=True, width="content")
+        st.page_link("pages/present.py", label="Present on a projector", icon=":material/cast:")
+        st.space("stretch")
+        with st.popover("What the files hold"):
+            texts = kept(st.radio, "Of the documents' text", "texts", "quotes", options=_TEXTS)
+            image_format()
+        with st.popover("Weights"):
+            _survey(place)
+    with buttons:
+        name = result.file_name("-report.html")
+        _download("Report", partial(result.report, texts), name, "text/html", type="primary")
+        _download(
+            "Slides",
+            partial(result.slides, texts),
+            result.file_name("-slides.pptx"),
+            type="primary",
+        )
+
+
+def data_and_handover(result: Result) -> None:
+    st.header("The data")
+    for column, part in zip(
+        st.columns(3, border=True), (_the_table, _handing_over, _the_seeds), strict=True
+    ):
+        with column:
+            part(result)
+
+
+def _survey(place: Place) -> None:
+    survey, telling = place.collection.about.survey, Telling(place.study)
+    options = {"": "None"} | {name: name for name in place.result.other_columns}
+    labels = {
+        "weight": "Weight column",
+        "respondent": "Respondent column, if a person has several rows",
+    }
+
+    def save(field: str, name: str) -> None:
+        telling.set_survey(**{field: name})
+
+    for field, label in labels.items():
+        saved(
+            st.selectbox,
+            label,
+            getattr(survey, field),
+            partial(save, field),
+            options=options,
+            scope=place.collection.id,
+        )
+    st.caption("They apply to every share. Counts stay numbers of documents.")
+
+
+def _the_table(result: Result) -> None:
     tally = result.tally
     st.subheader("The table")
     rows = f"Only the rows where {tally.row_filter}" if tally.row_filter else "All your rows"
@@ -23,7 +87,7 @@ def the_table(result: Result) -> None:
     st.write(
         literal(
             f"{rows}, in order, with your columns and each row's {ours}. "
-            f"Excel adds a summary by {tally.way}, and the codebook."
+            f"Excel adds a summary by {tally.way}, the findings' tables and the codebook."
         )
     )
     chances = st.checkbox(
@@ -39,22 +103,7 @@ def the_table(result: Result) -> None:
     warnings(result.excel_notes())
 
 
-def the_report(result: Result) -> None:
-    st.subheader("The report")
-    st.write(
-        "One file that opens offline and prints: "
-        "the map, the clusters, shares, your check and the method."
-    )
-    dated, grouping = result.grouping_columns
-    columns = st.multiselect("With shares by", [*dated, *grouping], [*dated[:1], *grouping[:1]])
-    without_text = st.checkbox("Leave out all document text")
-    with st.container(horizontal=True, vertical_alignment="center"):
-        report = partial(result.report, columns, not without_text)
-        _download("Report", report, result.file_name("-report.html"), "text/html", type="primary")
-        st.page_link("pages/present.py", label="Present on a projector", icon=":material/cast:")
-
-
-def handing_over(result: Result) -> None:
+def _handing_over(result: Result) -> None:
     collection = result.study.collection
     st.subheader("Handing over")
     st.write(
@@ -67,7 +116,7 @@ def handing_over(result: Result) -> None:
         _download("Model", result.model_file, f"{stem}-{file_stem(result.name.lower())}-model.zip")
 
 
-def the_seeds(result: Result) -> None:
+def _the_seeds(result: Result) -> None:
     st.subheader("The seeds")
     st.write(f"Those of {result.name}.")
     codebook_downloads(result.run.seeds)

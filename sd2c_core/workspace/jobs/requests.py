@@ -67,15 +67,40 @@ class Restarts:
 
 
 @dataclass(frozen=True)
+class ToneReading:
+    collection: str
+    run: str
+    kind: Literal["tone"] = "tone"
+
+
+@dataclass(frozen=True)
+class WaveSorting:
+    """By the model of `run`."""
+
+    collection: str
+    run: str
+    waves: tuple[str, ...]
+    kind: Literal["wave"] = "wave"
+
+
+@dataclass(frozen=True)
 class Application:
     """Of the model in the job's attachment."""
 
     collection: str
     view: View
     name: str
-    source: tuple[str, str] | None
-    """The collection and run that the model came from, if they are here."""
     kind: Literal["apply"] = "apply"
 
 
-Request = Training | Encoding | Evaluation | MapDrawing | OwnMapDrawing | Restarts | Application
+Request = (
+    Training
+    | Encoding
+    | Evaluation
+    | MapDrawing
+    | OwnMapDrawing
+    | Restarts
+    | ToneReading
+    | WaveSorting
+    | Application
+)

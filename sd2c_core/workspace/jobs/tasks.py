@@ -10,6 +10,7 @@ from sd2c_core.analysis import experiments
 from sd2c_core.analysis.describing import describe
 from sd2c_core.analysis.maps import PROVISIONAL, place_documents
 from sd2c_core.analysis.simulated import READS_LABELS, simulated_seeds
+from sd2c_core.analysis.tone import read_tones
 from sd2c_core.base.errors import only
 from sd2c_core.base.progress import Listener, Progress
 from sd2c_core.features.choosing import encode_collection
@@ -29,6 +30,7 @@ from sd2c_core.workspace.own_maps import draw_own_map
 from sd2c_core.workspace.runs import save_map, save_stability
 from sd2c_core.workspace.seed_sets import Step
 from sd2c_core.workspace.study import Study
+from sd2c_core.workspace.waves import extended
 
 
 def perform(job: Job[requests.Request], queue: Queue, listener: Listener) -> dict[str, Any]:
@@ -39,6 +41,10 @@ def perform(job: Job[requests.Request], queue: Queue, listener: Listener) -> dic
         case requests.Application():
             model = unpack_model((job.folder / "attachment").read_bytes(), request.name)
             run = _apply(request, model, collection, listener)
+        case requests.WaveSorting():
+            run = _sort_wave(request, collection, listener)
+        case requests.ToneReading():
+            return _read_tone(request, collection, listener)
         case requests.Encoding():
             return _encode(request, collection, listener)
         case requests.Evaluation():
@@ -115,6 +121,28 @@ def _apply(
     return collection.add_run(replace(run, seed_set=seed_set))
 
 
+def _sort_wave(request: requests.WaveSorting, collection: Collection, listener: Listener) -> Run:
+    earlier = collection.run(request.run)
+    view = replace(earlier.view, waves=request.waves)
+    settings = earlier.settings
+    features = collection.features(view, settings.text)
+    if features.documents.settings != earlier.model.settings.text:  # another language was detected
+        settings = replace(settings, text=earlier.model.settings.text)
+        features = collection.features(view, settings.text)
+    listener(Progress("Sorting the new wave"))
+    run = replace(extended(earlier, features.documents), settings=settings).on(view)
+    return collection.add_run(_described(run, features, earlier, listener))
+
+
+def _read_tone(
+    request: requests.ToneReading, collection: Collection, listener: Listener
+) -> dict[str, Any]:
+    run = Study(collection, collection.run(request.run).seed_set).run(request.run)
+    documents = collection.features_of(run).documents
+    read_tones(documents, run, collection.cache, run.settings.device, listener)
+    return {}
+
+
 def _described(run: Run, features: Features, parent: Run | None, listener: Listener) -> Run:
     listener(Progress("Drawing the map"))
     run = describe(run, features, parent, quick_map=not umap_is_compiled())
@@ -138,7 +166,7 @@ def _evaluate(
     request: requests.Evaluation, collection: Collection, listener: Listener
 ) -> dict[str, Any]:
     view, seeds, settings = request.inputs.view, request.inputs.seeds, request.inputs.settings
-    labels = as_text(collection.table[request.column]).to_pylist()
+    labels = as_text(collection.table_of(view)[request.column]).to_pylist()
     if request.simulate:
         corpus = collection.corpus(view)
         chosen = np.where(corpus.chosen, np.array(labels, object), "")

@@ -1,0 +1,1 @@
+"""From a tally to what can be told to a board: tests, sentences, charts and quotes."""

@@ -1,0 +1,101 @@
+"""The findings page, and Present."""
+
+import re
+
+import numpy as np
+from playwright.sync_api import expect
+from tickets import BILLING, THEMES, study_of, tickets, trained
+
+from sd2c_core.findings.drivers import Rating
+from sd2c_core.workspace.telling import Telling
+
+OVERFLOW = """() => {
+    const main = document.querySelector('[data-testid="stMain"]');
+    const limit = document.querySelector(".st-key-controls").getBoundingClientRect().top + 1;
+    const parts = document.querySelectorAll(".st-key-stage :is(h1, h2, li, td, .sd-quoted, .sd-detail)");
+    const lowest = Math.max(...[...parts].map(part => part.getBoundingClientRect().bottom));
+    const widest = Math.max(...[...parts].map(part => part.getBoundingClientRect().right));
+    const said = document.querySelector(".sd-comment")?.getBoundingClientRect().top ?? limit;
+    const body = document.querySelector(".sd-body")?.getBoundingClientRect().bottom ?? 0;
+    return Math.max(main.scrollHeight - main.clientHeight, main.scrollWidth - main.clientWidth,
+        lowest - limit, widest - innerWidth, body - said - 1);
+}"""
+
+
+def test_no_slide_scrolls_with_32_clusters(app, workspace):
+    table, words = tickets(150), " ".join(THEMES.values()).split()[:32]
+    luck = np.random.default_rng(0)
+    wards = [
+        f"The rather long name of ward {number}" for number in luck.integers(12, size=len(table))
+    ]
+    table = table.assign(ward=wards, stars=1 + 4 * (table["label"] != "Login"))
+    study = study_of(
+        workspace.folder, table, {f"What people say about the {w} and its kin": [w] for w in words}
+    )
+    study.count_mentions(True)
+    trained(study)
+    Telling(study).set(columns=("label", "ward", "date"), rating=Rating("stars", "5"))
+    Telling(study).comment("largest", "A long comment on it. " * 18)
+    app.open("present")
+    number = int(app.main.get_by_text(re.compile(r"^1 of \d+$")).inner_text().split()[-1])
+    for at in range(number + 1):
+        for width, height in ((1024, 768), (1280, 720), (1920, 1080)):
+            app.page.set_viewport_size({"width": width, "height": height})
+            app.page.wait_for_function(f"({OVERFLOW})() <= 0", timeout=5000)
+        if at + 1 < number:
+            app.page.keyboard.press("ArrowRight")
+            app.sees(f"{at + 2} of {number}")
+        else:
+            app.type("Search", "invoice")
+    app.sees(f"“invoice” is in {table['text'].str.contains('invoice').sum()} documents")
+    expect(app.main.locator(".sd-quoted", has_text="invoice")).to_have_count(3)
+
+
+def test_the_user_writes_the_story(app, workspace, table):
+    table = table.assign(
+        w=1 + 3 * (table["label"] == "Billing"), bad=-1, stars=1 + 4 * (table["label"] != "Login")
+    )
+    trained(study := study_of(workspace.folder, table))
+    app.open("share")
+    app.type("Title", "For the board")
+    comment = app.main.get_by_role("textbox", name="Your comment").first
+    comment.fill("As expected.")
+    comment.press("Enter")
+    app.click("Weights")
+    app.choose("Weight column", "bad", app.popover)
+    app.sees("a negative weight in 240 rows", app.popover)
+    app.choose("Weight column", re.compile("^w$"), app.popover)
+    app.close_popover()
+    app.sees("“Billing” (57.1%)")
+    app.click("Rating")
+    app.choose("Rating column", "stars")
+    app.choose("The best is", "5")
+    app.sees("not a cause")
+    app.click("Quotes")
+    first = app.main.locator(".sd-quoted").first.inner_text()
+    app.click("Swap")
+    expect(app.main.locator(".sd-quoted").first).not_to_have_text(first)
+    app.click("Pin")
+    app.type("Names to blank out in every quote", "invoice, refund")
+    expect(app.main.locator(".sd-quoted").first).to_contain_text("[name]")
+    assert sorted(study.seed_set.story.quotes[BILLING].values()) == ["pinned", "swapped"]
+    report = app.download("Report").path().read_text()
+    assert all(
+        part in report for part in ("For the board", "As expected.", "[name]", "goes with a rating")
+    )
+
+
+def test_a_new_wave_with_another_mix_is_no_change(app, workspace, tmp_path):
+    def wave(themes, seed):
+        table = tickets(60, themes, seed=seed).drop(columns=["date", "region"])
+        return table.assign(desk=table.pop("label").map({"Billing": "Accounts"}).fillna("Help"))
+
+    trained(study_of(workspace.folder, wave(("Billing", "Delivery", "Login"), 0)))
+    wave(("Billing",) * 4 + ("Delivery", "Login"), 1).to_csv(tmp_path / "April.csv", index=False)
+    app.open("share")
+    app.click("What is changing")
+    app.click("Waves")
+    app.upload(tmp_path / "April.csv", app.popover)
+    app.sees("The mix of desk shifted")
+    app.click("Findings")
+    app.sees("No cluster clearly rose or fell from Tickets to April at a constant mix of desk.")

@@ -1,0 +1,30 @@
+import random
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from tickets import THEMES, fit, prepared, ticket
+
+from sd2c_core.analysis.tally import Tally
+from sd2c_core.findings.evidence import Evidence
+from sd2c_core.findings.story import Story
+from sd2c_core.reading.corpus import View
+
+
+@pytest.fixture(scope="session")
+def evidence_for():
+    """Tallies of made-up tables, whose rows are drawn from a few sorted texts of each theme."""
+    luck = random.Random(0)
+    texts = {theme: [ticket(luck, theme) for _ in range(40)] for theme in THEMES}
+    listed = [text for own in texts.values() for text in own]
+    run, features = fit(listed).on(View(("text",))), prepared(listed, language="en")
+
+    def make(themes, survey=None, story=None, **columns):
+        rows = [list(THEMES).index(theme) * 40 + at % 40 for at, theme in enumerate(themes)]
+        table = pd.DataFrame({"text": np.array(listed)[rows], **columns})
+        own = replace(run, of_row=run.of_row[rows])
+        tally = Tally.of(own, True).surveyed(survey, table) if survey else Tally.of(own, True)
+        return Evidence(own, tally, features, table, story or Story(), "Made up")
+
+    return make

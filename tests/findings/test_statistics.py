@@ -1,0 +1,201 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.stats import fisher_exact
+
+from sd2c_core import SD2CError
+from sd2c_core.analysis.groups import in_order_of_time, segments
+from sd2c_core.analysis.survey import Survey
+from sd2c_core.findings.deck import Deck
+from sd2c_core.findings.drivers import Rating
+from sd2c_core.findings.exhibits import groups_chart
+from sd2c_core.findings.story import Story
+from sd2c_core.reporting.charts import value_range
+
+OTHERS = ["Delivery", "Login", "Food"]
+
+
+def themes(billing, seed=0):
+    """Each row is about Billing with its own chance."""
+    luck = np.random.default_rng(seed)
+    return np.where(
+        luck.random(len(billing)) < billing, "Billing", luck.choice(OTHERS, len(billing))
+    )
+
+
+def told(evidence):
+    return [finding.title for finding in Deck(evidence).findings]
+
+
+def test_a_shuffled_column_seldom_gets_a_mark(evidence_for):
+    luck = np.random.default_rng(0)
+    evidence = evidence_for(themes(np.full(1500, 0.2)), Survey("w"), w=luck.lognormal(0, 0.7, 1500))
+    marked = 0
+    for _ in range(200):
+        evidence.table["ward"] = luck.choice(list("ABCDEF"), 1500)
+        marked += evidence.crosstab("ward").marks.any()
+    assert marked <= 20
+
+
+def test_a_planted_difference_is_told_and_its_test_is_fishers(evidence_for):
+    ward = np.repeat(["North", "north ", "South", "East", "Tiny"], [200, 200, 400, 400, 4])
+    chance = np.select([np.char.startswith(ward, "Sou"), ward == "Tiny"], [0.4, 1], 0.15)
+    evidence = evidence_for(themes(chance), ward=ward)
+    (table,) = evidence.crosstabs
+    assert (table.groups[1:], list(table.cells.bases)) == (
+        ["North", "South", "Tiny"],
+        [400] * 3 + [4],
+    )
+    assert list(table.marks[2:, 0]) == [1, 0]
+    own, rest = table.cells.counts[2, 0], table.rest.counts[2, 0]
+    exact = fisher_exact([[own, 400 - own], [rest, 804 - rest]], alternative="greater").pvalue
+    assert table.p_values[2, 0] == pytest.approx(2 * exact * 9)
+    wanted = "“Billing” comes up more where ward is “South”: "
+    wanted += f"{own / 400:.1%}, against {rest / 804:.1%} elsewhere."
+    assert wanted in told(evidence)
+    assert value_range(groups_chart(table, 0))[1] < 0.8
+
+
+def test_when_nothing_stands_out_it_says_so(evidence_for):
+    dates = np.repeat(pd.date_range("2024-01-01", periods=10, freq="MS"), 80)
+    said = told(
+        evidence_for(["Billing", *OTHERS] * 200, ward=np.repeat(["A", "B"] * 100, 4), date=dates)
+    )
+    assert said[1:] == [
+        "Nothing stands out by ward.",
+        "No cluster clearly rose or fell between Jan 2024–May 2024 and Jun 2024–Oct 2024.",
+        "These counts are unchecked: no blind sample speaks for them.",
+    ]
+
+
+def test_a_planted_trend_is_found(evidence_for):
+    dates = np.repeat(pd.date_range("2024-01-01", periods=12, freq="MS"), 150)
+    evidence = evidence_for(themes(np.linspace(0.1, 0.3, 1800)), date=dates)
+    assert evidence.timelines[0].frame()["verdict"][0] == "rose"
+    assert any(title.startswith("“Billing” rose from") for title in told(evidence))
+
+
+@pytest.mark.parametrize(("later", "verdict"), [(1, "no change at constant mix"), (0.4, "fell")])
+def test_a_shifted_mix_is_told_apart_from_a_change(evidence_for, later, verdict):
+    sizes = [1600, 400, 600, 1400]
+    wave, service = np.repeat(["W1", "W1", "W2", "W2"], sizes), np.repeat(["GP", "111"] * 2, sizes)
+    chance = np.where(service == "111", 0.4, 0.08) * np.where(wave == "W2", later, 1)
+    evidence = evidence_for(themes(chance), story=Story(waves="wave"), wave=wave, service=service)
+    (line,) = evidence.timelines
+    found = line.frame().iloc[0]
+    assert found["verdict"] == verdict and "mix of service shifted" in line.mix.warning
+    is_billing = pd.Series(evidence.run.row_clusters == "Billing")
+    within = is_billing[wave == "W2"].groupby(service[wave == "W2"]).mean()
+    assert found["later at constant mix"] == pytest.approx(
+        0.8 * within["GP"] + 0.2 * within["111"], abs=0.01
+    )
+    seeming = [
+        title
+        for title in told(evidence)
+        if "“Billing” went" in title and "no clear change" in title
+    ]
+    assert len(seeming) == (later == 1)
+
+
+def test_waves_that_asked_other_questions_are_not_compared(evidence_for):
+    wave = np.repeat(["W1", "W2"], 300)
+    evidence = evidence_for(
+        themes(np.where(wave == "W1", 0.1, 0.5)),
+        story=Story(waves="wave"),
+        wave=wave,
+        question=wave,
+    )
+    assert "No change can be measured from W1 to W2: they have no question in common." in told(
+        evidence
+    )
+
+
+@given(
+    st.lists(
+        st.tuples(st.sampled_from(["Billing", *OTHERS]), st.sampled_from("AB"), st.integers(1, 4)),
+        min_size=1,
+    )
+)
+def test_weighted_shares_equal_those_of_repeated_rows(evidence_for, rows):
+    theme, ward, weight = map(np.array, zip(*rows, strict=True))
+    weighted = evidence_for(theme, Survey("w"), ward=ward, w=weight)
+    repeated = evidence_for(theme, ward=ward)
+    again = np.repeat(np.arange(len(rows)), weight)
+    repeated = repeated.tally.result.assignment.mentions[repeated.run.of_row[again]]
+    np.testing.assert_allclose([c.share for c in weighted.tally.counts[:3]], repeated.mean(axis=0))
+    table = weighted.crosstab("ward")
+    by_ward = pd.DataFrame(repeated).groupby(ward[again]).mean()
+    np.testing.assert_allclose(table.cells.shares[:, :3], by_ward)
+    assert weighted.tally.whole.effective[0] == pytest.approx(weight.sum() ** 2 / (weight**2).sum())
+
+
+@pytest.mark.parametrize(
+    ("weight", "cause"), [("", "missing"), ("x", "unreadable"), ("-1", "negative")]
+)
+def test_a_bad_weight_is_named(evidence_for, weight, cause):
+    with pytest.raises(SD2CError, match=f"{cause} .*in 1 row, first in row 2"):
+        evidence_for(OTHERS, Survey("W"), w=["1,5", weight, "2"])
+
+
+def test_with_a_respondent_column_shares_count_people(evidence_for):
+    rows = {"person": ["a", "a", "b", "b", "", ""], "question": ["Q1", "Q2"] * 3}
+    evidence = evidence_for(
+        ["Billing", "Billing", "Login", "Food", "Food", "Login"], Survey("", "person"), **rows
+    )
+    billing, _, login = evidence.tally.counts[:3]
+    assert (billing.documents, billing.share, login.share) == (2, 1 / 4, 2 / 4)
+    assert evidence.tally.description.endswith("shares of 4 people")
+    assert list(evidence.crosstab("question").cells.bases) == [3, 3]
+
+
+@pytest.mark.parametrize(("best", "sign"), [("5", -1), ("1", 1)])
+def test_a_planted_driver_is_found_in_either_direction(evidence_for, best, sign):
+    theme, luck = themes(np.full(1200, 0.25)), np.random.default_rng(1)
+    rating = (luck.integers(3, 6, 1200) - 2 * (theme == "Billing")).astype(str)
+    rating[:200:2], rating[1:200:2] = "9", "Don't know"
+    story = Story(rating=Rating("score", best, ("9", "don't know")))
+    evidence = evidence_for(theme, story=story, score=rating)
+    table = evidence.drivers.table
+    assert list(table["cluster"][table["clear"]]) == ["Billing"] and evidence.drivers.rated == 1000
+    assert table.loc[0, "low"] < 2 * sign < table.loc[0, "high"]
+    assert (
+        "not a cause" in next(one for one in Deck(evidence).findings if one.key == "rating").detail
+    )
+
+
+@pytest.mark.parametrize(
+    ("rating", "cause"),
+    [(Rating("r", "5"), "cannot be the best"), (Rating("t"), "must be numbers")],
+)
+def test_a_rating_that_cannot_be_read_says_why(rating, cause):
+    with pytest.raises(SD2CError, match=cause):
+        rating.read(pd.DataFrame({"r": ["1 - poor", "5 - good", "9"], "t": ["1", "2", "unsure"]}))
+
+
+@pytest.mark.parametrize(
+    "groups",
+    [
+        ["-2", "1", "2", "10"],
+        ["Under 18", "18-24", "25 to 99", "100+", "Rather not say", "(blank)"],
+        ["Ward 2", "ward 10"],
+        ["< £5,000", "£5,000 to £20,000", "Over £20,000"],
+    ],
+)
+def test_groups_are_in_the_order_that_people_expect(groups):
+    cells = pd.Series(groups[::-1]).replace("(blank)", "")
+    assert list(segments(cells).cat.categories) == groups
+
+
+def test_many_numbers_become_round_ranges():
+    found = segments(pd.Series(range(18, 90)))
+    assert list(found.cat.categories[:3]) == ["Under 30", "30 to 39", "40 to 49"]
+    assert list(found[[11, 12, 71]]) == ["Under 30", "30 to 39", "80 and over"]
+
+
+@pytest.mark.parametrize(
+    "waves", [["Wave 9", "Wave 10"], ["Q4 2024", "Q1 2025"], ["May 2024", "April 2025"]]
+)
+def test_waves_are_in_the_order_of_time(waves):
+    assert list(in_order_of_time(pd.Series(waves[::-1]), False).cat.categories) == waves
