@@ -19,7 +19,7 @@ Texts = Literal["all", "quotes", "pinned", "none"]
 """How much of the documents' text a file holds. With "all", a report can be searched."""
 Item = TypeVar("Item")
 _LINES, _SHORT_LINES = 6, 8
-_GRID_ROWS, _GRID_COLUMNS = 11, 6
+_GRID_ROWS, _GRID_COLUMNS = 12, 6
 _QUOTED_CLUSTERS = 6
 
 

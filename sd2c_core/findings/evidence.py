@@ -83,15 +83,29 @@ class Evidence:
             table for name in self.group_columns if len((table := self.crosstab(name)).groups) > 1
         ]
 
-    def periods(self, column: str, period: str | None = None) -> groups.Periods:
+    def periods(self, column: str) -> groups.Periods:
+        period = self.story.periods.get(column)
         return groups.by_period(self.table[column], self.day_first.get(column), period)
 
-    def timeline(self, column: str, period: str | None = None) -> Timeline:
+    def timeline(self, column: str) -> Timeline:
         if column == self.waves:
             steps = groups.in_order_of_time(self.table[column], column == self.added_waves)
         else:
-            steps = self.periods(column, period).names
+            steps = self.periods(column).names
         line = Timeline.of(self.tally, column, steps, column == self.waves)
+        if (
+            len(
+                pair := [
+                    at
+                    for at, step in enumerate(line.steps)
+                    if step in self.story.compared.get(column, ())
+                ]
+            )
+            == 2
+        ):
+            side = np.full(len(line.steps), -1)
+            side[pair] = 0, 1
+            line = replace(line, side=side)
         asked = self.story.mix
         names = self.group_columns if asked is None else only(asked in self.table, asked)
         mixes = [line.mix_of(name, groups.segments(self.table[name])) for name in names]

@@ -17,6 +17,9 @@ class Story:
     """To break the clusters down by. None takes the first few that suit."""
     waves: str = ""
     """A column of the user's own that names the waves."""
+    periods: Mapping[str, str] = field(default_factory=dict)
+    compared: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Both by column: the length of its periods, and the two periods or waves to compare."""
     mix: str | None = None
     """The column to hold constant; blank for none. None takes the one that shifted most."""
     rating: Rating | None = None

@@ -38,7 +38,12 @@ def value_range(chart: Chart) -> tuple[float, float]:
 def chart_figure(chart: Chart, clusters: list[str]) -> go.Figure:
     """`clusters` are their colours."""
     places = list(range(len(chart.labels)))
-    named = {"tickvals": places, "ticktext": list(map(plain, chart.labels)), "showgrid": False}
+    named = {
+        "tickvals": places,
+        "ticktext": list(map(plain, chart.labels)),
+        "showgrid": False,
+        "ticklabelstandoff": 6,
+    }
     scale: dict[str, Any] = {
         "range": value_range(chart),
         "tickformat": ".0%" if chart.is_share else None,

@@ -21,6 +21,14 @@ class Telling:
     def set(self, **changes: Any) -> None:
         self._change(lambda story: replace(story, **changes))
 
+    def set_period(self, column: str, period: str) -> None:
+        self._change(lambda story: replace(story, periods={**story.periods, column: period}))
+
+    def compare(self, column: str, steps: list[str]) -> None:
+        self._change(
+            lambda story: replace(story, compared={**story.compared, column: tuple(steps)})
+        )
+
     def choose(self, finding: str, is_chosen: bool) -> None:
         self._change(lambda story: replace(story, chosen={**story.chosen, finding: is_chosen}))
 

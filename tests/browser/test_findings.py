@@ -12,7 +12,7 @@ from sd2c_core.workspace.telling import Telling
 OVERFLOW = """() => {
     const main = document.querySelector('[data-testid="stMain"]');
     const limit = document.querySelector(".st-key-controls").getBoundingClientRect().top + 1;
-    const parts = document.querySelectorAll(".st-key-stage :is(h1, h2, li, td, .sd-quoted, .sd-detail)");
+    const parts = main.querySelectorAll("h1, h2, li, td, .sd-quoted, .sd-detail");
     const lowest = Math.max(...[...parts].map(part => part.getBoundingClientRect().bottom));
     const widest = Math.max(...[...parts].map(part => part.getBoundingClientRect().right));
     const said = document.querySelector(".sd-comment")?.getBoundingClientRect().top ?? limit;

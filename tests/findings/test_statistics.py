@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -75,6 +77,14 @@ def test_a_planted_trend_is_found(evidence_for):
     evidence = evidence_for(themes(np.linspace(0.1, 0.3, 1800)), date=dates)
     assert evidence.timelines[0].frame()["verdict"][0] == "rose"
     assert any(title.startswith("“Billing” rose from") for title in told(evidence))
+    story = Story(periods={"date": "quarter"}, compared={"date": ("Q4 2024", "Q1 2024")})
+    (line,) = replace(evidence, story=story).timelines
+    assert (line.stretch(0), line.stretch(1), *line.stretches.bases) == (
+        "Q1 2024",
+        "Q4 2024",
+        450,
+        450,
+    )
 
 
 @pytest.mark.parametrize(("later", "verdict"), [(1, "no change at constant mix"), (0.4, "fell")])

@@ -81,7 +81,20 @@ def what_is_changing(place: Place, deck: Deck) -> None:
 def _chosen_timeline(place: Place, evidence: Evidence, columns: dict[str, str]) -> Timeline:
     name = "over", place.collection.id, evidence.waves
     column = kept(st.selectbox, "Over", name, next(iter(columns)), options=columns, width=170)
-    period = None if column == evidence.waves else _period(place, evidence, column)
+    if column != evidence.waves:
+        _period(place, evidence, column)
+    line = evidence.timeline(column)
+    saved(
+        st.multiselect,
+        "Compare two",
+        [step for step in evidence.story.compared.get(column, ()) if step in line.steps],
+        partial(Telling(place.study).compare, column),
+        options={step: step for step in line.steps},
+        max_selections=2,
+        placeholder="The last two" if column == evidence.waves else "The whole span",
+        scope=(place.study.id, column),
+        width=260,
+    )
     others = {f"column {one}": one for one in evidence.usable_columns[1] if one != column}
     mix = evidence.story.mix
     saved(
@@ -95,10 +108,10 @@ def _chosen_timeline(place: Place, evidence: Evidence, columns: dict[str, str]) 
     )
     if column != evidence.waves:
         _in_the_findings(place, evidence, column)
-    return evidence.timeline(column, period)
+    return line
 
 
-def _period(place: Place, evidence: Evidence, column: str) -> str:
+def _period(place: Place, evidence: Evidence, column: str) -> None:
     collection, natural = place.collection, evidence.periods(column)
     day_first = collection.about.day_first.get(column)
     if natural.ambiguous:
@@ -113,8 +126,19 @@ def _period(place: Place, evidence: Evidence, column: str) -> str:
             scope=(collection.id, column),
             width=160,
         )
-    name, options = ("period", collection.id, column, day_first), {one: one for one in PERIODS}
-    return kept(st.selectbox, "Per", name, natural.period, options=options, width=120)
+    choose, options = (
+        partial(Telling(place.study).set_period, column),
+        {one: one for one in PERIODS},
+    )
+    saved(
+        st.selectbox,
+        "Per",
+        natural.period,
+        choose,
+        options=options,
+        scope=(place.study.id, column),
+        width=120,
+    )
 
 
 def _waves(place: Place, evidence: Evidence) -> None:
