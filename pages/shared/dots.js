@@ -110,7 +110,8 @@ class Dots {
 
   // A label moves up or down to the nearest free place. With none near, it waits for a zoom.
   placeLabels() {
-    const labels = [...this.labels.children], taken = [];
+    const labels = [...this.labels.children];
+    const taken = [0, 12].map(top => ({ left: this.tools.offsetLeft, right: this.width, top }));
     const sizes = labels.map(label => [label.offsetWidth, label.offsetHeight]);
     this.data.labels.forEach(({ x, y }, at) => {
       const [width, height] = sizes[at], middle = this.left(x);

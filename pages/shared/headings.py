@@ -14,18 +14,24 @@ def targets(shown: Shown) -> dict[int, str]:
     }
 
 
+def _name(shown: Shown, at: int) -> str:
+    """By mentions, the lists have one Other."""
+    labelling = shown.labelling
+    return labelling.names[-1 if shown.tally.mentions and at >= len(labelling.seeds) else at]
+
+
 def _as_mention(shown: Shown, document: int, at: int) -> Html:
     labelling, assignment = shown.labelling, shown.labelling.assignment
     why = "seed word" if assignment.has_seed[document, at] else "inferred"
     if assignment.answers is not None and assignment.answers[document, at] != UNANSWERED:
         why = "your answer"
     why += "" if assignment.mentions[document, at] else ", ruled out"
-    main = labelling.names[assignment.cluster[document]]
+    main = _name(shown, assignment.cluster[document])
     name = tag("b", dot(colours_of(labelling)[at]), labelling.names[at])
     return tag("div", name, span("quiet", f" · {why} · main cluster: {main}"))
 
 
-def heading(shown: Shown, document: int, about: int) -> Html:
+def heading(shown: Shown, document: int, about: int, in_full: bool = False) -> Html:
     labelling, assignment = shown.labelling, shown.labelling.assignment
     if not labelling.seeds.clusters:
         return Html()
@@ -35,7 +41,7 @@ def heading(shown: Shown, document: int, about: int) -> Html:
         return _as_mention(shown, document, about)
     if cluster >= len(labelling.seeds) > runner_up >= 0 and assignment.margin[document] == 0:
         facts.append(f"nearest to {labelling.names[runner_up]}, but not admitted there")
-    elif runner_up >= 0:
+    elif runner_up >= 0 and in_full:
         facts.append(
             f"runner-up {labelling.names[runner_up]}, margin {assignment.margin[document]:.1f}"
         )
@@ -47,7 +53,7 @@ def heading(shown: Shown, document: int, about: int) -> Html:
         note = f" Goes to {targets(shown)[wanted]} in the next run."
     return tag(
         "div",
-        tag("b", dot(colours_of(labelling)[cluster]), labelling.names[cluster]),
+        tag("b", dot(colours_of(labelling)[cluster]), _name(shown, cluster)),
         span("quiet", *(f" · {fact}" for fact in facts if fact)),
         span("flag", note),
     )

@@ -88,7 +88,7 @@ def _full_text(shown: Shown, document: int, about: int) -> None:
         for stretch in reasons(shown.labelling, shown.features, document, about).stretches
     )
     underlined = [span("passage", *passage)] if passage else []
-    show(heading(shown, document, about), block("text", *before, *underlined, *after))
+    show(heading(shown, document, about, in_full=True), block("text", *before, *underlined, *after))
     if not shown.labelling.seeds.clusters:
         return
     quiet(

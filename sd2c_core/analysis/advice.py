@@ -1,7 +1,5 @@
 """When another choice may serve better. The app and the command each add how to make it."""
 
-from dataclasses import replace
-
 from sd2c_core.analysis.tally import Tally
 from sd2c_core.base.settings import Settings
 from sd2c_core.features.choosing import encoder_name
@@ -12,10 +10,12 @@ MUCH = 0.15
 
 
 def much_in_other(tally: Tally, settings: Settings) -> str:
-    seeded, sizes = len(tally.result.seeds), replace(tally, mentions=False).sizes
+    seeded, sizes = len(tally.result.seeds), tally.sizes
     share = sizes[seeded:].sum() / max(tally.total, 1)
     if share < MUCH or seeded < 2 or settings.sorts_everything or tally.row_filter:
         return ""
+    if tally.mentions:
+        return f"{share:.0%} of the documents mention none of your clusters."
     return f"{share:.0%} of the documents have none of your clusters as their main one."
 
 

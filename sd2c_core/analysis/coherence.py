@@ -9,7 +9,7 @@ from sd2c_core.seeds.clusters import Seeds
 from sd2c_core.seeds.matching import find, pattern_of
 
 NOTHING_IN_COMMON = (
-    "Its seeds seem to have nothing in common. Its island on the trained map may be the "
+    "Its seeds seem to have nothing in common. If it gets an island, that may be the "
     "training's doing."
 )
 _FEWEST_SEEDS = 3

@@ -20,6 +20,8 @@ SEEDS_PER_CLUSTER = 5
 _THEMES_PROPOSED = 16
 _MISSING_PROPOSED = 8
 _SAMPLES = 3
+_MOSTLY, _OFTEN = 0.8, 0.25
+"""How many of a proposed seed's documents must be among those searched for, or selected."""
 
 
 @dataclass(frozen=True)
@@ -110,18 +112,22 @@ def split_cluster(features: Features, result: Labelling, at: int, parts: int) ->
 
 def distinctive_words(features: Features, documents: Array, most: int = 10) -> list[str]:
     """Of any set of documents: a lasso, or an unseeded cluster."""
-    members = np.zeros((len(features), 1), np.float32)
-    members[documents[documents < len(features)]] = 1
-    wording = wording_of(features)
-    return wording.words(wording.distinctive(members)[0], most)
+    return wording_of(features).words(_distinctiveness(features, documents), most)
 
 
 def cluster_from(
     features: Features, documents: Array, seeds: Seeds, searched: tuple[str, ...] = ()
 ) -> Cluster:
-    """What was searched for comes first."""
-    words = list(searched)
-    settings, found = features.documents.settings, distinctive_words(features, documents, 15)
+    """What was searched for comes first. No word may bring in a crowd of other documents."""
+    words, wording = list(searched), wording_of(features)
+    held = wording.weights > 0
+    inside = held[documents[documents < len(features)]].sum(axis=0) / np.maximum(
+        held.sum(axis=0), 1
+    )
+    scores = _distinctiveness(features, documents)
+    fitting = scores * (inside >= (_MOSTLY if searched else _OFTEN))
+    settings = features.documents.settings
+    found = wording.words(fitting, 15) or wording.words(scores, 0 if searched else 2)
     for word in _not_seeds(found, seeds, features):
         parts = set(pattern_of(word, settings))
         adds_nothing = any(parts >= set(pattern_of(earlier, settings)) for earlier in words)
@@ -137,6 +143,12 @@ def cluster_from(
 def name_from(words: tuple[str, ...] | list[str]) -> str:
     name = " & ".join(words).replace("*", "")
     return name[:1].upper() + name[1:]
+
+
+def _distinctiveness(features: Features, documents: Array) -> Array:
+    members = np.zeros((len(features), 1), np.float32)
+    members[documents[documents < len(features)]] = 1
+    return wording_of(features).distinctive(members)[0]
 
 
 def _not_seeds(words: list[str], seeds: Seeds, features: Features) -> list[str]:

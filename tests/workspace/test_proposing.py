@@ -98,7 +98,8 @@ def test_a_search_becomes_a_cluster_that_starts_with_its_words(study):
     shown = Shown.unsorted(study)
     Proposing(study).add_from(shown.features, np.flatnonzero(shown.found("pizz*")), ("pizz*",))
     new = study.seeds.clusters[-1]
-    assert (new.name, new.words[0], homes(new.words)) == ("Pizz", "pizz*", {"Food"})
+    assert (new.name, new.words[0]) == ("Pizz", "pizz*")
+    assert shown.found(", ".join(new.words)).sum() <= 1.25 * shown.found("pizz*").sum()
 
 
 @pytest.mark.parametrize("mentions", [False, True])
