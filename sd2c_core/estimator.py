@@ -1,7 +1,7 @@
 """SD2C for Python programs, in scikit-learn's manner."""
 
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -79,6 +79,15 @@ class SD2C(ClusterMixin, TransformerMixin, BaseEstimator):
         """Each text's embedding; zeros for an empty text."""
         result, embeddings = pipeline.apply_model(self._sorter(), _corpus(X))
         return result.by_row(embeddings, 0)
+
+    def fit_transform(self, X: Iterable[str | None], y: object = None) -> Array:
+        texts = list(X) if isinstance(X, Iterator) else X
+        return self.fit(texts).transform(texts)
+
+    def get_feature_names_out(self, input_features: object = None) -> Array:
+        """Of what `transform` gives. With it, `set_output` works."""
+        size = self._sorter().scorer.centres.shape[1]
+        return np.array([f"sd2c{at}" for at in range(size)], object)
 
     def mentions(self, X: Iterable[str | None]) -> pd.DataFrame:
         """A row for each text and a column for each cluster: 1 where it is mentioned, or 0."""
@@ -191,7 +200,7 @@ def _corpus(texts: Any) -> Corpus:
     if getattr(texts, "ndim", 1) == 2 and texts.shape[1] == 1:
         texts = np.asarray(texts, object)[:, 0]
     if (
-        isinstance(texts, str | bytes)
+        isinstance(texts, str | bytes | Mapping)
         or not isinstance(texts, Iterable)
         or getattr(texts, "ndim", 1) != 1
     ):

@@ -2,32 +2,51 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 
 import torch
 
-from sd2c_core.base.errors import SD2CError
+from sd2c_core.base.errors import SD2CError, only
 
 
 def choose_device(name: str) -> torch.device:
     present = {
-        "cuda": torch.cuda.is_available(),
+        "cuda": torch.cuda.is_available() and name != "cpu" and not why_no_cuda(),
         "mps": torch.backends.mps.is_available(),
         "cpu": True,
     }
     if name == "auto":
         name = next(kind for kind, found in present.items() if found)
     if not present[name]:
+        cause = name == "cuda" and why_no_cuda()
         raise SD2CError(
-            f'The device "{name}" is not available on this machine (torch {torch.__version__}). '
-            'Choose "auto" or "cpu".'
+            f'The device "{name}" is not available on this machine '
+            f'({cause or f"torch {torch.__version__}"}). Choose "auto" or "cpu".'
         )
     return torch.device(name)
+
+
+@cache
+def why_no_cuda() -> str:
+    """Torch counts a card that it has no kernels for, so one is tried. Blank without a card."""
+    if not torch.cuda.is_available():
+        return ""
+    try:
+        torch.ones(2, device="cuda").sum().item()
+    except RuntimeError as error:
+        return f"torch {torch.__version__} cannot use the NVIDIA card: {str(error).splitlines()[0]}"
+    return ""
 
 
 def describe_device(device: torch.device) -> str:
     if device.type == "cuda":
         return f"CUDA GPU ({torch.cuda.get_device_name(device)})"
     return "Apple GPU (MPS)" if device.type == "mps" else "CPU"
+
+
+def device_notes(name: str) -> list[str]:
+    cause = why_no_cuda() if name == "auto" else ""
+    return only(cause, f"The CPU is used, because {cause}.")
 
 
 def uses_bfloat16(precision: str, device: torch.device) -> bool:

@@ -12,16 +12,18 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from filelock import FileLock, Timeout
 
 from sd2c_core.analysis.tally import Tally
 from sd2c_core.analysis.tone import read_tones, why_no_tone
 from sd2c_core.base.arrays import Array
+from sd2c_core.base.atomic import written_whole
 from sd2c_core.base.caching import ArrayCache, key_of
-from sd2c_core.base.errors import SD2CError, only, quoted
+from sd2c_core.base.errors import SD2CError, explained, only, quoted
 from sd2c_core.base.progress import Listener, Progress
 from sd2c_core.batch.sources import Source
 from sd2c_core.models.model import Model
-from sd2c_core.reading.corpus import Corpus, View
+from sd2c_core.reading.corpus import Corpus, View, column_named
 from sd2c_core.reporting.exports import check_output, write_tables
 from sd2c_core.reporting.parquet import arrow_column
 from sd2c_core.reporting.table import beside, our_columns, summary_sheets
@@ -44,17 +46,22 @@ def in_this_process(model: Model, chunks: Iterable[Chunk]) -> Iterator[Labelled]
     return (label_chunk(model, chunk) for chunk in chunks)
 
 
+def parts_folder(output: Path) -> Path:
+    return output.with_name(f".{output.name}.parts")
+
+
 @dataclass
 class Batch:
     source: Source
     model: Model
     view: View
     output: Path
+    device: str = "auto"
 
     def __post_init__(self) -> None:
-        self._folder = self.output.with_name(f".{self.output.name}.parts")
+        self._folder = parts_folder(self.output)
         self._types: dict[str, set[pa.DataType]] = {}
-        self._chunks = self._rows = 0
+        self._chunks = self.rows = 0
 
     def run(
         self,
@@ -65,6 +72,27 @@ class Batch:
         tone: bool = False,
     ) -> list[str]:
         check_output(self.output)
+        with explained(f'Could not write beside "{self.output}"', OSError):
+            self._folder.mkdir(parents=True, exist_ok=True)
+            try:
+                (lock := FileLock(self._folder / "running.lock")).acquire(timeout=0)
+            except Timeout:
+                raise SD2CError(
+                    f'Another sd2c label is writing "{self.output}". Wait for it.'
+                ) from None
+        is_spent = False
+        try:
+            notes = self._label(runner, mentions, listener, chances, tone)
+            is_spent = True
+        finally:
+            lock.release()
+            if is_spent or not any(self._folder.glob("labels-*")):
+                shutil.rmtree(self._folder, ignore_errors=True)
+        return notes
+
+    def _label(
+        self, runner: Runner, mentions: bool, listener: Listener, chances: bool, tone: bool
+    ) -> list[str]:
         model = self.model if mentions or chances or tone else self.model.without_mentions()
         if chances or tone:
             model.required_head()
@@ -79,11 +107,12 @@ class Batch:
         kept = ArrayCache(self._folder)
         for number, arrays in runner(model, self._unfinished(kept, listener)):
             kept.save(f"{self._key}-{number}", arrays)
-        check_output(self.output, self._rows)
+        check_output(self.output, self.rows)
         if all(
             (self._result(kept, number).of_row == SKIPPED).all() for number in range(self._chunks)
         ):
-            shutil.rmtree(self._folder)
+            for part in self._folder.glob("labels-*"):
+                part.unlink()
             raise SD2CError(f"No row has the values asked for in {quoted(self.view.where)}.")
 
         listener(Progress("Writing the output"))
@@ -93,25 +122,43 @@ class Batch:
             else None
         )
         tables = self._tables(kept, mentions, chances, listener if tone else None)
-        notes = write_tables(tables, self.output, sheets, self._schema())
-        shutil.rmtree(self._folder)
+        # Within the folder, so that what a killed run leaves is cleared by the next.
+        notes = write_tables(
+            tables, whole := self._folder / self.output.name, sheets, self._schema()
+        )
+        with written_whole(self.output) as draft:
+            whole.replace(draft)
         notes += filter(None, only(tone, why_no_tone(model.settings.text.language)))
         return [*model.doubts, *self.source.notes, *notes]
 
     def _unfinished(self, kept: ArrayCache, listener: Listener) -> Iterator[Chunk]:
         for number, table in enumerate(self.source.chunks()):
             if not number:
-                known = set(table.columns).issuperset(self.model.text_columns)
-                columns = self.view.text_columns or (self.model.text_columns if known else ())
-                self.view = Corpus.of(table, replace(self.view, text_columns=columns)).view
-                listener(Progress(f"Reading the text in {quoted(self.view.text_columns)}"))
+                self._settle_the_view(table)
+                how = "".join(f" ({taken})" for taken in ["; ".join(self.source.taken)] if taken)
+                listener(Progress(f"Reading the text in {quoted(self.view.text_columns)}{how}"))
             for name in table.columns:
                 self._types.setdefault(name, set()).add(arrow_column(table[name]).type)
-            self._chunks, self._rows = number + 1, self._rows + len(table)
-            listener(Progress("Labelling rows", self._rows))
+            self._chunks, self.rows = number + 1, self.rows + len(table)
+            listener(Progress("Labelling rows", self.rows))
             if kept.load(f"{self._key}-{number}") is None:
                 corpus = Corpus(self._completed(table), self.view)
                 yield number, corpus.texts, corpus.chosen
+
+    def _settle_the_view(self, table: pd.DataFrame) -> None:
+        """The model's text columns, where the user names none and the table has them."""
+        columns, doubts = self.view.text_columns, []
+        if not columns:
+            try:
+                columns = tuple(column_named(table, name) for name in self.model.text_columns)
+            except SD2CError:
+                doubts = [
+                    f"The model read {quoted(self.model.text_columns)}, which is not here, "
+                    "so the text column is guessed."
+                ]
+        corpus = Corpus.of(table, replace(self.view, text_columns=columns), doubts)
+        self.view = corpus.view
+        self.source.notes |= dict.fromkeys(corpus.notes)
 
     def _completed(self, table: pd.DataFrame) -> pd.DataFrame:
         """Records need not all have the same keys."""
@@ -155,7 +202,7 @@ class Batch:
             if of_tone:
                 corpus, settings = Corpus(table, self.view), self.model.settings
                 documents = read_documents(corpus.texts, settings.text, corpus.chosen)
-                tones = read_tones(documents, result, kept, "auto", of_tone)
+                tones = read_tones(documents, result, kept, self.device, of_tone)
             yield beside(table, our_columns(result, mentions, chances=chances, tones=tones))
 
     def _schema(self) -> pa.Schema:

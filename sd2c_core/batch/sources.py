@@ -2,7 +2,8 @@
 
 import glob
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 from typing import TextIO
@@ -11,40 +12,69 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from sd2c_core.base.errors import SD2CError, explained, quoted
-from sd2c_core.reading import files, grids, records
-from sd2c_core.reading.folders import DOCUMENT_SUFFIXES
+from sd2c_core.base.errors import SD2CError, counted, explained, only, quoted
+from sd2c_core.reading import files, records
+from sd2c_core.reading.choices import Choices
+from sd2c_core.reading.documents import DOCUMENT_SUFFIXES
+from sd2c_core.reading.encodings import doubts_about, encoding_of
+from sd2c_core.reading.grids import Grid
+from sd2c_core.reading.separated import SEPARATED_SUFFIXES, separated_rows
 
 CHUNK_ROWS = 20_000
 CHUNK_BYTES = 16 * 2**20
-_STREAMED = (*files.PARQUET_SUFFIXES, *grids.SEPARATED_SUFFIXES, *files.JSON_LINES_SUFFIXES)
+_STREAMED = (*SEPARATED_SUFFIXES, *files.JSON_LINES_SUFFIXES)
+_OF_SPARK = ("_SUCCESS", "_metadata", "_common_metadata")
+
+
+def files_of(collection: str) -> list[Path]:
+    """Of a folder or a glob. A folder's hidden files are no part of it."""
+    if not (folder := Path(collection)).is_dir():
+        return [
+            path
+            for path in map(Path, sorted(glob.glob(collection, recursive=True)))
+            if path.is_file()
+        ]
+    return [
+        path
+        for path in sorted(folder.rglob("*"))
+        if path.is_file()
+        and not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
+    ]
 
 
 @dataclass
 class Source:
     paths: list[Path]
-    sheet: str | None = None
+    choices: Choices = Choices()
     notes: dict[str, None] = field(default_factory=dict)
+    taken: dict[str, None] = field(default_factory=dict)
+    """How the files were read, each way once."""
 
     @classmethod
-    def at(cls, collection: str, output: Path, sheet: str | None = None) -> "Source":
+    def at(cls, collection: str, output: Path, choices: Choices) -> "Source":
+        """Without the output, which an earlier run may have left among the inputs."""
         path = Path(collection)
-        if path.is_dir():
-            visible = [
-                p
-                for p in sorted(path.rglob("*"))
-                if not any(part[0] in "._" for part in p.relative_to(path).parts)
-            ]
-            tables = [p for p in visible if p.suffix.lower() in _STREAMED and p.is_file()]
-            documents = sum(p.suffix.lower() in DOCUMENT_SUFFIXES for p in visible)
-            paths = [p for p in tables if p.resolve() != output.resolve()]
-            return cls(paths if paths and len(paths) >= documents else [path], sheet)
-        if path.exists() or not glob.has_magic(collection):
-            return cls([path], sheet)
-        found = map(Path, sorted(glob.glob(collection, recursive=True)))
-        if not (paths := [p for p in found if p.is_file() and p.resolve() != output.resolve()]):
-            raise SD2CError(f'No file matches "{collection}".')
-        return cls(paths, sheet)
+        if path.is_file() or not (path.is_dir() or glob.has_magic(collection)):
+            return cls([path], choices)
+        found = [
+            one for one in files_of(collection) if not (output.exists() and one.samefile(output))
+        ]
+        if not path.is_dir():
+            if not found:
+                raise SD2CError(f'No file matches "{collection}".')
+            return cls(found, choices)
+        tables = [one for one in found if one.suffix.lower() in files.TABLE_SUFFIXES]
+        if not tables or len(tables) < sum(
+            one.suffix.lower() in DOCUMENT_SUFFIXES for one in found
+        ):
+            return cls([path], choices)
+        others = [
+            one.relative_to(path)
+            for one in sorted(set(found) - set(tables))
+            if one.name not in _OF_SPARK
+        ]
+        note = f"Left out {counted(len(others), 'file')} that is no table: {quoted(others, 50)}."
+        return cls(tables, choices, dict.fromkeys(only(others, note)))
 
     def fingerprint(self) -> list[object]:
         held = [
@@ -54,7 +84,7 @@ class Source:
             if file.is_file()
         ]
         return [
-            self.sheet,
+            asdict(self.choices),
             CHUNK_ROWS,
             *((str(p.resolve()), p.stat().st_size, p.stat().st_mtime_ns) for p in held),
         ]
@@ -62,18 +92,15 @@ class Source:
     def chunks(self) -> Iterator[pd.DataFrame]:
         columns = None
         for path in self.paths:
-            with explained(f'Could not read "{path}"', OSError, UnicodeError, pa.ArrowException):
+            rows = 0
+            with (
+                suppress(files.NoRows),
+                explained(f'Could not read "{path}"', OSError, UnicodeError, pa.ArrowException),
+            ):
                 for chunk in self._chunks(path):
-                    columns = columns or list(chunk.columns)
-                    if (
-                        set(chunk.columns) != set(columns)
-                        and path.suffix.lower() not in files.JSON_LINES_SUFFIXES
-                    ):
-                        raise SD2CError(
-                            f'"{path.name}" has the columns {quoted(chunk.columns)}, but '
-                            f"the first file has {quoted(columns)}."
-                        )
-                    yield chunk.reset_index(drop=True)
+                    columns, rows = columns or list(chunk.columns), rows + len(chunk)
+                    yield _aligned(chunk, columns, path)
+            self.notes |= dict.fromkeys(only(not rows, f'"{path.name}" has no rows of data.'))
         if columns is None:
             raise SD2CError(f'"{self.paths[0].name}" has no rows of data.')
 
@@ -89,14 +116,36 @@ class Source:
                 ):
                     yield files.table_of_arrow(pa.Table.from_batches([batch]))
         elif suffix in _STREAMED and path.is_file() and path.stat().st_size > CHUNK_BYTES:
-            with _opened(path) as lines:
+            with self._opened(path) as lines:
                 yield from self._chunks_of_lines(lines, path)
         else:
-            table, notes = files.read_path(path, self.sheet)
-            self.notes |= dict.fromkeys(notes)
-            yield from (
-                table.iloc[first : first + CHUNK_ROWS] for first in range(0, len(table), CHUNK_ROWS)
+            is_excel = suffix in files.EXCEL_SUFFIXES or len(self.paths) == 1
+            read = files.read_path(
+                path, self.choices if is_excel else replace(self.choices, sheet=None)
             )
+            self._note(read.notes, read.taken)
+            for first in range(0, len(read.table), CHUNK_ROWS):
+                yield read.table.iloc[first : first + CHUNK_ROWS]
+
+    def _note(self, notes: list[str], taken: Choices) -> None:
+        self.notes |= dict.fromkeys(notes)
+        self.taken |= dict.fromkeys(only(str(taken), str(taken)))
+
+    def _opened(self, path: Path) -> TextIO:
+        """Only where a file stops being ASCII does it show its encoding."""
+        with path.open("rb") as file:
+            while (
+                (block := file.read(2**20) + file.readline(2**20))
+                and block.isascii()
+                and b"\0" not in block
+            ):
+                pass
+        block, asked = block[: len(block) & ~3] if b"\0" in block else block, self.choices.encoding
+        encoding = encoding_of(block or b" ", path.name, asked)
+        doubts = doubts_about(block.decode(encoding, "replace"), path.name, encoding, not asked)
+        self._note(doubts, Choices(encoding=encoding))
+        with_mark = "utf-8-sig" if encoding == "utf-8" else encoding
+        return path.open(encoding=with_mark, errors="replace" if asked else "strict", newline="")
 
     def _chunks_of_lines(self, lines: TextIO, path: Path) -> Iterator[pd.DataFrame]:
         read = 0
@@ -109,12 +158,12 @@ class Source:
 
         is_json = path.suffix.lower() in files.JSON_LINES_SUFFIXES
         stream = records.json_line_records(measured(), path.name)
-        grid = (
-            None
-            if is_json
-            else grids.Grid(grids.separated_rows(measured(), path.name), path.name, str)
-        )
-        self.notes |= dict.fromkeys(grid.notes if grid else ())
+        grid = None
+        if not is_json:
+            grid = Grid(
+                separated_rows(measured(), path.name), path.name, str, self.choices.header_row
+            )
+            self._note(grid.notes, Choices(header_row=grid.header_row))
         rows, wanted = 0, min(1000, CHUNK_ROWS)
         while len(
             chunk := grid.next_table(wanted)
@@ -129,20 +178,18 @@ def _rows_per_chunk(rows: int, size: int) -> int:
     return max(1, min(CHUNK_ROWS, CHUNK_BYTES * rows // max(size, 1)))
 
 
-def _opened(path: Path) -> TextIO:
-    """Only where a file stops being ASCII does it show its encoding."""
-    with path.open("rb") as file:
-        while (
-            (block := file.read(2**20) + file.readline(2**20))
-            and block.isascii()
-            and b"\0" not in block
-        ):
-            pass
-    encoding = (
-        grids.encoding_of(block[: len(block) & ~3] if b"\0" in block else block, path.name)
-        if block
-        else "utf-8"
+def _aligned(chunk: pd.DataFrame, columns: list[str], path: Path) -> pd.DataFrame:
+    """Under the first file's names. Only records may differ in which they have."""
+    spelling = {name.casefold(): name for name in columns}
+    chunk = chunk.rename(
+        columns=lambda name: name if name in columns else spelling.get(name.casefold(), name)
     )
-    return path.open(
-        encoding="utf-8-sig" if encoding.lower() in ("utf-8", "ascii") else encoding, newline=""
-    )
+    if set(chunk.columns) != set(columns) and path.suffix.lower() not in (
+        ".json",
+        *files.JSON_LINES_SUFFIXES,
+    ):
+        raise SD2CError(
+            f'"{path.name}" has the columns {quoted(chunk.columns)}, but '
+            f"the first file has {quoted(columns)}."
+        )
+    return chunk.reset_index(drop=True)

@@ -50,7 +50,7 @@ def main(arguments: list[str] | None = None) -> None:
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        sd2c.main(arguments, prog_name="sd2c")
+        sd2c.main(arguments, prog_name="sd2c", windows_expand_args=False)  # globs are ours
     except (SD2CError, MemoryError) as error:
         cause = (
             error

@@ -8,7 +8,7 @@ import click
 from sd2c_core.base.errors import SD2CError, counted
 from sd2c_core.base.settings import MAX_CLUSTERS
 from sd2c_core.cli.options import FILE, reading, settings_from, training, writing
-from sd2c_core.cli.steps import check_apart, estimate, prepared, view_from
+from sd2c_core.cli.steps import choices_from, estimate, prepared, view_from
 from sd2c_core.cli.terminal import Reporter, printable, say, warn
 
 
@@ -24,6 +24,7 @@ from sd2c_core.cli.terminal import Reporter, printable, say, warn
 @writing
 @click.option("--workers", type=click.IntRange(1), metavar="N", help="Start a local Dask cluster.")
 @click.option("--scheduler", metavar="ADDRESS", help="Join a running Dask cluster.")
+@click.option("--device", metavar="auto|cpu|cuda|mps", help="For a sentence encoder, and for tone.")
 def label(
     model: Path,
     output: Path,
@@ -36,29 +37,29 @@ def label(
 ) -> None:
     """Sort a file, folder or glob of any size with a saved model."""
     from sd2c_core.batch.cluster import on_dask
-    from sd2c_core.batch.labelling import Batch, in_this_process
+    from sd2c_core.batch.labelling import Batch, in_this_process, parts_folder
+    from sd2c_core.batch.outputs import check_outputs
     from sd2c_core.batch.sources import Source
     from sd2c_core.models.files import load_model
     from sd2c_core.text.languages import language_code
 
+    if options["device"] and (workers or scheduler):
+        raise SD2CError("Each Dask worker chooses its own device, so leave out --device.")
     if workers and scheduler:
         raise SD2CError("Give --workers or --scheduler, not both.")
-    loaded = load_model(model)
+    device = settings_from(options).device
+    loaded = load_model(model).on(device)
     language = loaded.settings.text.language
     if options["language"] not in (None, "auto") and language_code(options["language"]) != language:
         raise SD2CError(
             f'The model was trained on the language "{language}", and can read no other.'
         )
-    check_apart([Path(options["collection"])], [output])
-    batch = Batch(
-        Source.at(options["collection"], output, options["sheet"]),
-        loaded,
-        view_from(options),
-        output,
-    )
+    check_outputs(options["collection"], [model], [output], parts_folder(output))
+    source = Source.at(options["collection"], output, choices_from(options))
+    batch = Batch(source, loaded, view_from(options), output, device)
     runner = on_dask(workers, scheduler) if workers or scheduler else in_this_process
     warn(batch.run(runner, mentions, Reporter(), chances, tone))
-    say(f"Wrote {output}")
+    say(f"Wrote {counted(batch.rows, 'row')} to {output}")
 
 
 @click.command()

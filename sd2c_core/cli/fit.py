@@ -9,7 +9,7 @@ from sd2c_core.base.errors import SD2CError, counted
 from sd2c_core.base.settings import Settings
 from sd2c_core.cli.findings import Asked, findings, print_tables, warn_about
 from sd2c_core.cli.options import FILE, reading, settings_from, training, writing
-from sd2c_core.cli.steps import check_apart, estimate, prepared
+from sd2c_core.cli.steps import estimate, prepared
 from sd2c_core.cli.terminal import Reporter, printable, say, warn
 
 if TYPE_CHECKING:
@@ -60,6 +60,7 @@ def fit(
     from sd2c_core.analysis.describing import describe
     from sd2c_core.analysis.tally import Tally
     from sd2c_core.base.caching import ArrayCache
+    from sd2c_core.batch.outputs import check_outputs
     from sd2c_core.findings.evidence import Evidence
     from sd2c_core.models.files import check_model_folder, save_model
     from sd2c_core.reading.codebook import read_seeds
@@ -73,10 +74,10 @@ def fit(
     asked = Asked.of(options)
     check_output(output)
     coded = [path for path in (answers, checked) if path]
-    check_apart(
-        [Path(options["collection"]), seeds, *coded], [output, asked.report, asked.slides], model
+    check_outputs(
+        options["collection"], [seeds, *coded], [output, asked.report, asked.slides], model
     )
-    tables = {path: read_path(path)[0] for path in coded}
+    tables = {path: read_path(path).table for path in coded}
     if model:
         check_model_folder(model)
     corpus, features = prepared(options, settings, trains=True)

@@ -32,6 +32,15 @@ reading = all_of(
     ),
     click.option("--sheet", metavar="NAME", help="The sheet of a spreadsheet."),
     click.option(
+        "--encoding", metavar="NAME", help="Such as utf-8 or cp1252. Guessed if not given."
+    ),
+    click.option(
+        "--header-row",
+        type=click.IntRange(0),
+        metavar="N",
+        help="From 1; 0 for none. Guessed if not given.",
+    ),
+    click.option(
         "--where",
         multiple=True,
         metavar="COLUMN=VALUE",

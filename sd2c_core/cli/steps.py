@@ -5,7 +5,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sd2c_core.base.errors import SD2CError, counted, quoted
+from sd2c_core.base.errors import counted, quoted
 from sd2c_core.base.progress import duration
 from sd2c_core.base.settings import Settings
 from sd2c_core.cli.options import pairs
@@ -13,6 +13,7 @@ from sd2c_core.cli.terminal import say, warn
 
 if TYPE_CHECKING:
     from sd2c_core.features.features import Features
+    from sd2c_core.reading.choices import Choices
     from sd2c_core.reading.corpus import Corpus, View
 
 
@@ -25,17 +26,26 @@ def view_from(options: dict[str, Any]) -> "View":
     return View(tuple(options["text_column"]), where)
 
 
+def choices_from(options: dict[str, Any]) -> "Choices":
+    from sd2c_core.reading.choices import Choices
+
+    return Choices(options["sheet"], options["encoding"], options["header_row"])
+
+
 def prepared(
     options: dict[str, Any], settings: Settings, trains: bool = False
 ) -> tuple["Corpus", "Features"]:
     from sd2c_core import pipeline
-    from sd2c_core.reading.files import read_corpus
+    from sd2c_core.reading.corpus import Corpus
+    from sd2c_core.reading.files import read_path
     from sd2c_core.text.languages import LANGUAGES, language_identifier
 
     # These load while Arrow and SciPy, which leave the interpreter free, read and tokenize.
     if settings.text.language == "auto":
         threading.Thread(target=language_identifier).start()
-    corpus = read_corpus(Path(options["collection"]), view_from(options), options["sheet"])
+    read = read_path(Path(options["collection"]), choices_from(options))
+    corpus = Corpus.of(read.table, view_from(options), read.notes)
+    corpus.check_rows()
     warn(corpus.notes)
     if trains:
         threading.Thread(target=import_module, args=("torch",)).start()
@@ -43,7 +53,7 @@ def prepared(
     language = LANGUAGES[features.documents.settings.language]
     say(
         f"Read {counted(len(corpus.table), 'row')} of {language} text "
-        f"from {quoted(corpus.view.text_columns)}"
+        f"from {quoted(corpus.view.text_columns)}" + (f" ({read.taken})" if str(read.taken) else "")
     )
     return corpus, features
 
@@ -56,17 +66,3 @@ def estimate(features: "Features", settings: Settings, mentions: bool = False) -
             f"{settings.method} takes roughly {duration(seconds)} on a CPU like this one. "
             "If stopped, it resumes."
         )
-
-
-def check_apart(inputs: list[Path], outputs: list[Path | None], model: Path | None = None) -> None:
-    taken = {path.resolve() for path in inputs}
-    for path in filter(None, outputs):
-        if path.resolve() in taken:
-            raise SD2CError(
-                f'Writing "{path}" would replace another file of this command. Choose another name.'
-            )
-        if model and model.resolve() in path.resolve().parents:
-            raise SD2CError(
-                f'The folder "{model}" must hold only the model. Write "{path.name}" elsewhere.'
-            )
-        taken.add(path.resolve())

@@ -88,6 +88,8 @@ class SentenceEncoder:
         return {"kind": "sentences", **about}, {}
 
     def _encode(self, model: Any, texts: list[str]) -> Array:
+        if _is_static(model):
+            return unit(model.encode(texts, convert_to_tensor=True).float().cpu().numpy())
         pieces = model.tokenizer(texts, truncation=True, max_length=self.max_pieces)["input_ids"]
         lengths = np.array([len(ids) for ids in pieces])
         rows: dict[int, Array] = {}
@@ -130,8 +132,15 @@ def _load(encoder: SentenceEncoder) -> Any:
             local_files_only=True,
             model_kwargs={"use_safetensors": True},
         )
+    if _is_static(model):
+        return model
     model.max_seq_length = min(model.max_seq_length or encoder.max_pieces, encoder.max_pieces)
     return model.to(torch.bfloat16) if uses_bfloat16(encoder.precision, device) else model
+
+
+def _is_static(model: Any) -> bool:
+    """A table of vectors, with a bare tokenizer, no padding and no limit on length."""
+    return not callable(model.tokenizer)
 
 
 def _hash_of_weights(folder: Path) -> str:

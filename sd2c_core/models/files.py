@@ -1,5 +1,6 @@
 """A model as a folder, or as a zip of that folder."""
 
+import re
 import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -24,6 +25,7 @@ from sd2c_core.models.model import Model
 from sd2c_core.models.stored import arrays_of, read_arrays, read_record, write_arrays, write_record
 from sd2c_core.network.problem import Scales
 from sd2c_core.network.scorer import Scorer
+from sd2c_core.reading.recognising import refuse_our_zips
 from sd2c_core.seeds.clusters import Seeds
 from sd2c_core.seeds.matching import SeedWeights
 from sd2c_core.sorting.deciding import Decider
@@ -32,6 +34,7 @@ from sd2c_core.sorting.rules import Rules
 from sd2c_core.sorting.support import Support
 
 MANIFEST = "model.json"
+_OF_FILE_MANAGERS = r"(?i)\.DS_Store|Thumbs\.db|desktop\.ini|\._.+"
 MODEL_FILE = r"(?:model\.json|[a-z][a-z0-9_.]{0,60}\.npy)"
 
 
@@ -61,14 +64,15 @@ def check_model_folder(folder: Path) -> None:
     """Saving replaces the folder, so it must hold a model and nothing else, or nothing."""
     if not folder.exists():
         return
-    held = list(folder.iterdir()) if folder.is_dir() else [folder]
-    ours = (folder / MANIFEST).is_file() and all(
-        p.name == MANIFEST or p.suffix == ".npy" for p in held
-    )
-    if held and not ours:
-        raise SD2CError(f'"{folder}" holds other files than a model. Choose a new or empty folder.')
-    if held:
-        read_record(folder / MANIFEST, "model", dict)
+    held = {path.name for path in folder.iterdir()} if folder.is_dir() else {folder.name}
+    if (folder / MANIFEST).is_file():
+        arrays = read_record(folder / MANIFEST, "model", dict).get("arrays", [])
+        held -= {MANIFEST, *(f"{name}.npy" for name in arrays)}
+    if foreign := sorted(name for name in held if not re.fullmatch(_OF_FILE_MANAGERS, name)):
+        raise SD2CError(
+            f'"{folder}" holds other files than a model, such as "{foreign[0]}". '
+            "Choose a new or empty folder."
+        )
 
 
 def save_model(model: Model, folder: Path) -> None:
@@ -189,6 +193,7 @@ def pack_model(model: Model) -> bytes:
 
 def unpack_model(content: bytes, name: str) -> Model:
     with tempfile.TemporaryDirectory() as scratch, explained(f'"{name}" is not an SD2C model'):
+        refuse_our_zips(content, name, but="model")
         unpack(content, name, MODEL_FILE, Path(scratch))
         return load_model(Path(scratch))
 

@@ -11,6 +11,7 @@ from sd2c_core.base.errors import SD2CError, only
 from sd2c_core.base.settings import Settings
 from sd2c_core.features.encoders import Encoder, LsaEncoder
 from sd2c_core.features.reader import Reader
+from sd2c_core.features.sentences import SentenceEncoder
 from sd2c_core.features.vocabulary import Vocabulary
 from sd2c_core.mentions.finding import Sorted, find_mentions
 from sd2c_core.mentions.head import Head
@@ -72,6 +73,12 @@ class Model:
     def without_mentions(self) -> "Model":
         """Quicker, for an output that holds none."""
         return replace(self, head=None, lsa=None)
+
+    def on(self, device: str) -> "Model":
+        """Only a sentence encoder has use for one."""
+        if not isinstance(self.encoder, SentenceEncoder):
+            return self
+        return replace(self, encoder=replace(self.encoder, device=device))
 
     @property
     def reading_encoder(self) -> Encoder:

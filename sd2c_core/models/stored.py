@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from sd2c_core.base.arrays import Array
-from sd2c_core.base.atomic import written_whole
+from sd2c_core.base.atomic import patiently, written_whole
 from sd2c_core.base.errors import SD2CError, explained
 from sd2c_core.base.parsing import parser_of
 from sd2c_core.models import format_1
@@ -28,7 +28,7 @@ def write_record(path: Path, kind: str, record: object) -> None:
 def read_record(path: Path, kind: str, record: type[Record]) -> Record:
     """Keys that the record no longer has are passed over. The file itself is left as it is."""
     with explained(f'"{path}" could not be read as an SD2C {kind}', OSError, ValueError):
-        content = json.loads(path.read_text())
+        content = json.loads(patiently(path.read_text))
     if not isinstance(content, dict) or content.get("format") != kind:
         raise SD2CError(f'"{path}" is not an SD2C {kind}.')
     if (version := content.get("format_version")) not in range(1, FORMAT_VERSION + 1):

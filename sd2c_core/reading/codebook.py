@@ -1,28 +1,29 @@
 """Seeds as a spreadsheet, with one row or one column per cluster."""
 
+import json
 import re
 from pathlib import Path
 
 import pandas as pd
 
-from sd2c_core.base.errors import SD2CError
+from sd2c_core.base.errors import SD2CError, explained
 from sd2c_core.base.settings import parse_setting
-from sd2c_core.reading.files import read_bytes, read_grid
-from sd2c_core.reading.grids import GRID_SUFFIXES, decode, header_row, is_blank
+from sd2c_core.reading.encodings import decode
+from sd2c_core.reading.files import GRID_SUFFIXES, read_bytes, read_grid
+from sd2c_core.reading.headers import header_row, is_blank
+from sd2c_core.reading.recognising import refuse_our_zips
 from sd2c_core.seeds.clusters import Cluster, Seeds
 from sd2c_core.seeds.syntax import format_words, parse_seeds, parse_words
 
-_NAME_HEADERS = {
-    "cluster",
+_KINDS = ("cluster", "theme", "topic", "category", "label", "code")
+_NAME_HEADERS = [
+    *(f"{kind} {word}" for kind in _KINDS for word in ("name", "label", "title")),
     "clusters",
+    *_KINDS[:-1],
     "name",
-    "cluster name",
-    "theme",
     "code",
-    "topic",
-    "category",
-    "label",
-}
+]
+"""Where a file has several, the first of these holds the names."""
 _SEED_HEADER = r"(?:seeds?|(?:seed |key ?)?words?|terms?)(?: ?\d+)?$"
 _PARENT_HEADERS = {"parent", *(f"parent {header}" for header in _NAME_HEADERS)}
 _NOTE_HEADERS = {"note", "notes", "description", "definition", "meaning"}
@@ -34,7 +35,11 @@ def read_seeds(path: Path) -> Seeds:
 
 def seeds_in(content: bytes, file_name: str) -> Seeds:
     """A seeds file or a codebook."""
-    if Path(file_name).suffix.lower() not in GRID_SUFFIXES:
+    refuse_our_zips(content, file_name)
+    if (suffix := Path(file_name).suffix.lower()) == ".json":
+        with explained(f'"{file_name}" is not JSON', ValueError, RecursionError):
+            return Seeds.of(json.loads(decode(content, file_name)))
+    if suffix not in GRID_SUFFIXES:
         return parse_seeds(decode(content, file_name), file_name)
     grid = [
         ["" if is_blank(cell) else _typed(cell) for cell in row]
@@ -45,13 +50,13 @@ def seeds_in(content: bytes, file_name: str) -> Seeds:
         raise SD2CError(f'There is no cluster in "{file_name}".')
     cells = pd.DataFrame(grid).fillna("")
     cells = cells.loc[:, (cells != "").any()]
-    top = cells.iloc[0].str.lower()
+    top = cells.iloc[0].map(_as_header)
     if top.str.match(_SEED_HEADER).any() and top.isin(_NAME_HEADERS).any():
-        names = top.isin(_NAME_HEADERS).idxmax()
+        names = top[top.isin(_NAME_HEADERS)].map(_NAME_HEADERS.index).idxmin()
         cells = cells[[names, *cells.columns.drop(names)]]
     rows = (cells if _layout(cells, file_name) == "rows" else cells.T).to_numpy().tolist()
-    has_header = rows[0][0].lower() in _NAME_HEADERS
-    headers = [cell.lower() for cell in rows.pop(0)] if has_header else [""] * len(rows[0])
+    has_header = _as_header(rows[0][0]) in _NAME_HEADERS
+    headers = list(map(_as_header, rows.pop(0))) if has_header else [""] * len(rows[0])
 
     # Where the header says which columns hold the seeds, the others are the user's own business.
     seed_headers = {head for head in headers if re.match(_SEED_HEADER, head)} or set(headers)
@@ -67,11 +72,11 @@ def seeds_in(content: bytes, file_name: str) -> Seeds:
         typed = dict(named).get("strictness", "").replace(",", ".")
         strictness = parse_setting("strictness", typed) if typed else None
         parent = next((cell for head, cell in named if head in _PARENT_HEADERS), "")
-        so_far = clusters.get(name, Cluster(name))
-        clusters[name] = Cluster(
-            name,
+        so_far = clusters.get(name.casefold(), Cluster(name))
+        clusters[name.casefold()] = Cluster(
+            so_far.name,
             so_far.words + parse_words(words),
-            so_far.note or note,
+            so_far.note if note in so_far.note else f"{so_far.note} {note}".strip(),
             so_far.strictness if strictness is None else strictness,
             parent=so_far.parent or parent,
         )
@@ -90,6 +95,10 @@ def codebook_table(seeds: Seeds, layout: str = "rows") -> pd.DataFrame:
     return table if layout == "rows" else table.set_index("cluster").T.reset_index(names="cluster")
 
 
+def _as_header(cell: str) -> str:
+    return " ".join(cell.lower().replace("_", " ").split())
+
+
 def _typed(cell: object) -> str:
     # The apostrophe is what keeps "-pizza" from being a formula in a CSV.
     text = str(cell).strip()
@@ -97,7 +106,7 @@ def _typed(cell: object) -> str:
 
 
 def _layout(cells: pd.DataFrame, file_name: str) -> str:
-    first_row, first_column = (line.str.lower() for line in (cells.iloc[0], cells.iloc[:, 0]))
+    first_row, first_column = (line.map(_as_header) for line in (cells.iloc[0], cells.iloc[:, 0]))
     if first_row.iloc[0] in _NAME_HEADERS:
         return "columns" if first_column.str.match(_SEED_HEADER).any() else "rows"
     # Otherwise, whichever way gives every cluster a name and a seed, or has the capital letters.

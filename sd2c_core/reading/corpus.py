@@ -11,12 +11,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sd2c_core.base.arrays import Array
-from sd2c_core.base.errors import SD2CError, quoted
+from sd2c_core.base.errors import SD2CError, only, quoted
+from sd2c_core.reading.choices import ALIASES
 
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
 _TEXT_NAMES = re.compile(
     r"(?i)\b(text|comments?|answers?|responses?|body|message|reviews?|feedback|content)\b"
 )
+_REPLY_NAMES = re.compile(
+    r"(?i)\b(reply|replies|agent|internal|(?:owner|developer|manage\w+) response)\b"
+)
+_CLOSE = 0.3
 
 
 @dataclass(frozen=True)
@@ -43,7 +48,11 @@ class Corpus:
         view = view or View()
         columns = tuple(column_named(table, name) for name in view.text_columns)
         where = {column_named(table, name): values for name, values in view.where.items()}
-        return cls(table, View(columns or (guess_text_column(table),), where), tuple(notes))
+        if not columns:
+            best, *close = likely_text_columns(table)
+            doubt = f'Taking "{best}" as the text is a close guess: it could be {quoted(close, 3)}.'
+            columns, notes = (best,), [*notes, *only(close, doubt)]
+        return cls(table, View(columns, where), tuple(notes))
 
     @classmethod
     def of_texts(cls, texts: Iterable[object]) -> "Corpus":
@@ -115,6 +124,9 @@ def column_named(table: pd.DataFrame, name: str) -> str:
     ]
     if name in alike or len(alike) == 1:
         return name if name in alike else alike[0]
+    for alias, column in table.attrs.get(ALIASES, {}).items():
+        if not alike and alias.casefold() == name.strip().casefold() and column in table:
+            return column
     raise SD2CError(f'There is no column "{name}". The columns are {quoted(table.columns, 30)}.')
 
 
@@ -125,24 +137,29 @@ def unused_column(table: pd.DataFrame, name: str) -> str:
     return name
 
 
-def guess_text_column(table: pd.DataFrame) -> str:
-    """The column with the most different wording; a name such as "comment" counts in its favour."""
+def likely_text_columns(table: pd.DataFrame) -> list[str]:
+    """By how much different wording each has; a name such as "comment" counts in its favour."""
     sample = table.iloc[:: max(1, len(table) // 2000)]
 
     def wording(column: str) -> float:
+        if any(isinstance(cell, dict) for cell in sample[column][:20]):
+            return 0
         distinct = [text[:1000] for text in as_text(sample[column]).unique().to_pylist()]
         words = sum(
             len(re.findall(r"(?<!\S)[^\W\d_]{2,}(?![\w@/-])|[\u0e00-\u0eff\u3040-\u9fff]", t))
             for t in distinct
         )
-        return (words + 0.5 * bool(_TEXT_NAMES.search(column))) * (
-            3 if _TEXT_NAMES.search(column) else 1
-        )
+        if _REPLY_NAMES.search(column):
+            return words / 3
+        return 3 * words + 1.5 if _TEXT_NAMES.search(column) else words
 
     scores = {column: wording(column) for column in table.columns}
     if not any(scores.values()) and len(scores) != 1:
         raise SD2CError(f"No column holds text. The columns are {quoted(table.columns, 30)}.")
-    return max(scores, key=lambda column: scores[column])
+    best, *others = sorted(scores, key=lambda column: -scores[column])
+    if best.casefold() == "text":
+        return [best]
+    return [best, *(column for column in others if scores[column] > _CLOSE * scores[best])]
 
 
 def _cell_text(cell: object) -> str:

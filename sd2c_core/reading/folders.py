@@ -9,11 +9,12 @@ from pathlib import Path, PurePosixPath
 
 import pandas as pd
 
-from sd2c_core.base.errors import SD2CError, counted, explained, quoted
+from sd2c_core.base.errors import SD2CError, counted, explained, only, quoted
 from sd2c_core.reading import limits
-from sd2c_core.reading.grids import decode
+from sd2c_core.reading.choices import Read
+from sd2c_core.reading.documents import DOCUMENT_SUFFIXES, TEXT_SUFFIXES, packed_text, plain_text
+from sd2c_core.reading.encodings import decoded
 
-DOCUMENT_SUFFIXES = (".txt", ".md", ".html", ".htm", ".docx", ".pdf")
 Files = dict[str, Callable[[], bytes]]
 
 
@@ -41,9 +42,9 @@ def zip_files(content: bytes, name: str) -> Files:
     return {m.filename: partial(archive.read, m) for m in archive.infolist() if not m.is_dir()}
 
 
-def table_of_files(files: Files, name: str) -> tuple[pd.DataFrame, list[str]]:
+def table_of_files(files: Files, name: str, encoding: str | None) -> Read:
     """A file that cannot be read keeps its row, empty, and is named in the notes."""
-    rows, notes, passed_over, size = [], [], [], 0
+    rows, notes, passed_over, size = [], list[str](), [], 0
     for file in sorted(files):
         path = PurePosixPath(file)
         if any(part.startswith((".", "__MACOSX", "~$")) for part in path.parts):
@@ -53,9 +54,8 @@ def table_of_files(files: Files, name: str) -> tuple[pd.DataFrame, list[str]]:
             continue
         try:
             with explained(f'"{file}" could not be read'):
-                text = document_text(files[file](), file)
-            if not text.strip() and path.suffix.lower() == ".pdf":
-                notes.append(f'"{file}" has no text in it; a scan needs text recognition first.')
+                text, doubts = _text_of(files[file](), file, encoding)
+            notes += doubts
         except SD2CError as error:
             text = ""
             notes.append(f"{error} Its row is empty.")
@@ -66,40 +66,22 @@ def table_of_files(files: Files, name: str) -> tuple[pd.DataFrame, list[str]]:
     if not rows:
         found = f" It has {quoted(passed_over, 3)}; open a table by itself." if passed_over else ""
         raise SD2CError(f'"{name}" holds no document ({", ".join(DOCUMENT_SUFFIXES)}).{found}')
-    notes = notes[:10] + [f"{len(notes) - 10:,} more files gave no text."] * (len(notes) > 10)
+    notes = notes[:10] + only(notes[10:], f"There are {len(notes) - 10:,} more such files.")
     if passed_over:
         notes.append(
             f"Passed over {counted(len(passed_over), 'file')} of another kind: "
             f"{quoted(passed_over, 5)}."
         )
     table = pd.DataFrame(rows, columns=["file", "folder", "text"], dtype=str)
-    return table if table["folder"].nunique() > 1 else table.drop(columns="folder"), notes
+    return Read(table if table["folder"].nunique() > 1 else table.drop(columns="folder"), notes)
 
 
-def document_text(content: bytes, name: str) -> str:
-    suffix = PurePosixPath(name).suffix.lower()
-    if suffix == ".pdf":
-        import pypdfium2
-
-        with pypdfium2.PdfDocument(content) as pages:
-            return "\n\n".join(page.get_textpage().get_text_bounded() for page in pages)
-    if suffix == ".docx":
-        import docx
-
-        limits.check_archive(zipfile.ZipFile(io.BytesIO(content)), name)
-        blocks = docx.Document(io.BytesIO(content)).iter_inner_content()
-        return "\n\n".join(
-            "\n".join(cell.text for row in block.rows for cell in row.cells)
-            if hasattr(block, "rows")
-            else block.text
-            for block in blocks
+def _text_of(content: bytes, file: str, encoding: str | None) -> tuple[str, list[str]]:
+    if not file.lower().endswith(TEXT_SUFFIXES):
+        text = packed_text(content, file)
+        is_scan = not text.strip() and file.lower().endswith(".pdf")
+        return text, only(
+            is_scan, f'"{file}" has no text in it; a scan needs text recognition first.'
         )
-    if suffix in (".html", ".htm"):
-        from selectolax.lexbor import LexborHTMLParser
-
-        page = LexborHTMLParser(decode(content, name))
-        page.strip_tags(["script", "style"])
-        for block in page.css("p, div, br, li, tr, td, h1, h2, h3, h4, h5, h6, title"):
-            block.insert_after("\n\n")
-        return page.text().strip()
-    return decode(content, name)
+    text, _, doubts = decoded(content, file, encoding)
+    return plain_text(text, file), doubts

@@ -42,12 +42,24 @@ def table_of_records(records: Iterable[Any], name: str) -> pd.DataFrame:
     rows, columns = [], dict[str, None]()
     for record in records:
         _check_depth(record, name)
-        rows.append(record if isinstance(record, dict) else {"text": record})
+        rows.append(_flattened(record) if isinstance(record, dict) else {"text": record})
         columns.update(dict.fromkeys(rows[-1]))
         limits.check_shape(len(rows), len(columns), name)
     return pd.DataFrame(
         {column: pd.Series([row.get(column) for row in rows], dtype=object) for column in columns}
     )
+
+
+def _flattened(record: dict[str, Any]) -> dict[str, Any]:
+    """An object's fields are columns too, as `fields.summary`."""
+    inner = {
+        f"{key}.{name}": value
+        for key, held in record.items()
+        if isinstance(held, dict)
+        for name, value in _flattened(held).items()
+        if not isinstance(value, dict)
+    }
+    return record | inner | record
 
 
 def _check_depth(record: Any, name: str) -> None:

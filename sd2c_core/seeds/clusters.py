@@ -6,6 +6,8 @@ from functools import cached_property
 from itertools import count
 from typing import Any
 
+import pandas as pd
+
 from sd2c_core.base.errors import Gone, SD2CError, quoted
 from sd2c_core.base.settings import MAX_CLUSTERS
 
@@ -83,7 +85,8 @@ class Seeds:
                     raise SD2CError(
                         f'Give the seeds of "{own}" as a list, such as ["team", "match"].'
                     )
-                clusters.append(Cluster(str(own), tuple(map(str, seeds)), parent=parent))
+                given = (str(seed) for seed in seeds if pd.isna(seed) is not True)
+                clusters.append(Cluster(str(own), tuple(given), parent=parent))
         return cls(tuple(clusters))
 
     def as_dict(self) -> dict[str, Any]:

@@ -32,7 +32,8 @@ def format_words(words: Iterable[str]) -> str:
 def parse_seeds(text: str, source: str = "the seeds") -> Seeds:
     clusters: list[Cluster] = []
     parent = ""
-    for number, line in enumerate(map(str.strip, text.translate(_CURLY).splitlines()), 1):
+    lines = [line.strip() for line in text.translate(_CURLY).splitlines()]
+    for number, line in enumerate(lines, 1):
         if (remark := _REMARK.fullmatch(line)) and clusters:
             if remark[1].lower() == "note":
                 clusters[-1] = replace(clusters[-1], note=remark[2])
@@ -43,7 +44,10 @@ def parse_seeds(text: str, source: str = "the seeds") -> Seeds:
             parent = _unquoted(heading[1])
             clusters += [Cluster(parent)] if parent else []
         elif line and not line.startswith("#"):
-            cluster = _parse_cluster(line, f'Line {number} of {source} ("{line[:60]}")')
+            where = f'Line {number} of {source} ("{line[:60]}")'
+            cluster = _parse_cluster(line, where)
+            if not cluster.wanted and not _REMARK.fullmatch("".join(lines[number : number + 1])):
+                raise SD2CError(f"{where} has no seed word. Give one or more after the colon.")
             clusters.append(replace(cluster, parent=parent))
     clusters = _without_spare_headings(clusters)
     if not any(cluster.wanted for cluster in clusters):
@@ -61,12 +65,11 @@ def format_seeds(seeds: Seeds) -> str:
         elif under and not cluster.parent:
             under = ""
             lines.append("[]")
-        if cluster.wanted:
-            lines.append(f"{name}: {format_words(cluster.words)}")
-        elif at not in seeds.children:
-            lines.append(f"# {name}: {format_words(cluster.words)}(no seed words yet)")
-            continue
-        lines += only(cluster.note, "# note: " + " ".join(cluster.note.split()))
+        has_a_line = cluster.words or at not in seeds.children
+        lines += only(has_a_line, f"{name}: {format_words(cluster.words)}".rstrip())
+        # Without seeds, a line needs a note below it, to show that none was forgotten.
+        if cluster.note or (has_a_line and not cluster.wanted):
+            lines.append(" ".join(["# note:", *cluster.note.split()]))
         if cluster.strictness is not None:
             lines.append(f"# strictness: {cluster.strictness:g}")
     return "".join(f"{line}\n" for line in lines)
@@ -98,8 +101,6 @@ def _parse_cluster(line: str, where: str) -> Cluster:
         raise SD2CError(f"{where} has no name before its colon.")
     if re.search(rf'(?:^|[{_SEPARATORS}])\s*-?"[^"]*$', bare[colons[-1].end() :]):
         raise SD2CError(f"{where} opens a quotation mark and does not close it.")
-    if not cluster.wanted:
-        raise SD2CError(f"{where} has no seed word. Give one or more after the colon.")
     return cluster
 
 

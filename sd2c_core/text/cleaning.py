@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from itertools import accumulate
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +14,11 @@ import pyarrow.compute as pc
 from sd2c_core.base.arrays import Array
 from sd2c_core.base.settings import TextSettings
 from sd2c_core.text.rules import rules_of
+
+MAX_NESTING = 5000
+_NESTING_TAG = re.compile(
+    r"(?i)<(/?)(?!(?:p|br|hr|img|li|t[rdh]|d[dt]|meta|link|input|option|col|wbr)\b)[a-z]+\b(?![^<>]*/>)"
+)
 
 
 @dataclass(frozen=True)
@@ -23,9 +29,17 @@ class Lines:
     """Quoted replies are no part of the writer's words, yet tell what the message is about."""
 
 
+def is_too_deep(markup: str) -> bool:
+    """The parser's time grows with the square of the depth."""
+    steps = [-1 if closes else 1 for closes in _NESTING_TAG.findall(markup)]
+    return len(steps) > MAX_NESTING and max(accumulate(steps)) > MAX_NESTING
+
+
 def text_of_html(markup: str, settings: TextSettings) -> str:
     from selectolax.lexbor import LexborHTMLParser
 
+    if is_too_deep(markup):
+        return html.unescape(re.sub(r"<[^<>]*>", "\n", markup))
     blocks = rules_of(settings).block_tags
     page = LexborHTMLParser(re.sub(rf"(?i)</?(?:{blocks})\b", r"\n\g<0>", markup))
     page.strip_tags(["script", "style"])

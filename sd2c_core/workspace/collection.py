@@ -15,13 +15,14 @@ from filelock import BaseFileLock, FileLock
 from sd2c_core import pipeline
 from sd2c_core.analysis.survey import Survey
 from sd2c_core.analysis.topics import Kind, guess_kind
-from sd2c_core.base.atomic import written_whole
+from sd2c_core.base.atomic import patiently, written_whole
 from sd2c_core.base.caching import ArrayCache, key_of
 from sd2c_core.base.errors import Gone, SD2CError
 from sd2c_core.base.settings import Settings, TextSettings
 from sd2c_core.features.features import Features
 from sd2c_core.models.run import Run
 from sd2c_core.models.stored import read_record, write_record
+from sd2c_core.reading.choices import Choices
 from sd2c_core.reading.corpus import Corpus, View
 from sd2c_core.seeds.clusters import unused
 from sd2c_core.workspace import runs, waves
@@ -48,6 +49,9 @@ class About:
     survey: Survey = Survey()
     waves: Mapping[str, str] = field(default_factory=dict)
     """Their names by id, of removed ones too. The first file's id is blank."""
+    file: str = ""
+    taken: Choices = Choices()
+    """How that file was read."""
 
 
 @dataclass(frozen=True)
@@ -116,6 +120,11 @@ class Collection:
     def remove_last_wave(self) -> None:
         """Its file stays, for the runs that have it."""
         self._change_view(lambda view: replace(view, waves=view.waves[:-1]))
+
+    @property
+    def source(self) -> Path:
+        """A copy of the file, to read it another way. Projects and older collections lack it."""
+        return self.folder / "source"
 
     @property
     def cache(self) -> ArrayCache:
@@ -192,7 +201,7 @@ class Collection:
     def seed_set(self, id_: str) -> SeedSet:
         self._require()
         path = self._seed_set_path(id_)
-        return _seed_set(path, path.read_bytes())
+        return _seed_set(path, patiently(path.read_bytes))
 
     def add_seed_set(self, name: str, first: Step | None = None) -> str:
         """A name that is in use gets a number."""

@@ -5,6 +5,7 @@ from sd2c_core.base.errors import explained
 from sd2c_core.models.archives import packed, unpack
 from sd2c_core.models.files import MODEL_FILE
 from sd2c_core.reading.corpus import Corpus
+from sd2c_core.reading.recognising import refuse_our_zips
 from sd2c_core.workspace.collection import Collection
 from sd2c_core.workspace.folders import ID, new_id
 from sd2c_core.workspace.work import require_offered_encoder
@@ -30,6 +31,7 @@ def import_project(
         written_whole(collection.folder) as draft,
         explained(f'"{name}" is not a whole SD2C project'),
     ):
+        refuse_our_zips(content, name, but="project")
         unpack(content, name, _PROJECT_FILE, draft)
         staged = Collection(draft)
         Corpus.of(staged.table, staged.view)

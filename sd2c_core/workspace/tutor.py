@@ -86,12 +86,12 @@ class Tutor:
         return file_content(table, "sample.xlsx", title="Sample")
 
     def read_answers(self, content: bytes, name: str) -> Coding:
-        table, documents = read_content(content, name)[0], self.result.features.documents
+        table, documents = read_content(content, name).table, self.result.features.documents
         return coding.read_answers(table, self._names, documents)
 
     def read_sample(self, content: bytes, name: str) -> tuple[Coding, bool]:
         """And whether SD2C drew its rows."""
-        table, documents = read_content(content, name)[0], self.result.features.documents
+        table, documents = read_content(content, name).table, self.result.features.documents
         return coding.read_sample(table, self._names, documents), CODE_COLUMN in table
 
     def read_column(self, column: str, blank_is_none: bool) -> Coding:

@@ -6,8 +6,10 @@ from pathlib import Path
 
 from sd2c_core.base.atomic import written_whole
 from sd2c_core.models.stored import read_record, write_record
+from sd2c_core.reading.choices import Choices
 from sd2c_core.reading.corpus import Corpus
-from sd2c_core.seeds.clusters import Seeds
+from sd2c_core.reading.files import read_content
+from sd2c_core.seeds.clusters import Seeds, unused
 from sd2c_core.workspace.collection import About, Collection
 from sd2c_core.workspace.folders import checked_id, entries, new_id, remove_folder
 from sd2c_core.workspace.seed_sets import Step
@@ -56,21 +58,46 @@ class Workspace:
         about = About(name, corpus.view, notes=corpus.notes, demo=demo)
         return self._add(about, corpus, Step(seeds or Seeds()))
 
+    def add_file(
+        self, name: str, file: str, content: bytes, choices: Choices, first: Step | None = None
+    ) -> Collection:
+        read = read_content(content, file, choices)
+        corpus = Corpus.of(read.table, notes=read.notes)
+        about = About(name, corpus.view, notes=corpus.notes, file=file, taken=read.taken)
+        return self._add(about, corpus, first or Step(), content if str(read.taken) else None)
+
+    def read_again(self, collection: Collection, choices: Choices, step: Step) -> Collection:
+        """Rows never change under a run, so the earlier reading stays if it holds any work."""
+        about = collection.about
+        is_worked = bool(collection.run_records() or about.waves or collection.seed_set_ids()[1:])
+        name = unused(about.name, [one.name for one in self.collections() if is_worked])
+        again = self.add_file(name, about.file, collection.source.read_bytes(), choices, step)
+        again.change(lambda now: replace(now, text=about.text, kind=about.kind))
+        if {*about.view.text_columns, *about.view.where} <= set(again.table.columns):
+            again.change(lambda now: replace(now, view=replace(about.view, waves=())))
+        if not is_worked:
+            self.remove_collection(collection)
+        return again
+
     def add_paragraphs(self, collection: Collection, step: Step) -> Collection:
         """A second collection with one row a paragraph, read and seeded as the first is."""
         about, corpus = collection.about, collection.corpus().in_paragraphs()
         unlocked = tuple(replace(cluster, locked=False) for cluster in step.seeds.clusters)
-        about = replace(about, name=f"{about.name}, paragraphs", demo=False)
+        about = replace(about, name=f"{about.name}, paragraphs", demo=False, file="")
         about = replace(about, view=replace(about.view, waves=()), waves={})
         return self._add(about, corpus, Step(Seeds(unlocked), step.settings))
 
     def remove_collection(self, collection: Collection) -> None:
         remove_folder(collection.folder)
 
-    def _add(self, about: About, corpus: Corpus, first: Step) -> Collection:
+    def _add(
+        self, about: About, corpus: Corpus, first: Step, source: bytes | None = None
+    ) -> Collection:
         collection = self.collection(new_id())
         with written_whole(collection.folder) as draft:
             write_record(draft / "collection.json", "collection", about)
             save_table(corpus.table, draft / "table.parquet")
             Collection(draft).add_seed_set("Topics", first)
+            if source:
+                Collection(draft).source.write_bytes(source)
         return collection

@@ -4,12 +4,15 @@ from pathlib import Path
 
 import streamlit as st
 
+from pages.panels.collection.guesses import choices_after_failure
 from pages.shared.inputs import button, error_near, kept, upload
 from pages.shared.place import Place, serves_this_machine_only
 from pages.shared.text import literal
 from sd2c_core.base.errors import SD2CError
-from sd2c_core.reading import files, grids
+from sd2c_core.reading import files
+from sd2c_core.reading.choices import Choices, Read
 from sd2c_core.reading.corpus import Corpus
+from sd2c_core.reading.spreadsheets import EXCEL_SUFFIXES, Workbook
 from sd2c_core.workspace.projects import import_project
 from sd2c_core.workspace.work import open_demo
 
@@ -75,7 +78,7 @@ def _paste(place: Place) -> None:
     def use() -> None:
         if not (text := place.tab.kept["pasted"]).strip():
             raise SD2CError("Paste some text first.")
-        _add(place, "Pasted text", (files.table_of_lines(text), []))
+        _add(place, "Pasted text", Read(files.table_of_lines(text)))
         place.tab.kept["pasted"] = ""
 
     with st.form("paste", border=False):
@@ -94,18 +97,30 @@ def _project(place: Place) -> None:
 
 def _open_content(place: Place, content: bytes, name: str) -> None:
     sheet, title = None, Path(name).stem
-    if (
-        Path(name).suffix.lower() in grids.EXCEL_SUFFIXES
-        and len(sheets := grids.sheet_names(content, name)) > 1
-    ):
+    is_excel = Path(name).suffix.lower() in EXCEL_SUFFIXES
+    if is_excel and len(sheets := Workbook(content, name).sheets) > 1:
         if (sheet := st.selectbox("Which sheet?", sheets, index=None, key=f"sheet-{name}")) is None:
             return
         title = f"{title}, {sheet}"
-    with st.spinner("Reading the file…"):
-        _add(place, title, files.read_content(content, name, sheet))
+    scope = "opening", name, place.tab.kept.get("opened", 0)
+    encoding, header_row = (place.tab.kept.get((scope, one)) for one in ("encoding", "header_row"))
+    try:
+        with st.spinner("Reading the file…"):
+            added = place.workspace.add_file(
+                title, name, content, Choices(sheet, encoding, header_row)
+            )
+    except SD2CError as error:
+        st.error(literal(error))
+        choices_after_failure(name, scope)
+        return
+    _go(place, added.id)
     st.rerun()
 
 
-def _add(place: Place, name: str, read: files.Read) -> None:
-    place.go(collection=place.workspace.add_collection(name, Corpus.of(read[0], notes=read[1])).id)
+def _add(place: Place, name: str, read: Read) -> None:
+    _go(place, place.workspace.add_collection(name, Corpus.of(read.table, notes=read.notes)).id)
+
+
+def _go(place: Place, collection: str) -> None:
+    place.go(collection=collection)
     place.tab.kept["opened"] = next(place.tab.numbers) + 1  # empties the fields

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from pages.panels.collection.guesses import how_it_was_read
 from pages.shared.dots import dots
 from pages.shared.inputs import button, edited, saved
 from pages.shared.maps import followed_own_map
@@ -76,6 +77,7 @@ def how_to_read(place: Place) -> None:
             scope=collection.id,
         )
 
+    how_it_was_read(place)
     for note in collection.about.notes:
         quiet(note)
     head = collection.table.head(200)

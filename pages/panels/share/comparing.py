@@ -145,9 +145,9 @@ def _waves(place: Place, evidence: Evidence) -> None:
     collection = place.collection
 
     def add(content: bytes, name: str) -> str:
-        rows, notes = read_content(content, name)
-        notes += place.work.add_wave(rows, name.rpartition(".")[0] or name)
-        return " ".join([f"Added {len(rows):,} rows as a new wave.", *notes])
+        read = read_content(content, name)
+        notes = place.work.add_wave(read.table, name.rpartition(".")[0] or name)
+        return " ".join([f"Added {len(read.table):,} rows as a new wave.", *read.notes, *notes])
 
     def remove() -> str:
         collection.remove_last_wave()

@@ -22,6 +22,8 @@ Asked = TypeVar("Asked", bound=Request, covariant=True)
 Kind = TypeVar("Kind", bound=Request)
 _JOBS_KEPT = 100
 _STARTS_TRIED = 3
+_OWN_HIDDEN_CONSOLE = 0x08000200
+"""CREATE_NO_WINDOW and CREATE_NEW_PROCESS_GROUP: Windows has no sessions."""
 _started: dict[tuple[Path, str], subprocess.Popen[bytes]] = {}
 
 
@@ -190,6 +192,7 @@ class Queue:
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
+                creationflags=_OWN_HIDDEN_CONSOLE if sys.platform == "win32" else 0,
                 env=_with_this_package(),
             )
 
