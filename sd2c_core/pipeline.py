@@ -134,6 +134,7 @@ def _sort_found(
     of_all = encoded.of_all(documents) if encoded else None
     assignment, embeddings = model.sort(documents, constraints, of_all, counts)
     warnings += notes.about_result(grounding, settings, assignment, occurring, len(numbers))
+    warnings += trained.notes
     labelled = seeds, model.names, assignment, documents.of_row, documents.ids
     return Run(
         *labelled, settings, model, embeddings, start, warnings, trained.losses, trained.device

@@ -51,3 +51,13 @@ def test_doubts_are_warnings(table):
 def test_mistakes_are_our_errors(seeds, texts):
     with pytest.raises(SD2CError):
         SD2C(seeds).fit(texts)
+
+
+def test_it_is_a_transformer_with_named_outputs(table):
+    seeds = {"Billing": ["invoice", None, float("nan")], "Login": ["password"]}
+    estimator = SD2C(seeds, settings={"steps": 20}).set_output(transform="pandas")
+    codes = estimator.fit_transform(text for text in table["text"])
+    assert (len(codes), list(codes)) == (len(table), list(estimator.get_feature_names_out()))
+    assert estimator._sorter().seeds.as_dict()["Billing"] == ["invoice"]
+    with pytest.raises(SD2CError, match="texts"):
+        estimator.predict({"invoice": "my password"})

@@ -1,5 +1,6 @@
 """What to train on, and how. Plain arrays and numbers, so that callers need no torch."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sd2c_core.base.arrays import Array
@@ -97,3 +98,4 @@ class Trained:
     words: Array | None
     losses: list[dict[str, float]]
     device: str
+    notes: Sequence[str] = ()

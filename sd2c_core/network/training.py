@@ -13,6 +13,7 @@ from sd2c_core.base.caching import ArrayCache, key_of
 from sd2c_core.base.devices import (
     choose_device,
     describe_device,
+    device_notes,
     memory_explained,
     uses_bfloat16,
 )
@@ -61,7 +62,8 @@ class Training:
         linear = [layer for layer in network.encoder if isinstance(layer, torch.nn.Linear)]
         layers = [(array(layer.weight.T), array(layer.bias)) for layer in linear]
         words = None if network.words is None else array(network.words)
-        return Trained(layers, array(network.centres), words, losses, describe_device(device))
+        where = describe_device(device), device_notes(self.compute.device)
+        return Trained(layers, array(network.centres), words, losses, *where)
 
     def _train(
         self, loop: Loop, phase: Phase, key: str, losses: list[dict[str, float]], total: int

@@ -72,5 +72,5 @@ def doubts_about(text: str, name: str, encoding: str, is_guessed: bool) -> list[
     return [
         f'"{name}" is not valid UTF-8, so its encoding was guessed: {encoding} gives '
         f"{quoted(list(words)[:4])}. If that is garbled, choose another encoding; "
- "utf-8 suits a file with a few stray bytes."
+        "utf-8 suits a file with a few stray bytes."
     ]

@@ -41,21 +41,22 @@ def separated_rows(lines: Iterable[str], name: str) -> Iterator[list[str]]:
 def _with_own_quotes(lines: Iterable[str], delimiter: str) -> Iterator[str]:
     """Some tools never quote a cell, so a writer's own quotation mark would swallow the next rows.
 
-    It shows where a line leaves a quote open, though the next line is plainly a row like it.
+    It shows where a line leaves a quote open, though it and the next are plainly whole rows.
     """
-    sign, is_inside = re.escape(delimiter), False
-    whole = re.compile(
-        rf'(?:"(?:[^"]|"")*+"|(?!")[^{sign}]*+)(?:{sign}(?:"(?:[^"]|"")*+"|(?!")[^{sign}]*+))*+'
-    )
-    numbered = re.compile(rf"\d+{sign}")
+    sign, is_inside, before = re.escape(delimiter), False, ""
+    cell = rf'(?:"(?:[^"]|"")*+"|(?!")[^{sign}]*+)'
+    whole, numbered = re.compile(rf"{cell}(?:{sign}{cell})*+"), re.compile(rf"\d+{sign}")
     for line, following in pairwise(chain(lines, [""])):
         if '"' in line and (is_inside or not whole.fullmatch(bare := line.rstrip("\r\n"))):
-            alike = line.count(delimiter) == (following or line).count(delimiter) > 0
+            usual = len(next(csv.reader([before], delimiter=delimiter), [])) - 1
+            alike = line.count(delimiter) == (following or line).count(delimiter) == usual > 0
             is_row = delimiter == "\t" or (numbered.match(line) and numbered.match(following))
             if not is_inside and alike and is_row:
                 cells = (cell.replace('"', '""') for cell in bare.split(delimiter))
                 line = delimiter.join(f'"{cell}"' for cell in cells) + "\n"
             is_inside ^= line.count('"') % 2 == 1
+        elif not is_inside and delimiter in line:
+            before = line
         yield line
 
 

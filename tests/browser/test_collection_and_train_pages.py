@@ -126,3 +126,19 @@ def test_cancel_stops_a_run_and_the_one_asked_for_behind_it(app, study, workspac
     study.set(steps=20)
     app.click("Train", app.main)
     expect(app.main.get_by_text("Run 1 is ready")).to_be_visible()
+
+
+def test_each_guess_about_a_file_is_shown_and_can_be_changed(app, workspace, tmp_path):
+    rows = "".join(f"{at},Le café était déjà très froid\n" for at in range(9))
+    (tmp_path / "old.csv").write_bytes(f"a,b\nid,avis\n{rows}".encode("mac-roman"))
+    app.open()
+    app.upload(tmp_path / "old.csv")
+    app.sees("its encoding was guessed")
+    app.choose("Encoding", "Central European")
+    assert "café" not in workspace.collections()[0].table.iloc[-1, 1]
+    app.choose("Encoding", "Western, Mac")
+    app.choose("Header", "None")
+    assert len(workspace.collections()[0].table) == 11
+    app.choose("Header", "Row 2")
+    (collection,) = workspace.collections()
+    assert list(collection.table["avis"]) == ["Le café était déjà très froid"] * 9

@@ -1,14 +1,14 @@
 import io
 import json
-import zipfile
 
 import docx
-import openpyxl
 import pandas as pd
 import pytest
+from made_files import workbook, zipped
 
 from sd2c_core import SD2CError
 from sd2c_core.reading import limits
+from sd2c_core.reading.choices import Choices
 from sd2c_core.reading.corpus import Corpus, View
 from sd2c_core.reading.demo import demo_table
 from sd2c_core.reading.files import read_content, read_path
@@ -28,25 +28,6 @@ PDF = b"""%PDF-1.1
 4 0 obj<</Length 37>>stream
 BT /F 12 Tf 9 9 Td (from a pdf) Tj ET
 endstream endobj trailer<</Root 1 0 R>>"""
-
-
-def workbook(**sheets):
-    book, content = openpyxl.Workbook(), io.BytesIO()
-    book.remove(book.active)
-    for title, rows in sheets.items():
-        sheet = book.create_sheet(title)
-        for row in rows:
-            sheet.append(row)
-    book.save(content)
-    return content.getvalue()
-
-
-def zipped(files):
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in files.items():
-            archive.writestr(name, data)
-    return content.getvalue()
 
 
 AS_SAVED = {
@@ -73,15 +54,15 @@ AS_SAVED = {
 
 @pytest.mark.parametrize("name", AS_SAVED)
 def test_a_file_as_people_save_it_reads_as_the_clean_one(name):
-    table, _ = read_content(AS_SAVED[name], name)
+    table = read_content(AS_SAVED[name], name).table
     assert [list(table.columns), *table.to_numpy().tolist()] == ROWS
     assert Corpus.of(table).view.text_columns == ("comment",)
 
 
 def test_repeated_and_missing_headers_lose_no_column():
-    table, notes = read_content(b"text,text,,\na b,c d,1,\n", "f.csv")
-    assert list(table.columns) == ["text", "text (2)", "Column 3"]
-    assert '"text (2)"' in notes[0]
+    read = read_content(b"text,text,,\na b,c d,1,\n", "f.csv")
+    assert list(read.table.columns) == ["text", "text (2)", "Column 3"]
+    assert '"text (2)"' in read.notes[0]
 
 
 @pytest.mark.parametrize(
@@ -92,13 +73,13 @@ def test_repeated_and_missing_headers_lose_no_column():
     ],
 )
 def test_a_file_without_a_header_keeps_its_first_row(content):
-    assert len(read_content(content, "f.csv")[0]) == 2
+    assert len(read_content(content, "f.csv").table) == 2
 
 
 def test_one_column_keeps_its_empty_answers_and_its_commas():
-    table, _ = read_content(
+    table = read_content(
         b'text\nlate; again\n\n"wrong, sadly"\nfine, thanks\nok\ngood\n', "f.csv"
-    )
+    ).table
     assert list(table["text"]) == ["late; again", "", "wrong, sadly", "fine, thanks", "ok", "good"]
 
 
@@ -107,7 +88,7 @@ def test_one_column_keeps_its_empty_answers_and_its_commas():
     [
         ("f.csv", b"id,text\n", "no rows"),
         ("f.csv", b"id,text\n1,a\n2,b\n3,c,d\n4,e\n", "Row 4.*3 cells"),
-        ("f.csv", b'id,text\n1,"never closed\n2,b\n3,c\n', "quot"),
+        ("f.csv", b'id,text\nx,"never closed\ny,b\nz,c\n', "quot"),
         ("f.csv", bytes(range(256)) * 9, "not text"),
         ("f.jsonl", b'{"a": 1}\n{oops', "Line 2"),
         ("f.json", b'{"a": [{}], "b": [{}]}', "several lists"),
@@ -140,9 +121,9 @@ def test_limits_are_enforced(limit, monkeypatch, tmp_path):
 
 def test_a_sheet_can_be_chosen():
     content = workbook(Long=ROWS, Short=[["text"], ["hello"]])
-    assert list(read_content(content, "f.xlsx", "short")[0]["text"]) == ["hello"]
+    assert list(read_content(content, "f.xlsx", Choices("short")).table["text"]) == ["hello"]
     with pytest.raises(SD2CError, match='"Long", "Short"'):
-        read_content(content, "f.xlsx", "Third")
+        read_content(content, "f.xlsx", Choices("Third"))
 
 
 def test_a_folder_and_its_zip_give_one_row_a_file(tmp_path):
@@ -161,8 +142,8 @@ def test_a_folder_and_its_zip_give_one_row_a_file(tmp_path):
     }
     for name, data in files.items():
         (tmp_path / name).write_bytes(data)
-    for table, notes in (read_path(tmp_path), read_content(zipped(files), "all.zip")):
-        assert [" ".join(text.split()) for text in table["text"]] == [
+    for read in (read_path(tmp_path), read_content(zipped(files), "all.zip")):
+        assert [" ".join(text.split()) for text in read.table["text"]] == [
             "plain é",
             "# marked",
             "from html",
@@ -170,11 +151,11 @@ def test_a_folder_and_its_zip_give_one_row_a_file(tmp_path):
             "from a pdf",
             "",
         ]
-        assert "f.pdf" in notes[0] and "g.png" in notes[1]
+        assert "f.pdf" in read.notes[0] and "g.png" in read.notes[1]
 
 
 def test_a_text_file_has_one_document_a_line():
-    assert list(read_content(b"one, two\r\n\r\nthree\r\n", "f.txt")[0]["text"]) == [
+    assert list(read_content(b"one, two\r\n\r\nthree\r\n", "f.txt").table["text"]) == [
         "one, two",
         "three",
     ]

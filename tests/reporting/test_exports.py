@@ -42,12 +42,12 @@ def test_any_table_keeps_its_rows_order_and_values(rows, read, written, tmp_path
     given_ = pd.DataFrame(
         [(f"r{at}", *row) for at, row in enumerate(rows)], columns=["id", "text", "note"], dtype=str
     )
-    table, _ = read_content(file_content(given_, f"in{read}"), f"in{read}")
+    table = read_content(file_content(given_, f"in{read}"), f"in{read}").table
     save_table(table, tmp_path / "stored.parquet")
     exported = beside(
         load_table(tmp_path / "stored.parquet"), pd.DataFrame({"cluster": ["A"] * len(table)})
     )
-    back, _ = read_content(file_content(exported, f"out{written}"), f"out{written}")
+    back = read_content(file_content(exported, f"out{written}"), f"out{written}").table
     assert list(back.columns) == ["id", "text", "note", "cluster"]
     assert (
         back[given_.columns].astype(object).fillna("").to_numpy().tolist()
@@ -58,7 +58,7 @@ def test_any_table_keeps_its_rows_order_and_values(rows, read, written, tmp_path
 def test_typed_cells_keep_their_types(tmp_path):
     values = [7, 1.5, True, "007", dt.datetime(2024, 2, 13, 9, 30), dt.date(2024, 2, 13), None]
     table = pd.DataFrame({"id": range(7), "mixed": pd.Series(values, dtype=object)})
-    save_table(read_content(file_content(table, "f.xlsx"), "f.xlsx")[0], tmp_path / "t.parquet")
+    save_table(read_content(file_content(table, "f.xlsx"), "f.xlsx").table, tmp_path / "t.parquet")
     stored = load_table(tmp_path / "t.parquet")
     assert [(value, type(value)) for value in stored["mixed"]] == [
         (value, type(value)) for value in values
@@ -69,10 +69,10 @@ def test_typed_cells_keep_their_types(tmp_path):
 def test_long_ids_with_gaps_stay_exact():
     source, content = pa.table({"id": [2**62 + 1, None], "text": ["a", "b"]}), io.BytesIO()
     pq.write_table(source, content)
-    table, _ = read_content(content.getvalue(), "f.parquet")
+    table = read_content(content.getvalue(), "f.parquet").table
     assert pq.read_table(io.BytesIO(file_content(table, "f.parquet"))).equals(source)
     assert str(2**62 + 1) in file_content(table, "f.csv").decode()
-    assert read_content(file_content(table, "f.xlsx"), "f.xlsx")[0]["id"][0] == str(2**62 + 1)
+    assert read_content(file_content(table, "f.xlsx"), "f.xlsx").table["id"][0] == str(2**62 + 1)
 
 
 def test_no_cell_becomes_a_formula():

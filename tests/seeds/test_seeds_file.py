@@ -95,3 +95,29 @@ def test_a_new_cluster_gets_a_colour_that_is_not_in_use():
         seeds = seeds.added("B")
         assert len(set(cluster_colours(seeds))) == 2
         seeds = seeds.removed(seeds["B"].key)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("s.json", '{"Rooms": ["bed", "bath"], "Food": ["soup"]}'),
+        ("s.csv", 'Code,Label,Keywords\n1,Rooms,"bed, bath"\n2,Food,soup\n'),
+        ("s.csv", 'Keywords,Theme name\n"bed, bath",Rooms\nsoup,Food\n'),
+        ("s.csv", "cluster,seed\nRooms,bed\n,bath\nFood,soup\n"),
+    ],
+)
+def test_json_coded_and_several_row_codebooks(name, content):
+    assert words_of(seeds_in(content.encode(), name)) == {
+        "Rooms": ["bed", "bath"],
+        "Food": ["soup"],
+    }
+
+
+def test_rows_of_one_cluster_and_a_cluster_with_only_a_note_lose_nothing():
+    content = b"cluster,seeds,note,strictness\nRooms,bed,,0.8\nRooms,bath,,\nFood,,What we ate,\n"
+    seeds = seeds_in(content, "s.csv")
+    assert seeds == Seeds(
+        (Cluster("Rooms", ("bed", "bath"), strictness=0.8), Cluster("Food", note="What we ate"))
+    )
+    assert parse_seeds(format_seeds(seeds)) == seeds
+    assert seeds_in(file_content(codebook_table(seeds), "s.xlsx"), "s.xlsx") == seeds

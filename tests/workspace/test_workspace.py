@@ -10,12 +10,17 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from tickets import LOGIN
+from tickets import LOGIN, SEEDS, trained
 
 from sd2c_core import SD2CError, pipeline
+from sd2c_core.models.files import unpack_model
+from sd2c_core.reading.choices import Choices
 from sd2c_core.reading.corpus import Corpus, View
+from sd2c_core.reading.files import read_content
+from sd2c_core.seeds.clusters import Seeds
 from sd2c_core.workspace import collection as collections
 from sd2c_core.workspace.projects import export_project, import_project
+from sd2c_core.workspace.seed_sets import Step
 from sd2c_core.workspace.study import studies_of
 from sd2c_core.workspace.workspace import Workspace
 
@@ -114,7 +119,7 @@ def test_a_full_disk_is_named_and_leaves_the_workspace_whole(
             Workspace.open(tmp_path / "work").add_collection("Second", Corpus.of(table), run.seeds)
             break
         except SD2CError as error:
-            assert "No space left" in str(error)
+            assert "the disk is full" in str(error)
     assert fatal > 30
     assert not list((tmp_path / "work").rglob(".draft*"))
     check_whole(tmp_path / "work", run)
@@ -160,3 +165,22 @@ def test_a_newer_format_asks_for_an_upgrade(tmp_path):
     )
     with pytest.raises(SD2CError, match="version 99.*Upgrade"):
         Workspace.open(tmp_path)
+
+
+def test_reading_a_file_again_keeps_the_earlier_reading_only_if_it_has_runs(tmp_path, table):
+    workspace, content = Workspace.open(tmp_path), table.to_csv(index=False).encode()
+    step = Step(Seeds.of(SEEDS))
+    first = workspace.add_file("Tickets", "t.csv", content, Choices(), step)
+    second = workspace.read_again(first, Choices(encoding="cp1252"), step)
+    assert [one.id for one in workspace.collections()] == [second.id]
+    trained(studies_of(second)[0])
+    third = workspace.read_again(second, Choices(header_row=0), step)
+    assert (len(second.run_records()), len(third.table)) == (1, len(table) + 1)
+    assert studies_of(third)[0].seeds == step.seeds
+
+
+def test_a_project_in_the_wrong_place_is_pointed_to_the_right_one(study):
+    content = export_project(study.collection)
+    for opening in (read_content, unpack_model):
+        with pytest.raises(SD2CError, match="is an SD2C project. Open it"):
+            opening(content, "saved.zip")

@@ -1,0 +1,59 @@
+"""Encodings, stray characters and stray quotation marks."""
+
+import pytest
+
+from sd2c_core import SD2CError
+from sd2c_core.base.settings import TextSettings
+from sd2c_core.reading.choices import Choices
+from sd2c_core.reading.files import read_content
+from sd2c_core.text.cleaning import cleaned_texts
+
+FRENCH = "Le café était déjà froid et la crème brûlée très chère"
+TURKISH = "Yemekler çok soğuktu ve garson siparişimizi yanlış getirdi"
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"), [(FRENCH, "mac-roman"), (FRENCH, "cp1252"), (TURKISH, "cp1254")]
+)
+def test_an_old_encoding_is_a_guess_that_is_said_and_can_be_changed(text, encoding):
+    content = ("id,text\n" + f"1,{text}\n" * 5).encode(encoding)
+    guessed = read_content(content, "f.csv")
+    assert f"guessed: {guessed.taken.encoding} gives" in guessed.notes[0]
+    told = read_content(content, "f.csv", Choices(encoding=encoding))
+    assert (told.table["text"][0], told.notes) == (text, [])
+
+
+def test_one_bad_byte_garbles_nothing_unsaid():
+    content = ("id,text\n" + f"1,{FRENCH}\n" * 5).encode() + b"2,bad \xff here\n"
+    try:
+        said = read_content(content, "f.csv").notes[0]
+    except SD2CError as error:
+        said = str(error)
+    assert "UTF-8" in said
+    told = read_content(content, "f.csv", Choices(encoding="utf-8"))
+    assert told.table["text"][0] == FRENCH
+    assert "1 character that utf-8 cannot read, first on line 7" in told.notes[0]
+
+
+def test_an_unknown_encoding_is_refused():
+    with pytest.raises(SD2CError, match='"klingon" is no encoding'):
+        read_content(b"text\nhello\n", "f.csv", Choices(encoding="klingon"))
+
+
+def test_a_nul_is_dropped():
+    content = b"id,text\n" + b"1,the parcel was very late\n" * 20 + b"2,no\0thing came\n"
+    assert read_content(content, "f.csv").table["text"].iloc[-1] == "nothing came"
+
+
+@pytest.mark.parametrize(("name", "sign"), [("f.tsv", "\t"), ("f.csv", ",")])
+def test_a_writers_quotation_mark_swallows_no_row(name, sign):
+    texts = ['"Great they said', "It was not", 'The 24" screen', '"Fine" I suppose', "Done"]
+    lines = [f"id{sign}text", *(f"{at}{sign}{text}" for at, text in enumerate(texts))]
+    assert list(read_content("\n".join(lines).encode(), name).table["text"]) == texts
+
+
+def test_deeply_nested_markup_is_refused_as_a_file_and_read_as_a_cell():
+    deep = "<div>" * 50_000 + "hello"
+    with pytest.raises(SD2CError, match="levels of nesting"):
+        read_content(deep.encode(), "f.html")
+    assert cleaned_texts([deep], TextSettings()) == ["hello"]
