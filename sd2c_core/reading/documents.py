@@ -76,6 +76,7 @@ class _Line:
     right: float
     bottom: float
     height: float
+    page_width: float
 
 
 def _pdf_paragraphs(content: bytes) -> list[str]:
@@ -87,6 +88,8 @@ def _pdf_paragraphs(content: bytes) -> list[str]:
     steps = [step for step in steps if step > 0.5] or [1]
     usual = min(statistics.quantiles(steps * 2, n=10)[0], 2.1)
     margin = max(line.right for line in lines)
+    if not any(line.text[0].islower() for line in lines):  # no line shows where the text wraps
+        margin = max(margin, min(line.page_width - line.left for line in lines))
 
     def ends(line: _Line, following: _Line) -> bool:
         word = (len(following.text.split()[0]) + 3) * (line.right - line.left) / len(line.text)
@@ -129,5 +132,6 @@ def _pdf_lines(content: bytes) -> list[_Line]:
                     letters.get_charbox(at, loose=True) for at in ends
                 )
                 said = found[0][:-1] + "-" if found[1] else found[0]
-                lines.append(_Line(said, number, left, right, bottom, max(top - bottom, 1)))
+                height = max(top - bottom, 1)
+                lines.append(_Line(said, number, left, right, bottom, height, page.get_width()))
     return lines

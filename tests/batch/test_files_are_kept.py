@@ -30,7 +30,9 @@ def months(sd2c, run, table):
 
 
 def contents():
-    return {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
+    """Of every file but those for resuming."""
+    files = (path for path in Path().rglob("*") if path.parent.suffix != ".parts")
+    return {path: path.read_bytes() for path in files if path.is_file()}
 
 
 PLACES = ["months/feb.csv", "months/../tickets.csv", "link.csv", "months/new.csv", "new.csv"]
@@ -106,7 +108,7 @@ def test_the_next_run_clears_what_a_killed_one_left(sd2c, months, monkeypatch):
     with monkeypatch.context() as killed:
         killed.setattr(shutil, "rmtree", lambda *_, **__: None)
         killed.setattr(Path, "unlink", lambda *_, **__: None)
-        killed.setattr(pd.DataFrame, "to_csv", lambda *_, **__: sys.exit())
+        killed.setattr(os, "fsync", lambda *_, **__: sys.exit())
         sd2c(LABEL)
     assert list(Path().rglob(".draft*"))
     assert sd2c(LABEL).code == 0

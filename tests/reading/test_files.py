@@ -151,7 +151,7 @@ def test_a_folder_and_its_zip_give_one_row_a_file(tmp_path):
             "from a pdf",
             "",
         ]
-        assert "f.pdf" in read.notes[0] and "g.png" in read.notes[1]
+        assert "f.pdf" in read.notes[-2] and "g.png" in read.notes[-1]
 
 
 def test_a_text_file_has_one_document_a_line():
