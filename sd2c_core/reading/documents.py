@@ -84,11 +84,12 @@ def _pdf_paragraphs(content: bytes) -> list[str]:
     lines = _pdf_lines(content)
     if not lines:
         return []
-    steps = [(a.bottom - b.bottom) / a.height for a, b in pairwise(lines) if a.page == b.page]
-    steps = [step for step in steps if step > 0.5] or [1]
+    wrapped = [(a, b) for a, b in pairwise(lines) if not _SENTENCE_END.search(a.text)]
+    steps = [(a.bottom - b.bottom) / a.height for a, b in wrapped if a.page == b.page]
+    steps = [step for step in steps if step > 0.5] or [1.3]
     usual = min(statistics.quantiles(steps * 2, n=10)[0], 2.1)
     margin = max(line.right for line in lines)
-    if not any(line.text[0].islower() for line in lines):  # no line shows where the text wraps
+    if not wrapped:  # no line shows where the margin is
         margin = max(margin, min(line.page_width - line.left for line in lines))
 
     def ends(line: _Line, following: _Line) -> bool:

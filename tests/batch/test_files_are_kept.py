@@ -60,7 +60,7 @@ def test_no_command_changes_an_input(sd2c, months, tmp_path, command, collection
     inputs = {*Path().glob(collection), *Path().glob(f"{collection}/*"), Path("link.csv")}
     inputs |= {Path("book.csv")} if command == "fit" or collection == "*.csv" else set()
     inputs |= {Path("tickets.csv")} if collection == "link.csv" else set()
-    named = {Path(os.path.normpath(output)), *(p for p in after if more and p.match("model/*"))}
+    named = {Path(os.path.normpath(output)), *(p for p in changed if more and p.match("model/*"))}
     if output == "link.csv" and output != collection:
         inputs.discard(Path(output))
     if output.endswith("tickets.csv"):
