@@ -22,6 +22,7 @@ from sd2c_core.models.files import load_model, save_model
 from sd2c_core.models.model import Model
 from sd2c_core.reading.corpus import Corpus
 from sd2c_core.seeds.clusters import Seeds
+from sd2c_core.seeds.patterns import reading_for
 from sd2c_core.sorting.labelling import Labelling
 
 _ARGUMENTS = ("method", "encoder", "other", "language", "device", "random_state")
@@ -64,6 +65,7 @@ class SD2C(ClusterMixin, TransformerMixin, BaseEstimator):
         given = {name: value for name in _ARGUMENTS if (value := getattr(self, name)) is not None}
         settings = Settings().changed({**given, **(self.settings or {})})
         seeds, corpus, cache = Seeds.of(self.seeds), _corpus(X), ArrayCache.of_user()
+        settings = reading_for(seeds, settings)
         features = pipeline.prepare(corpus, settings.text)
         run = pipeline.sort(features, seeds, settings, cache=cache)
         _warn(run.notes)

@@ -29,7 +29,7 @@ def offer_to_sort_everything(study: Study, tally: Tally) -> None:
 
 
 def offer_the_multilingual_model(place: Place) -> None:
-    if said := without_word_meanings(place.collection.features(), place.study.settings):
+    if said := without_word_meanings(place.study.features(), place.study.settings):
         with st.container(horizontal=True, vertical_alignment="center"):
             quiet(said)
             label = f"Use it (a download of {OFFERS[MULTILINGUAL_MODEL].megabytes} MB, once)"

@@ -6,16 +6,22 @@ import streamlit as st
 
 from pages.shared.cluster_options import cluster_options
 from pages.shared.inputs import button, saved
+from pages.shared.links import link
 from pages.shared.place import Place
 from pages.shared.seed_words import words_field
 from pages.shared.text import Html, block, literal, show, span, tag
 from sd2c_core.analysis.coherence import NOTHING_IN_COMMON
 from sd2c_core.analysis.previewing import Preview
 from sd2c_core.analysis.seed_reports import SeedReport
+from sd2c_core.base.caching import key_of
 from sd2c_core.base.errors import only
 from sd2c_core.models.run import Inputs
 from sd2c_core.seeds.clusters import Cluster
+from sd2c_core.seeds.patterns import plain, refused_forms, with_refused
 from sd2c_core.workspace.shown import Shown
+from sd2c_core.workspace.study import Study
+
+_FORMS = 10
 
 
 def cluster_editor(
@@ -39,7 +45,7 @@ def cluster_editor(
         _one_click_words(place, cluster, reports, preview.suggestions[cluster.name])
     show(
         tag("div", *map(_chip, reports)),
-        *map(_forms, reports),
+        *(_forms(study, cluster, seed) for seed in reports if not cluster.locked),
         *(block("flag", problem) for problem in problems_of(preview, cluster, shown)),
     )
 
@@ -57,19 +63,35 @@ def problems_of(preview: Preview, cluster: Cluster, shown: Shown | None) -> list
 def _chip(seed: SeedReport) -> Html:
     return span(
         "chip bad" if seed.flags or not seed.documents else "chip",
-        seed.word,
+        with_refused(seed.word, []),
         span("quiet", f" {seed.documents:,}"),
         title="Matches: " + (", ".join(seed.forms[:30]) or "nothing"),
     )
 
 
-def _forms(seed: SeedReport) -> Html:
+def _forms(study: Study, cluster: Cluster, seed: SeedReport) -> Html:
     """Plurals surprise nobody; a wildcard's matches and a stem's other relatives may."""
-    word = seed.word.lower()
-    plain = {word, f"{word}s", f"{word}es", word.removesuffix("s")}
-    others = [form for form in seed.forms if form.lower() not in plain]
-    listed = ", ".join(others[:6]) + ("…" if len(others) > 6 else "")
-    return block("quiet", f"{seed.word} also matches {listed}") if others else Html()
+    word, refused = plain(seed.word).lower(), refused_forms(seed.word)
+    expected = {word, f"{word}s", f"{word}es", word.removesuffix("s")}
+    forms = list(dict.fromkeys(form.lower() for form in seed.forms))
+    if not (refused or set(forms) - expected):
+        return Html()
+
+    def tick(form: str) -> Html:
+        is_matched = form not in refused
+        new = with_refused(seed.word, sorted(set(refused) ^ {form}))
+        return link(
+            "ticked" if is_matched else "choice",
+            key_of("form", cluster.key, seed.word, form),
+            partial(study.replace_word, cluster.key, seed.word, new),
+            f"✓ {form}" if is_matched else form,
+            title="Click to stop matching it" if is_matched else "Click to match it again",
+        )
+
+    listed = sorted({*forms[:_FORMS], *refused})
+    more = only(len(forms) > _FORMS, span("quiet", f"and {len(forms) - _FORMS:,} rarer"))
+    named = span("quiet", f"{with_refused(seed.word, [])} matches")
+    return block("ticks", named, *map(tick, listed), *more)
 
 
 def _one_click_words(

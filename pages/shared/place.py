@@ -79,7 +79,7 @@ class Place:
     def read_documents(self) -> None:
         """They are cached, but the first time takes a while."""
         with st.spinner("Reading the documents…"):
-            self.collection.features()
+            self.study.features()
 
     @cached_property
     def run_id(self) -> str:

@@ -83,12 +83,15 @@ def row_details(shown: Shown, document: int, most: int = 5) -> None:
 def _full_text(shown: Shown, document: int, about: int) -> None:
     """`about` is the position of the cluster whose passage is marked."""
     short = len(shown.text(document)) <= _LONGEST_MARKED
+    stretches = reasons(shown.labelling, shown.features, document, about).stretches
     before, passage, after = (
         [span(kind, text) if kind and short else text for text, kind in stretch if text]
-        for stretch in reasons(shown.labelling, shown.features, document, about).stretches
+        for stretch in stretches
     )
     underlined = [span("passage", *passage)] if passage else []
     show(heading(shown, document, about, in_full=True), block("text", *before, *underlined, *after))
+    if any(kind == "aside" for stretch in stretches for _, kind in stretch):
+        quiet(span("aside", "Grey text"), " was set aside by cleaning, and matches no seed.")
     if not shown.labelling.seeds.clusters:
         return
     quiet(

@@ -4,6 +4,7 @@ from sd2c_core.analysis.tally import Tally
 from sd2c_core.base.settings import Settings
 from sd2c_core.features.choosing import encoder_name
 from sd2c_core.features.features import Features
+from sd2c_core.features.sentences import MULTILINGUAL_MODEL
 from sd2c_core.text.languages import LANGUAGES
 
 MUCH = 0.15
@@ -20,6 +21,8 @@ def much_in_other(tally: Tally, settings: Settings) -> str:
 
 
 def without_word_meanings(features: Features, settings: Settings) -> str:
+    if settings.encoder != MULTILINGUAL_MODEL and features.two_languages:
+        return f"{features.two_languages}."
     if encoder_name(settings, features) == settings.encoder_name:
         return ""
     return (

@@ -12,6 +12,7 @@ def changes_between(earlier: Inputs, later: Inputs) -> list[str]:
     return [
         *seed_changes(earlier.seeds, later.seeds),
         *setting_changes(earlier.settings, later.settings),
+        *only(earlier.settings.text.rules != later.settings.text.rules, "Newer rules for reading"),
         *only(earlier.view.text_columns != later.view.text_columns, "Other text columns"),
         *only(earlier.view.where != later.view.where, "Another choice of rows"),
         *only(earlier.view.waves != later.view.waves, "Other waves"),

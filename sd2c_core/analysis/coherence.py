@@ -6,7 +6,8 @@ from sd2c_core.base.arrays import Array, unit
 from sd2c_core.features.features import Features
 from sd2c_core.features.term_vectors import term_vectors
 from sd2c_core.seeds.clusters import Seeds
-from sd2c_core.seeds.matching import find, pattern_of
+from sd2c_core.seeds.patterns import pattern_of
+from sd2c_core.seeds.searching import find
 
 NOTHING_IN_COMMON = (
     "Its seeds seem to have nothing in common. If it gets an island, that may be the "
@@ -33,8 +34,8 @@ def _judged(features: Features, lists: set[tuple[str, ...]]) -> dict[tuple[str, 
     def unrelated(words: tuple[str, ...]) -> bool:
         patterns = [pattern_of(word, features.documents.settings) for word in words]
         matched = (
-            np.unique(column_of_form[tokens.form[at[:_OCCURRENCES, None] + np.arange(len(one))]])
-            for one, at in zip(patterns, find(tokens, patterns), strict=True)
+            np.unique(column_of_form[tokens.form[hits[:_OCCURRENCES].tokens]])
+            for hits in find(tokens, patterns)
         )
         known = (terms[(terms >= 0) & (terms < len(views[0]))] for terms in matched)
         if len(usable := [terms for terms in known if len(terms)]) < _FEWEST_SEEDS:

@@ -1,19 +1,18 @@
 """A few lines of a document, around the passage that speaks for a cluster."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from sd2c_core.analysis.examples import snippet
-from sd2c_core.seeds.clusters import Cluster, Seeds
-from sd2c_core.seeds.diagnosing import matched_forms
-from sd2c_core.seeds.matching import match_seeds
+from sd2c_core.seeds.clusters import Cluster
+from sd2c_core.seeds.patterns import pattern_of
+from sd2c_core.seeds.searching import find
 from sd2c_core.sorting.labelling import Labelling
 from sd2c_core.text.documents import Documents
-from sd2c_core.text.passages import span_of, span_of_words, split_passages
-
-Span = tuple[int, int]
+from sd2c_core.text.passages import span_of, split_passages
+from sd2c_core.text.places import Placed, Span
 
 
 @dataclass(frozen=True)
@@ -64,11 +63,17 @@ def around_words(documents: Documents, document: int, cluster: Cluster, length: 
 
 def span_of_seeds(documents: Documents, document: int, cluster: Cluster) -> Span | None:
     """Of the first that it holds."""
-    tokens = documents.tokens.between(document, document + 1)
-    matches = match_seeds(tokens, Seeds((replace(cluster, parent=""),)))
-    found = zip(matches.patterns, matches.positions, strict=True)
-    forms = [form for pattern, at in found for form in matched_forms(tokens, pattern, at)]
-    return span_of_words(documents.texts[document].as_py(), forms)
+    placed = Placed.of(documents.texts[document].as_py(), documents.settings)
+    return min(seed_spans(placed, cluster.wanted), default=None)
+
+
+def seed_spans(placed: Placed, seeds: Iterable[str]) -> list[Span]:
+    patterns = [pattern_of(seed, placed.tokens.lexicon.settings) for seed in seeds]
+    return [
+        span
+        for hits in find(placed.tokens, patterns)
+        for span in placed.between(hits.first, hits.end)
+    ]
 
 
 def around(text: str, span: Span | None, length: int) -> Excerpt:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from sd2c_core.analysis.variants import variants
 from sd2c_core.analysis.words import Wording, wording_of
 from sd2c_core.features.features import Features
 from sd2c_core.seeds.clusters import Cluster, Seeds
@@ -38,7 +39,10 @@ def words_to_add(
     found = (
         [word for word in wording.words(row, most) if word.lower() not in banned] for row in scores
     )
-    offered = dict(zip(seeds.names, found, strict=True))
+    offered = {
+        cluster.name: list(dict.fromkeys([*variants(features, cluster), *words]))[:most]
+        for cluster, words in zip(seeds.clusters, found, strict=True)
+    }
     return offered | {seeds.names[at]: [] for at in seeds.headings}
 
 

@@ -5,19 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sd2c_core.analysis.excerpts import Excerpt, around
+from sd2c_core.analysis.excerpts import Excerpt, around_words
 from sd2c_core.analysis.questions import chances_of
 from sd2c_core.analysis.tally import Tally
+from sd2c_core.analysis.variants import variants
 from sd2c_core.analysis.words import wording_of
 from sd2c_core.base.arrays import Array, unit, with_values
 from sd2c_core.features.encoders import Encoder
 from sd2c_core.features.features import Features
 from sd2c_core.mentions.finding import queries
 from sd2c_core.seeds.clusters import Cluster, Seeds
-from sd2c_core.seeds.diagnosing import matched_forms
-from sd2c_core.seeds.matching import match_seeds, pattern_of
+from sd2c_core.seeds.matching import match_seeds
+from sd2c_core.seeds.patterns import Pattern, pattern_of, refused_forms
 from sd2c_core.sorting.labelling import Labelling
-from sd2c_core.text.passages import span_of_words
 
 CANDIDATES = 700
 """Only the best by their company are encoded, since a sentence encoder is slow."""
@@ -53,7 +53,7 @@ def offered_words(
     beyond_usual = np.maximum(holds @ (chances - _USUAL_SHARE * chances.mean()), 0)
     company = beyond_usual / (holds.sum(axis=1) + 3) * np.log1p(adds) * (adds >= 2)
     best = np.argsort(-company, kind="stable")[: min(CANDIDATES, np.count_nonzero(company))]
-    if not len(best) or at in result.seeds.headings:
+    if at in result.seeds.headings:
         return []
     usual = features.remembered(
         "usual word", encoder.stored()[0], lambda: _mean(encoder, wording.shown[:_USUAL_WORDS])
@@ -62,8 +62,11 @@ def offered_words(
     scores = np.zeros(len(company))
     scores[best] = company[best] * np.maximum(vectors[1:] @ vectors[0], 0)
     gone = {pattern_of(word, settings) for word in (*refused, *cluster.excluded)}
-    ranked = wording.words(scores, most + len(gone))
-    return [word for word in ranked if pattern_of(word, settings) not in gone][:most]
+    gone |= {pattern_of(form, settings) for seed in cluster.wanted for form in refused_forms(seed)}
+    offered: dict[Pattern, str] = {}
+    for word in (*variants(features, cluster), *wording.words(scores, most + len(gone))):
+        offered.setdefault(pattern_of(word, settings), word)
+    return [word for pattern, word in offered.items() if pattern not in gone][:most]
 
 
 def described(features: Features, result: Labelling, at: int, words: list[str]) -> list[Offer]:
@@ -72,11 +75,10 @@ def described(features: Features, result: Labelling, at: int, words: list[str]) 
     matches = match_seeds(documents.tokens, Seeds.of({word: [word] for word in words}))
     offers = []
     for word, holds in zip(words, matches.per_cluster.T > 0, strict=True):
-        seed = matches.patterns.index(pattern := pattern_of(word, documents.settings))
-        forms = list(matched_forms(documents.tokens, pattern, matches.positions[seed]))
         shown = np.r_[np.flatnonzero(holds & uncounted), np.flatnonzero(holds & ~uncounted)]
-        texts = documents.texts.take(shown[:_SAMPLES]).to_pylist()
-        samples = [around(text, span_of_words(text, forms), 84) for text in texts]
+        samples = [
+            around_words(documents, one, Cluster(word, (word,)), 84) for one in shown[:_SAMPLES]
+        ]
         offers.append(Offer(word, int(copies @ (holds & uncounted)), samples))
     return offers
 

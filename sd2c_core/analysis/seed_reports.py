@@ -7,8 +7,9 @@ import numpy as np
 from sd2c_core.base.arrays import one_hot
 from sd2c_core.base.errors import counted, quoted
 from sd2c_core.seeds.clusters import Seeds
-from sd2c_core.seeds.diagnosing import matched_forms, near_words
-from sd2c_core.seeds.matching import find, pattern_of
+from sd2c_core.seeds.diagnosing import hidden_in_longer, near_words
+from sd2c_core.seeds.patterns import pattern_of
+from sd2c_core.seeds.searching import find, matched_forms
 from sd2c_core.sorting.labelling import NO_RUNNER_UP, Assignment, Labelling
 from sd2c_core.text.documents import Documents
 
@@ -43,7 +44,7 @@ def seed_reports(
     too_common = (_TOO_COMMON_FOR_MENTIONS if mentions else fair_share) * copies.sum()
     reports: dict[str, list[SeedReport]] = {name: [] for name in seeds.names}
     for (own, word), pattern, at in zip(listed, patterns, find(tokens, patterns), strict=True):
-        holding = np.unique(tokens.document[at])
+        holding = np.unique(tokens.document[at.first])
         rows, flags = int(copies[holding].sum()), []
         if rows > too_common >= _ENOUGH_TO_JUDGE:
             flags.append(f"too common: in {rows / copies.sum():.0%} of all documents")
@@ -60,6 +61,7 @@ def seed_reports(
             mentions or own in seeds.parts
         ):
             flags.append(f'mostly found in "{seeds.names[top]}"')
+        flags += filter(None, [hidden_in_longer(tokens, word)])
         near = [] if rows else near_words(tokens, word)
         forms = list(matched_forms(tokens, pattern, at))
         reports[seeds.names[own]].append(SeedReport(word, rows, forms, near, flags))

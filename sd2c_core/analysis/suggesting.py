@@ -13,7 +13,8 @@ from sd2c_core.base.errors import SD2CError
 from sd2c_core.features.features import Features
 from sd2c_core.features.term_vectors import specificity, term_vectors
 from sd2c_core.seeds.clusters import Cluster, Seeds
-from sd2c_core.seeds.matching import match_seeds, pattern_of
+from sd2c_core.seeds.matching import match_seeds
+from sd2c_core.seeds.patterns import pattern_of, plain
 from sd2c_core.sorting.labelling import Labelling
 
 SEEDS_PER_CLUSTER = 5
@@ -129,8 +130,8 @@ def cluster_from(
     settings = features.documents.settings
     found = wording.words(fitting, 15) or wording.words(scores, 0 if searched else 2)
     for word in _not_seeds(found, seeds, features):
-        parts = set(pattern_of(word, settings))
-        adds_nothing = any(parts >= set(pattern_of(earlier, settings)) for earlier in words)
+        parts = set(pattern_of(word, settings).parts)
+        adds_nothing = any(parts >= set(pattern_of(earlier, settings).parts) for earlier in words)
         if len(words) < SEEDS_PER_CLUSTER and not adds_nothing:
             words.append(word)
     if not (wanted := Cluster("", tuple(words)).wanted):
@@ -141,7 +142,7 @@ def cluster_from(
 
 
 def name_from(words: tuple[str, ...] | list[str]) -> str:
-    name = " & ".join(words).replace("*", "")
+    name = " & ".join(map(plain, words))
     return name[:1].upper() + name[1:]
 
 

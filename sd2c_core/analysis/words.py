@@ -11,9 +11,8 @@ from scipy import sparse
 from sd2c_core.base.arrays import Array, Sparse, count_pairs, divide_rows, row_norms
 from sd2c_core.features.features import Features
 from sd2c_core.features.vocabulary import idf, tf_idf
-from sd2c_core.text.languages import filler_words, negations
+from sd2c_core.text.languages import filler_words, negations, terms_of
 from sd2c_core.text.splitting import is_spaceless
-from sd2c_core.text.tokens import terms_of
 
 MAX_PHRASES = 5000
 _PHRASE_TOKENS = 1_500_000
@@ -97,7 +96,7 @@ def _build(features: Features) -> Wording:
     filler = listed(filler_words(settings))
     telling = ~listed(_markup_remnants(features.documents.texts[: len(features)]))
     telling &= ~filler & np.array([any(map(str.isalpha, w)) and len(w) > 1 for w in shown], bool)
-    negating = pa.array(terms_of(sorted(negations(settings)), settings.language), terms.type)
+    negating = pa.array(terms_of(sorted(negations(settings)), settings), terms.type)
     opens_phrase = telling | (filler & pc.is_in(terms, negating).to_numpy(zero_copy_only=False))
 
     column = np.where(tokens.quoted, -1, column_of_form[tokens.form])

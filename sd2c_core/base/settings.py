@@ -50,8 +50,10 @@ class TextSettings:
     stop_words: tuple[str, ...] = ()
     non_answers: tuple[str, ...] = NON_ANSWERS
     sample_size: Annotated[int, Interval(ge=100, le=10_000_000)] = 50_000
-    rules: str = "format-1"
+    rules: str = "format-2"
     """The name of the text rules. Not the user's to set: a model keeps those it was made with."""
+    symbols: tuple[str, ...] = ()
+    """Those that are seeds, which sets them. A text without words is read if it holds one."""
 
 
 @dataclass(frozen=True)
@@ -115,7 +117,7 @@ class Settings:
         """By the names that users know."""
         values = asdict(self)
         values |= values.pop("text")
-        del values["rules"]
+        del values["rules"], values["symbols"]
         return values
 
     def non_defaults(self) -> dict[str, Any]:

@@ -114,11 +114,14 @@ def evaluate(
     from sd2c_core.base.caching import ArrayCache
     from sd2c_core.reading.codebook import read_seeds
     from sd2c_core.reading.corpus import as_text, column_named
+    from sd2c_core.seeds.clusters import Seeds
+    from sd2c_core.seeds.patterns import reading_for
     from sd2c_core.seeds.syntax import format_seeds
 
     if (seeds is None) == (simulate_seeds is None):
         raise SD2CError("Give either --seeds or --simulate-seeds.")
-    settings = settings_from(options)
+    clusters = read_seeds(seeds) if seeds else Seeds()
+    settings = reading_for(clusters, settings_from(options))
     corpus, features = prepared(options, settings, trains=True)
     label_column = column_named(corpus.table, label_column)
     if label_column in corpus.view.text_columns:
@@ -126,9 +129,7 @@ def evaluate(
             f'"{label_column}" is both the text and the label. Name the text with --text-column.'
         )
     labels = as_text(corpus.table[label_column]).to_pylist()
-    if seeds:
-        clusters = read_seeds(seeds)
-    else:
+    if not seeds:
         chosen = [
             label if wanted else "" for label, wanted in zip(labels, corpus.chosen, strict=True)
         ]

@@ -67,11 +67,12 @@ def fit(
     from sd2c_core.reading.files import read_path
     from sd2c_core.reporting.exports import check_output, write_tables
     from sd2c_core.reporting.table import beside, our_columns, summary_sheets
+    from sd2c_core.seeds.patterns import reading_for
 
     if len(options["method"]) > 1:
         raise SD2CError("fit takes one --method. To compare several, use sd2c evaluate.")
     settings, clusters = settings_from(options), read_seeds(seeds)
-    asked = Asked.of(options)
+    settings, asked = reading_for(clusters, settings), Asked.of(options)
     check_output(output)
     coded = [path for path in (answers, checked) if path]
     check_outputs(
@@ -165,5 +166,5 @@ def _advise(tally: "Tally", features: "Features", settings: Settings) -> None:
 
     if said := much_in_other(tally, settings):
         say(f"{said} If each belongs in one of them, sort everything with --other 0.")
-    if said := without_word_meanings(features, settings):
+    if not features.two_languages and (said := without_word_meanings(features, settings)):
         say(f"{said} To use it, add: --encoder {MULTILINGUAL_MODEL}")

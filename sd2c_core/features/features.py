@@ -23,12 +23,14 @@ from sd2c_core.features.contexts import context_vectors
 from sd2c_core.features.neighbours import neighbour_graph
 from sd2c_core.features.vocabulary import Vocabulary, learn_vocabulary
 from sd2c_core.text.documents import SKIPPED, Documents
+from sd2c_core.text.languages import LANGUAGES, second_language
 from sd2c_core.text.tokens import Tokens
 
 LSA_SIZE = 100
 SHORT_ANSWERS = 40
 """The median length, in words, of a collection that counts as short answers."""
 _ENOUGH_FOR_CONTEXTS = 20_000
+_LANGUAGE_SAMPLE = 300
 Kept = TypeVar("Kept")
 
 
@@ -116,6 +118,18 @@ class Features:
     @cached_property
     def contexts(self) -> Array:
         return context_vectors(self.tokens, self.vocabulary.terms)
+
+    @cached_property
+    def two_languages(self) -> str:
+        """A warning, or blank."""
+        first = self.documents.settings.language
+        found = second_language(self.documents.part(slice(_LANGUAGE_SAMPLE)).own_words(), first)
+        if found is None:
+            return ""
+        return (
+            f"The texts are read as {LANGUAGES[first]}, but about {found[1]:.0%} are in "
+            f"{LANGUAGES[found[0]]}. Add seeds in both, and use the multilingual language model"
+        )
 
     @cached_property
     def has_short_answers(self) -> bool:

@@ -8,9 +8,9 @@ import pyarrow.compute as pc
 
 from sd2c_core.base.arrays import Array, Sparse, divide_rows, row_norms, with_values
 from sd2c_core.base.settings import TextSettings
-from sd2c_core.text.languages import stop_words
-from sd2c_core.text.splitting import PAUSE, split_text
-from sd2c_core.text.tokens import Tokens, terms_of
+from sd2c_core.text.languages import stop_words, terms_of
+from sd2c_core.text.splitting import PAUSE, split_text, without_mark
+from sd2c_core.text.tokens import Tokens
 
 MAX_TERMS = 60_000
 
@@ -42,9 +42,11 @@ class Vocabulary:
 
 def learn_vocabulary(tokens: Tokens, settings: TextSettings) -> tuple[Vocabulary, Sparse]:
     """Terms in two or more documents, and the documents' counts of them."""
-    language, terms = settings.language, tokens.lexicon.terms
-    own_stop_words = split_text(" ".join(settings.stop_words), settings)
-    stopped = terms_of([PAUSE, *stop_words(settings), *own_stop_words], language)
+    terms = tokens.lexicon.terms
+    own_stop_words = [
+        without_mark(w)[1] for w in split_text(" ".join(settings.stop_words), settings)
+    ]
+    stopped = terms_of([PAUSE, *stop_words(settings), *own_stop_words], settings)
     counts = tokens.counts(terms)
     documents_with = np.bincount(counts.indices, minlength=len(terms))
     documents_with[

@@ -12,6 +12,7 @@ from sd2c_core.mentions.ruling import Ruling, at_strictness
 from sd2c_core.mentions.signals import Centred, Closeness, Prototypes, Seen, Shares
 from sd2c_core.seeds.clusters import Seeds
 from sd2c_core.seeds.matching import match_seeds
+from sd2c_core.seeds.patterns import plain
 from sd2c_core.sorting.constraints import Constraints
 from sd2c_core.sorting.labelling import COUNTS, Assignment
 from sd2c_core.text.tokens import Tokens
@@ -75,7 +76,7 @@ def find_mentions(head: Head, some: Sorted) -> Assignment:
 
 def queries(seeds: Seeds) -> list[str]:
     return [
-        f"{cluster.name}: {', '.join(cluster.wanted)}".replace("*", "")
+        f"{cluster.name.replace('*', '')}: {', '.join(map(plain, cluster.wanted))}"
         for cluster in seeds.clusters
     ]
 

@@ -14,8 +14,8 @@ from sd2c_core.features.encoders import Encoder
 from sd2c_core.network.masks import hard_mask, smooth_mask
 from sd2c_core.network.problem import Compute, Phase, Problem, Trained
 from sd2c_core.network.scorer import Scorer, through
-from sd2c_core.seeds.diagnosing import matched_forms
 from sd2c_core.seeds.matching import in_seed_order, typed_seeds
+from sd2c_core.seeds.searching import matched_forms
 from sd2c_core.sorting.grounding import Grounding
 
 UNSEEDED_METHODS = ("km", "ae-km", "dkm-c", "dkm-e")
@@ -45,8 +45,8 @@ def encode_seeds(grounding: Grounding, encoder: Encoder) -> SeedVectors:
     matches, tokens = grounding.matches, grounding.features.tokens
     typed = typed_seeds(grounding.seeds, matches, tokens.lexicon.settings)
     texts = []
-    for pattern, at, word in zip(matches.patterns, matches.positions, typed, strict=True):
-        most = _FORMS_OF_A_WILDCARD if any(kind == "wildcard" for kind, _ in pattern) else 1
+    for pattern, at, word in zip(matches.patterns, matches.hits, typed, strict=True):
+        most = _FORMS_OF_A_WILDCARD if pattern.has("wildcard") else 1
         texts.append(" ".join(list(matched_forms(tokens, pattern, at))[:most]) or word)
     vectors = encoder.encode(texts)
     usable = matches.of_cluster * vectors.any(axis=1, keepdims=True)

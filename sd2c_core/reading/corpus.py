@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from sd2c_core.base.arrays import Array
 from sd2c_core.base.errors import SD2CError, only, quoted
 from sd2c_core.reading.choices import ALIASES
+from sd2c_core.text.non_answers import BETWEEN_COLUMNS
 
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
 _TEXT_NAMES = re.compile(
@@ -64,7 +65,7 @@ class Corpus:
         return (
             parts[0]
             if len(parts) == 1
-            else pc.binary_join_element_wise(*parts, pa.scalar(" .\n", parts[0].type))
+            else pc.binary_join_element_wise(*parts, pa.scalar(BETWEEN_COLUMNS, parts[0].type))
         )
 
     @cached_property

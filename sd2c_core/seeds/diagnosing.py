@@ -1,40 +1,23 @@
 """What is wrong with a set of seeds, in words that say what to do about it."""
 
-from collections import Counter
-
 import numpy as np
 import pyarrow as pa
+import regex
 
-from sd2c_core.base.arrays import Array
-from sd2c_core.base.errors import SD2CError, quoted
+from sd2c_core.base.errors import SD2CError, only, quoted
 from sd2c_core.base.settings import TextSettings
 from sd2c_core.seeds.clusters import Cluster, Seeds
-from sd2c_core.seeds.matching import Matches, Pattern, find, pattern_of
+from sd2c_core.seeds.matching import Matches
+from sd2c_core.seeds.patterns import Pattern, pattern_of, plain
+from sd2c_core.seeds.searching import find, matched_forms
 from sd2c_core.text.documents import Documents
 from sd2c_core.text.tokens import Tokens, tokenize
 
+_ATTACHING = regex.compile(r"[\p{Hangul}\p{Arabic}\p{Hebrew}]+")
 _BY_MEANING = " It is used by its meaning alone."
 _NOTHING_OCCURS = (
     "No seed word occurs in the collection. Check the text column, the language and the spelling."
 )
-
-
-def matched_forms(tokens: Tokens, pattern: Pattern, at: Array) -> dict[str, int]:
-    """How a seed's occurrences were written, commonest first."""
-    if not len(at):
-        return {}
-    forms, times = np.unique(
-        tokens.form[at[:5000, None] + np.arange(len(pattern))], axis=0, return_counts=True
-    )
-    written: Counter[str] = Counter()
-    shown = (
-        tokens.lexicon.forms
-        if any(kind == "capitals" for kind, _ in pattern)
-        else tokens.lexicon.lower_forms
-    )
-    for row, number in zip(forms, times.tolist(), strict=True):
-        written[" ".join(shown.take(row).to_pylist())] += number
-    return dict(written.most_common())
 
 
 def near_words(tokens: Tokens, typed: str, most: int = 3) -> list[str]:
@@ -44,13 +27,25 @@ def near_words(tokens: Tokens, typed: str, most: int = 3) -> list[str]:
     forms = tokens.lexicon.lower_forms.to_pylist()
     edits = 1 if len(typed) < 6 else 2
     found = process.extract(
-        typed.lower(), forms, scorer=OSA.distance, score_cutoff=edits, limit=200
+        plain(typed).lower(), forms, scorer=OSA.distance, score_cutoff=edits, limit=200
     )
     times = np.bincount(tokens.form, minlength=len(forms))
     ranked = sorted(
         (distance, -times[at], form) for form, distance, at in found if distance and times[at]
     )
     return list(dict.fromkeys(form for _, _, form in ranked if len(form) > 1))[:most]
+
+
+def hidden_in_longer(tokens: Tokens, seed: str) -> str:
+    """In these scripts more is attached to a word than a rule can take off. Blank if none is."""
+    if not _ATTACHING.fullmatch(seed):
+        return ""
+    patterns = [pattern_of(one, tokens.lexicon.settings) for one in (seed, f"*{seed}*")]
+    own, wider = find(tokens, patterns)
+    missed = matched_forms(tokens, patterns[1], wider[~np.isin(wider.first, own.first)])
+    if not missed:
+        return ""
+    return f"does not match {quoted(missed, 3)}. To match those too, type *{seed}*"
 
 
 def seed_notes(
@@ -69,6 +64,7 @@ def seed_notes(
                 unknown.append(word)
                 hint = _BY_MEANING if by_meaning else _spelling_hint(documents.tokens, word)
                 notes.append(f'The seed "{word}" of "{cluster.name}" is in no document.{hint}')
+            notes += only(hidden := hidden_in_longer(documents.tokens, word), f'"{word}" {hidden}.')
         if len(unknown) < len(cluster.wanted) or (by_meaning and (cluster.wanted or cluster.note)):
             alive = True
         elif cluster.key not in taught:

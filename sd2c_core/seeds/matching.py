@@ -1,93 +1,17 @@
-"""Where the seeds occur. They pass through the same tokenizer as the documents."""
+"""Which documents hold which seeds, and what each seed weighs."""
 
-import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from sd2c_core.base.arrays import Array, Sparse, count_pairs, divide_rows, row_norms, shares
 from sd2c_core.base.settings import TextSettings
 from sd2c_core.features.vocabulary import idf, tf_idf
 from sd2c_core.seeds.clusters import Seeds
-from sd2c_core.text.languages import filler_words
-from sd2c_core.text.splitting import PAUSE, is_spaceless, split_text
-from sd2c_core.text.tokens import Lexicon, Tokens, terms_of
-
-Pattern = tuple[tuple[str, str], ...]
-"""For each word of a seed, how it is matched ("term", "capitals" or "wildcard") and by what."""
-_SEARCHES_KEPT = 5000
-_STAR = "qxwildcardxq"  # a run of letters survives the tokenizer, where * would not
-
-
-def pattern_of(seed: str, settings: TextSettings) -> Pattern:
-    words = split_text(re.sub(r"\*+", _STAR, seed), settings)
-    while words and words[-1] == PAUSE:
-        words.pop()
-    if any(is_spaceless(word, settings) for word in words):
-        words = [word for word in words if word != _STAR]
-        if len(words) == 1:  # such words run together, so a seed may be part of a longer one
-            return (("wildcard", f"*{words[0]}*"),)
-    if not any(word.replace(_STAR, "") for word in words):
-        return ()
-    parts = []
-    for word, term in zip(words, terms_of(words, settings.language), strict=True):
-        if _STAR in word:
-            parts.append(("wildcard", word.lower().replace(_STAR, "*")))
-        elif (
-            len(word) > 1
-            and word.isupper()
-            and word.lower() in filler_words(settings)
-            and (len(words) == 1 or not seed.isupper())
-        ):
-            parts.append(("capitals", word))  # IT is not "it", nor US "us"
-        else:
-            parts.append(("term", term))
-    return tuple(parts)
-
-
-def find(tokens: Tokens, patterns: Sequence[Pattern]) -> list[Array]:
-    """The token at which each occurrence of each pattern starts. Quoted replies do not count."""
-    known = dict(tokens.searched)
-    if fresh := [pattern for pattern in set(patterns) if pattern not in known]:
-        known.update(zip(fresh, _search(tokens, fresh), strict=True))
-        if len(known) > _SEARCHES_KEPT:
-            tokens.searched.clear()
-        tokens.searched.update((pattern, known[pattern]) for pattern in fresh)
-    return [known[pattern] for pattern in patterns]
-
-
-def _search(tokens: Tokens, patterns: Sequence[Pattern]) -> list[Array]:
-    lexicon = tokens.lexicon
-    parts = sorted({part for pattern in patterns for part in pattern})
-    term_ids = lexicon.term_ids([text for _, text in parts])
-    accepts = {
-        part: _forms(lexicon, part, term) for part, term in zip(parts, term_ids, strict=True)
-    }
-    opens = np.zeros(len(lexicon.forms), bool)
-    for pattern in filter(None, patterns):
-        opens |= accepts[pattern[0]]
-    candidates = np.flatnonzero(opens[tokens.form] & ~tokens.quoted)
-    room = tokens.starts[tokens.document[candidates] + 1] - candidates
-    found = []
-    for pattern in patterns:
-        at = candidates[room >= len(pattern)] if pattern else candidates[:0]
-        for offset, part in enumerate(pattern):
-            at = at[accepts[part][tokens.form[at + offset]]]
-        found.append(at)
-    return found
-
-
-def _forms(lexicon: Lexicon, part: tuple[str, str], term_id: int) -> Array:
-    kind, text = part
-    if kind == "term":
-        return lexicon.term_of_form == term_id
-    if kind == "capitals":
-        return pc.equal(lexicon.forms, text).to_numpy(zero_copy_only=False)
-    like = pc.match_like(lexicon.lower_forms, text.replace("*", "%"))
-    return like.to_numpy(zero_copy_only=False) & lexicon.is_word
+from sd2c_core.seeds.patterns import Pattern, pattern_of
+from sd2c_core.seeds.searching import Hits, find
+from sd2c_core.text.tokens import Tokens
 
 
 @dataclass(frozen=True)
@@ -95,8 +19,7 @@ class Matches:
     """One column per distinct seed, in an order that does not depend on the clusters' order."""
 
     patterns: list[Pattern]
-    positions: list[Array]
-    """For each seed, the tokens at which it starts."""
+    hits: list[Hits]
     counts: Sparse
     """(documents, seeds)"""
     of_cluster: Array
@@ -117,9 +40,8 @@ class Matches:
         """(terms, clusters) True for the terms that the cluster's seeds matched."""
         column_of = tokens.columns_of_forms(vocabulary)
         marked = np.zeros((len(vocabulary) + 1, self.of_cluster.shape[1]), bool)
-        for pattern, at, owners in zip(self.patterns, self.positions, self.of_cluster, strict=True):
-            forms = tokens.form[(at[:, None] + np.arange(len(pattern))).ravel()]
-            marked[np.unique(column_of[forms])] |= owners > 0
+        for hits, owners in zip(self.hits, self.of_cluster, strict=True):
+            marked[np.unique(column_of[tokens.form[hits.tokens]])] |= owners > 0
         return marked[:-1]
 
 
@@ -131,17 +53,15 @@ def match_seeds(tokens: Tokens, seeds: Seeds) -> Matches:
     ]
     patterns = sorted(set().union(*wanted))
     found = find(tokens, patterns + [pattern for _, pattern in banned])
-    positions = found[: len(patterns)]
+    hits = found[: len(patterns)]
     excluded = np.zeros((len(tokens), len(seeds)), bool)
     for (cluster, _), at in zip(banned, found[len(patterns) :], strict=True):
-        excluded[tokens.document[at], cluster] = True
-    seed = np.repeat(np.arange(len(patterns)), [len(at) for at in positions])
-    document = tokens.document[np.concatenate([*positions, seed[:0]])]
+        excluded[tokens.document[at.first], cluster] = True
+    seed = np.repeat(np.arange(len(patterns)), [len(at) for at in hits])
+    document = tokens.document[np.concatenate([*(at.first for at in hits), seed[:0]])]
     of_cluster = np.array([[pattern in own for own in wanted] for pattern in patterns], np.float32)
     counts = count_pairs(document, seed, (len(tokens), len(patterns)))
-    return Matches(
-        patterns, positions, counts, of_cluster.reshape(len(patterns), len(seeds)), excluded
-    )
+    return Matches(patterns, hits, counts, of_cluster.reshape(len(patterns), len(seeds)), excluded)
 
 
 def typed_seeds(seeds: Seeds, matches: Matches, settings: TextSettings) -> list[str]:

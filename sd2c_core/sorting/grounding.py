@@ -11,6 +11,7 @@ from sd2c_core.features.encoders import Knowledge
 from sd2c_core.features.features import Features
 from sd2c_core.seeds.clusters import Seeds
 from sd2c_core.seeds.matching import Matches, SeedWeights, in_seed_order, match_seeds
+from sd2c_core.seeds.patterns import plain
 from sd2c_core.sorting.constraints import Constraints, WarmStart
 from sd2c_core.sorting.deciding import DECISIVE_BONUS, Decider
 from sd2c_core.sorting.rules import Rules
@@ -123,7 +124,7 @@ def _second_view(encoded: Encoded, sample: int, seeds: Seeds) -> SecondView:
     encoder, vectors = encoded.encoder, encoded.vectors[:sample]
     described = []
     for cluster in seeds.clusters:
-        words = [word.replace("*", "") for word in cluster.wanted]
+        words = list(map(plain, cluster.wanted))
         described.append(
             ", ".join([*words, cluster.note if encoder.knows == "sentences" else ""]).strip(", ")
         )

@@ -107,10 +107,11 @@ class Labelling:
 
 
 def find_ids(ids: Array, among: Array) -> tuple[Array, Array]:
-    """Whether each id is in the ascending `among`, and where. The place of an absent one is 0."""
+    """Whether each id is in `among`, and where. The place of an absent one is 0."""
     if not len(among):
         return np.zeros(len(ids), bool), np.zeros(len(ids), int)
-    at = np.minimum(np.searchsorted(among, ids), len(among) - 1)
+    order = np.argsort(among, kind="stable")  # quick, since it is nearly always in order
+    at = order[np.minimum(np.searchsorted(among, ids, sorter=order), len(among) - 1)]
     found = among[at] == ids
     return found, np.where(found, at, 0)
 

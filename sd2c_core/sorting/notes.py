@@ -5,6 +5,7 @@ import numpy as np
 from sd2c_core.base.arrays import Array, any_of
 from sd2c_core.base.errors import SD2CError, counted, only
 from sd2c_core.base.settings import Settings
+from sd2c_core.features.sentences import MULTILINGUAL_MODEL
 from sd2c_core.seeds.clusters import Seeds
 from sd2c_core.seeds.diagnosing import seed_notes
 from sd2c_core.seeds.matching import match_seeds
@@ -77,6 +78,10 @@ def about_result(
     notes += only(
         settings.encoder == "words" and features.documents.settings.language != "en",
         'The encoder "words" knows only English, so "lsa" was used.',
+    )
+    notes += only(
+        settings.encoder != MULTILINGUAL_MODEL and features.two_languages,
+        f'{features.two_languages} (the encoder "{MULTILINGUAL_MODEL}").',
     )
     notes += only(
         len(seeds) == 1 and settings.sorts_everything,

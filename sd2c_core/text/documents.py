@@ -1,5 +1,6 @@
 """From a table's rows to its distinct documents, in an order that only their content decides."""
 
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,6 +15,7 @@ from sd2c_core.base.settings import TextSettings
 from sd2c_core.text.cleaning import cleaned_texts
 from sd2c_core.text.languages import detect_language, language_code
 from sd2c_core.text.non_answers import is_non_answer
+from sd2c_core.text.rules import rules_of
 from sd2c_core.text.tokens import Tokens, tokenize
 
 NO_WORDS, NON_ANSWER, SKIPPED = -1, -2, -3
@@ -48,7 +50,8 @@ class Part:
 @dataclass(frozen=True)
 class Documents:
     ids: Array
-    """(documents,) A hash of each text, ascending: so any leading stretch is a fair sample."""
+    """(documents,) A hash of each text. Their order is a hash's too, so any leading stretch is a
+    fair sample."""
     texts: pa.Array
     tokens: Tokens
     of_row: Array
@@ -81,6 +84,16 @@ def trimmed(texts: pa.Array) -> pa.Array:
     return pc.utf8_trim_whitespace(pc.replace_substring(texts, "\r\n", "\n"))
 
 
+def composed(texts: pa.Array) -> pa.Array:
+    """With each accent on its letter. The same array, if they all are."""
+    doubtful = pc.match_substring_regex(texts, r"[\p{M}\x{1100}-\x{11FF}]")
+    before = texts.filter(doubtful).to_pylist()
+    after = [unicodedata.normalize("NFC", text) for text in before]
+    if after == before:
+        return texts
+    return pc.replace_with_mask(texts, doubtful, pa.array(after, texts.type))
+
+
 def document_ids(texts: pa.Array) -> Array:
     digests = (
         blake2b(text, digest_size=8).digest() for text in texts.cast(pa.large_binary()).to_pylist()
@@ -91,7 +104,8 @@ def document_ids(texts: pa.Array) -> Array:
 def read_documents(
     texts: pa.Array, settings: TextSettings, chosen: Array | None = None
 ) -> Documents:
-    texts = trimmed(texts)
+    written = trimmed(texts)
+    texts = composed(written) if rules_of(settings).spelling else written
     of_row = np.where(is_non_answer(texts, settings), NON_ANSWER, NO_WORDS).astype(np.int32)
     if chosen is not None:
         of_row[~chosen] = SKIPPED
@@ -100,6 +114,8 @@ def read_documents(
         document_ids(texts)[rows], return_index=True, return_inverse=True
     )
     distinct = texts.take(rows[first])
+    if texts is not written:  # corrections and answers know a text as it was written
+        ids = document_ids(written.take(rows[first]))
 
     if settings.language == "auto":
         language = detect_language(cleaned_texts(distinct[:300].to_pylist(), settings))
@@ -108,9 +124,19 @@ def read_documents(
     settings = replace(settings, language=language)
 
     tokens = tokenize(distinct, settings)
-    has_words = tokens.lengths > 0
+    has_words = (tokens.lengths > 0) | _holding_symbols(tokens)
     of_row[rows] = np.where(has_words, np.cumsum(has_words) - 1, NO_WORDS)[copy_of]
     if not has_words.all():
         kept = np.flatnonzero(has_words)
         ids, distinct, tokens = ids[kept], distinct.take(kept), tokens.take(kept)
     return Documents(ids, distinct, tokens, of_row, settings)
+
+
+def _holding_symbols(tokens: Tokens) -> Array:
+    """(documents,) Among those without words."""
+    holds, symbols = np.zeros(len(tokens), bool), tokens.lexicon.settings.symbols
+    for at in np.flatnonzero(tokens.lengths == 0).tolist() if symbols else ():
+        own = tokens.between(at, at + 1)
+        written = " ".join(own.lexicon.forms.take(own.form[~own.quoted]).to_pylist())
+        holds[at] = any(symbol in written for symbol in symbols)
+    return holds

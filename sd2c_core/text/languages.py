@@ -1,5 +1,6 @@
 """Which language a collection is in, and that language's stems and stop words."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from importlib import metadata
@@ -11,6 +12,7 @@ import Stemmer
 from sd2c_core.base.errors import SD2CError
 from sd2c_core.base.settings import TextSettings
 from sd2c_core.text.rules import rules_of
+from sd2c_core.text.stop_lists import STOP_LISTS
 
 LANGUAGES = {
     "en": "English", "ar": "Arabic", "hy": "Armenian", "eu": "Basque", "bg": "Bulgarian",
@@ -26,6 +28,8 @@ LANGUAGES = {
 
 # Lists of names and codes look faintly like anything, so another language must win clearly.
 _LEAD_OVER_ENGLISH = 25.0
+_LEAD_IN_ONE_TEXT = 12.0
+_SIZEABLE = 0.07
 
 
 def language_code(given: str) -> str:
@@ -55,6 +59,17 @@ def detect_language(texts: Sequence[str]) -> str:
     return best if scores[best] - scores["en"] > _LEAD_OVER_ENGLISH else "en"
 
 
+def second_language(texts: Sequence[str], first: str) -> tuple[str, float] | None:
+    """One that a sizeable share of the texts is clearly in, with that share."""
+    found: Counter[str] = Counter()
+    for text in texts:
+        scores = dict(language_identifier().rank(text[:400]))
+        best = max(LANGUAGES, key=lambda code: scores.get(code, -float("inf")))
+        found[best] += scores[best] - scores.get(first, scores[best]) > _LEAD_IN_ONE_TEXT
+    sizeable = ((code, n / len(texts)) for code, n in found.most_common(1) if n >= 3)
+    return next((one for one in sizeable if one[1] >= _SIZEABLE), None)
+
+
 def stemmer_version() -> str:
     return metadata.version("PyStemmer")
 
@@ -66,6 +81,25 @@ def stems(words: list[str], language: str) -> list[str]:
     return Stemmer.Stemmer(algorithm, 0).stemWords(words)
 
 
+def lowered(words: list[str], settings: TextSettings) -> list[str]:
+    if rules_of(settings).spelling:
+        turkish = settings.language == "tr"
+        words = [word.replace("İ", "i") for word in words]
+        words = [word.replace("I", "ı") for word in words] if turkish else words
+    return [word.lower() for word in words]
+
+
+def terms_of(words: list[str], settings: TextSettings) -> list[str]:
+    terms = stems(words := lowered(words, settings), settings.language)
+    if settings.language == "en" or not rules_of(settings).has_short_stop_lists:
+        return terms
+    # Or "como" would take "comida" with it, and "keiner" would be lost among the stop words.
+    stopped = stop_words(settings)
+    return [
+        f"{word}·" if word in stopped else term for word, term in zip(words, terms, strict=True)
+    ]
+
+
 def negations(settings: TextSettings) -> frozenset[str]:
     return frozenset(rules_of(settings).negations.split())
 
@@ -74,6 +108,8 @@ def stop_words(settings: TextSettings) -> frozenset[str]:
     """Words that say nothing about a document. Negations are never among them."""
     if settings.language == "en":
         return frozenset(rules_of(settings).english_stop_words.split())
+    if rules_of(settings).has_short_stop_lists:
+        return frozenset(STOP_LISTS.get(settings.language, "").split())
     return _listed_stop_words(settings.language) - negations(settings)
 
 

@@ -8,13 +8,28 @@ from sd2c_core.base.arrays import Array
 from sd2c_core.base.settings import TextSettings
 from sd2c_core.text.rules import rules_of
 
+BETWEEN_COLUMNS = " .\n"
+
 
 def _letters(texts: pa.Array) -> pa.Array:
     return pc.replace_substring_regex(pc.utf8_lower(texts), r"[^\p{L}\p{N}]+", "")
 
 
 def is_non_answer(texts: pa.Array, settings: TextSettings) -> Array:
-    """Whole texts only, whatever their case, spacing and punctuation."""
+    """Whole texts only, whatever their case, spacing and punctuation; or all of a row's answers."""
+    found = _is_listed(texts, settings)
+    if not rules_of(settings).joins_non_answers:
+        return found
+    joined = pc.indices_nonzero(pc.match_substring(texts, BETWEEN_COLUMNS)).to_numpy().astype(int)
+    answers = pc.split_pattern(texts.take(joined), BETWEEN_COLUMNS)
+    each, text = answers.flatten(), pc.list_parent_indices(answers).to_numpy()
+    is_listed = _is_listed(each, settings)
+    is_said = pc.match_substring_regex(each, r"[^\s.-]").to_numpy(zero_copy_only=False) & ~is_listed
+    found[joined[np.setdiff1d(text[is_listed], text[is_said])]] = True
+    return found
+
+
+def _is_listed(texts: pa.Array, settings: TextSettings) -> Array:
     short = np.flatnonzero(
         pc.utf8_length(texts).to_numpy() <= rules_of(settings).longest_non_answer
     )

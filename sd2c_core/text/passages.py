@@ -3,7 +3,6 @@
 Saved models and runs count on these cuts. To cut differently, add a rule under another name.
 """
 
-import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,7 +14,7 @@ from sd2c_core.base.arrays import Array
 from sd2c_core.base.settings import TextSettings
 from sd2c_core.text.cleaning import clean_lines
 from sd2c_core.text.documents import Part
-from sd2c_core.text.rules import rules_of
+from sd2c_core.text.places import Cleaned
 from sd2c_core.text.tokens import Tokens, tokenize
 
 FEWEST_WORDS = 3
@@ -68,10 +67,7 @@ def split_passages(texts: pa.Array, settings: TextSettings) -> Passages:
 
 def span_of(text: str, passages: list[str], number: int, settings: TextSettings) -> tuple[int, int]:
     """Where a passage stands in the original text, from which cleaning may have taken parts."""
-    if settings.clean_replies:
-        quoted = f"(?m){rules_of(settings).quoted_line}.*"
-        text = re.sub(quoted, lambda line: " " * len(line[0]), text)
-    start = end = 0
+    text, start, end = Cleaned.of_each([text], settings)[0].text, 0, 0
     for passage in passages[: number + 1]:
         found = []
         for word in passage.split():
@@ -80,13 +76,6 @@ def span_of(text: str, passages: list[str], number: int, settings: TextSettings)
                 end = at + len(word)
         start = found[0] if found else end
     return start, end
-
-
-def span_of_words(text: str, forms: list[str]) -> tuple[int, int] | None:
-    """Where the first of these words or phrases stands."""
-    written = (r"\W{0,3}".join(map(re.escape, form.split())) for form in forms)
-    found = re.search(rf"(?i)\b(?:{'|'.join(written)})\b", text) if forms else None
-    return found.span() if found else None
 
 
 def _own_words(texts: pa.Array, settings: TextSettings) -> pa.Array:

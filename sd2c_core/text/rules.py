@@ -4,10 +4,49 @@ A released set never changes, or saved models would answer differently. To read 
 add a set, and make its name the default of `TextSettings.rules`.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sd2c_core.base.errors import SD2CError
 from sd2c_core.base.settings import TextSettings
+
+# What stood before a word, within its run. The first four join it to the word before.
+MARKS = HYPHEN, APOSTROPHE, DOT, SEAM, HANDLE, SYMBOL = (
+    "\x01",
+    "\x02",
+    "\x03",
+    "\x04",
+    "\x05",
+    "\x06",
+)
+
+
+@dataclass(frozen=True)
+class Doubts:
+    """When a line that looks like a quotation or a signature is the writer's after all."""
+
+    comparison: str
+    dated: str
+    """An attribution without this needs a quotation beside it."""
+    mail_header: str
+    """Its group is the colon after "From"."""
+    rule_line: str
+    name: str
+    sentence: str
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """How one word is known, however it is written."""
+
+    apostrophes: str
+    signs: str
+    """Dropped, though they are symbols."""
+    marks: tuple[tuple[str, str], ...]
+    """Each pattern with its replacement."""
+    contractions: str
+    beginnings: str
+    endings: str
+    """What grammar attaches to a word, in languages whose stemmer leaves it there."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +65,8 @@ class TextRules:
     longest_non_answer: int
 
     # Splitting into words.
+    needs_care: str
+    """Only runs that match this need the slower rules."""
     spaceless_scripts: str
     pauses: str
     invisible: str
@@ -42,6 +83,11 @@ class TextRules:
     """Short on purpose: in short texts "how", "my" and "when" tell requests apart."""
     english_filler: str
     negations: str
+
+    doubts: Doubts | None = None
+    spelling: Spelling | None = None
+    has_short_stop_lists: bool = False
+    joins_non_answers: bool = False
 
 
 _FORMAT_1 = TextRules(
@@ -62,6 +108,7 @@ _FORMAT_1 = TextRules(
     ),
     signature_lines=10,
     longest_non_answer=200,
+    needs_care=r"[^ -&(-~]|(?i:n[o]?t\b)",
     spaceless_scripts=r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}",
     pauses=",;:!?。、",
     invisible="[\u00ad\u200b\u2060\ufeff\ufe0f]",
@@ -83,7 +130,60 @@ _FORMAT_1 = TextRules(
     без 不 没 没有 无""",
 )
 
-TEXT_RULES = {"format-1": _FORMAT_1}
+_LETTER = r"[\p{L}\p{N}\p{M}]"
+_FORMAT_2 = replace(
+    _FORMAT_1,
+    earlier_message=_FORMAT_1.earlier_message + r"|^\W*\w+ ?\x1f",
+    sign_off=_FORMAT_1.sign_off.replace(
+        "sent from my .{1,30}",
+        r"sent from my .{0,20}(?:phone|ipad|android|galaxy|samsung|blackberry|device).{0,12}",
+    ),
+    needs_care=_FORMAT_1.needs_care + r"|[`$+@]|\w[-_*]|#\w|[A-Za-z]\.[A-Za-z]{1,2}\b",
+    invisible="[\u00ad\u200b\u200e\u200f\u2060\ufeff\ufe0e\ufe0f\U0001f3fb-\U0001f3ff]",
+    code_suffix=r"(?:\+\+|(?<=\b[CFJcfj])\#)?(?<![0-9]\+)",
+    negations=_FORMAT_1.negations + " keiner keinem keines niemals niets nessun nenhum ningún yok",
+    doubts=Doubts(
+        comparison=r"^\s*>\s?=?\s?\p{Sc}?\d",
+        dated=r"[\d@]",
+        mail_header=(
+            r"(?is)(?<=\s)\**(?:from|von|van|de|da) ?(:)(?=.{1,200}?\s\**"
+            r"(?:sent|date|gesendet|datum|verzonden|envoyé|enviado(?: el)?|fecha|inviato) ?:"
+            r".{1,1500}?\s\**(?:subject|betreff|onderwerp|objet|asunto|assunto|oggetto) ?:)"
+        ),
+        rule_line=r"^\s*--\r?$",
+        name=r"^\s*(?:[^\p{Ll}\s]\S{0,30}\s*|(?:de|van|von|der|da|di)\s+){1,6}$",
+        sentence=(
+            r"[!?。！？]\s*$|(?:^|\s)\p{Ll}+\.+\s*$|^\s*\p{Ll}+\s+\p{L}|(?:\s\p{Ll}+){5}"
+            r"|\b(?:I|[Ii]t|(?i:p\.?s|my|me|we|you|your|is|was|are|were|has|have|had|not|no|never"
+            r"|still|please|but|why|when|where))\b"
+        ),
+    ),
+    spelling=Spelling(
+        apostrophes="’‘‛´`ʼʻʹ′＇",
+        signs="©®™°\ufffd" + "".join(MARKS),
+        marks=(
+            (rf"[-‐–_](?<={_LETTER}.)(?!(?<=\d.)\d)(?={_LETTER})", HYPHEN),
+            (r"\*(?<=\p{L}.)\**(?=\p{L})", HYPHEN),
+            (r"'(?<=\p{L}.)(?=\p{L})(?!(?i:ll|d|re|ve|m)\b)", APOSTROPHE),
+            (r"\.(?:(?<=\b\p{L}.)(?=\p{L}{1,2}\b)|(?<=\b\p{Lu}\p{Ll}.)(?=\p{Lu}\b))", DOT),
+            (rf"\.(?<={DOT}\p{{L}}.)", " "),
+            (rf"@(?<!{_LETTER}.)(?={_LETTER})", HANDLE),
+            (r"\p{RI}{2}|[\p{Sc}\p{So}\p{ExtPict}]", rf"{SYMBOL}\g<0>"),
+            (rf"\+(?<={_LETTER}.)(?!{_LETTER}|\+)", rf"{SYMBOL}+"),
+            (rf"[-*](?<=\b\p{{Lu}}.)(?!{_LETTER}|[-*])", rf"{SYMBOL}\g<0>"),
+        ),
+        contractions="ll d re ve m",
+        beginnings="[وف]?(?:[بك]?ال|لل|[بل])|و|ו?(?:כש|ש)?[בלמכ]?ה?",
+        endings=(
+            "들?(?:에서|에게|으로|까지|부터|처럼|보다|이?랑|한테|마다|밖에|이나|[에로와과의만])?[은는이가을를도만요]?"
+            "|(?:[하해했합한할되돼됐된였]|입니|이[에었라고]|예요).*"
+        ),
+    ),
+    has_short_stop_lists=True,
+    joins_non_answers=True,
+)
+
+TEXT_RULES = {"format-1": _FORMAT_1, "format-2": _FORMAT_2}
 
 
 def rules_of(settings: TextSettings) -> TextRules:

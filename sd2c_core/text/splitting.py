@@ -1,4 +1,4 @@
-"""Runs of non-space characters to words, as they were written."""
+"""Runs of non-space characters to words, as they were written, each after any mark."""
 
 import re
 import unicodedata
@@ -8,13 +8,13 @@ from typing import Any
 import regex
 
 from sd2c_core.base.settings import TextSettings
-from sd2c_core.text.rules import TextRules, rules_of
+from sd2c_core.text.rules import MARKS, SEAM, SYMBOL, Spelling, TextRules, rules_of
 
 PAUSE = "."
 """Stands for punctuation that ends a clause, so that no phrase is matched across it."""
 END_OF_RUN = "\n"
-NEEDS_CARE = r"[^ -&(-~]|(?i:n[o]?t\b)"
-"""Only runs that match this (not ASCII, or perhaps a contraction) need the slower rules."""
+_HASHTAG = regex.compile(r"#\w+")
+_CAMEL_HUMP = regex.compile(r"(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})")
 
 
 def is_spaceless(word: str, settings: TextSettings) -> bool:
@@ -32,7 +32,10 @@ def split_plain_runs(runs: list[str], settings: TextSettings) -> list[str]:
 def split_runs(runs: list[str], settings: TextSettings) -> list[str]:
     """The same for any text."""
     rules = rules_of(settings)
-    text = unicodedata.normalize("NFKC", END_OF_RUN.join([*runs, ""]).replace("™", " "))
+    text = END_OF_RUN.join([*runs, ""]).replace("™", " ")
+    if spelling := rules.spelling:
+        text = re.sub(f"[{spelling.signs}]", " ", re.sub(f"[{spelling.apostrophes}]", "'", text))
+    text = unicodedata.normalize("NFKC", text)
     text = _with_pauses(re.sub(rules.invisible, "", text).replace("’", "'"), rules)
     if settings.language == "en":
         text = re.sub(rules.unmarked_negation, r"\1n't", text)
@@ -42,11 +45,26 @@ def split_runs(runs: list[str], settings: TextSettings) -> list[str]:
             text,
         )
         text = re.sub(rules.negation, " not", text)
-    return [part for word in _any_token(rules).findall(text) for part in _segments(word, settings)]
+    words = _any_token(rules).findall(_marked(text, spelling) if spelling else text)
+    if not _spaceless(rules.spaceless_scripts).search(text):
+        return words
+    return [part for word in words for part in _segments(word, settings)]
 
 
 def split_text(text: str, settings: TextSettings) -> list[str]:
     return [word for word in split_runs(text.split(), settings) if word != END_OF_RUN]
+
+
+def without_mark(word: str) -> tuple[str, str]:
+    """The mark, or blank, and the word itself."""
+    return (word[0], word[1:]) if word[0] in MARKS else ("", word)
+
+
+def _marked(text: str, spelling: Spelling) -> str:
+    text = _HASHTAG.sub(lambda tag: _CAMEL_HUMP.sub(SEAM, tag[0]), text)
+    for pattern, replacement in spelling.marks:
+        text = regex.sub(pattern, replacement, text)
+    return text
 
 
 def _with_pauses(text: str, rules: TextRules) -> str:
@@ -60,7 +78,9 @@ def _token(word: str, rules: TextRules) -> str:
 @cache
 def _any_token(rules: TextRules) -> Any:
     letter = rf"[[\p{{L}}\p{{N}}]--[{rules.spaceless_scripts}]]"
-    word = rf"[{rules.spaceless_scripts}]+|{letter}(?:{letter}|\p{{M}})*"
+    mark = f"[{''.join(MARKS)}]?" if rules.spelling else ""
+    symbol = rf"{SYMBOL}(?:\p{{RI}}{{2}}|.)|" if rules.spelling else ""
+    word = rf"{symbol}[{rules.spaceless_scripts}]+|{mark}{letter}(?:{letter}|\p{{M}})*"
     return regex.compile(_token(word, rules), regex.VERSION1)
 
 

@@ -11,15 +11,17 @@ import pyarrow.compute as pc
 from sd2c_core.base.arrays import Array, Sparse, cores, count_pairs, threads
 from sd2c_core.base.settings import TextSettings
 from sd2c_core.text.cleaning import Lines, clean_lines
-from sd2c_core.text.languages import stems
+from sd2c_core.text.languages import terms_of
+from sd2c_core.text.rules import DOT, HANDLE, MARKS, SYMBOL, rules_of
+from sd2c_core.text.spellings import other_spellings
 from sd2c_core.text.splitting import (
     END_OF_RUN,
-    NEEDS_CARE,
     PAUSE,
     split_plain_runs,
     split_runs,
 )
 
+MOST_JOINED = 6
 _SMALLEST_BLOCK = 2000
 _NO_CLEANING: dict[str, Any] = dict.fromkeys(
     ("clean_html", "clean_urls", "clean_replies", "clean_signatures"), False
@@ -34,7 +36,20 @@ class Lexicon:
     terms: pa.Array
     term_of_form: Array
     """(forms,)"""
+    marks: Array
+    """(forms,) The code of each form's mark, or 0. A word is here once for each mark."""
     settings: TextSettings
+
+    @classmethod
+    def of(cls, words: pa.Array, settings: TextSettings) -> "Lexicon":
+        """Of distinct words, with their marks."""
+        known = pa.array(MARKS, words.type)
+        marks = pc.index_in(pc.utf8_slice_codeunits(words, 0, 1), known).fill_null(-1).to_numpy()
+        marks, forms = (marks + 1).astype(np.uint8), pc.utf8_ltrim(words, "".join(MARKS))
+        # Nothing is learned from a symbol.
+        stemmed = pc.if_else(marks == ord(SYMBOL), PAUSE, forms).to_pylist()
+        terms = pa.array(terms_of(stemmed, settings), pa.large_string()).dictionary_encode()
+        return cls(forms, terms.dictionary, terms.indices.to_numpy(), marks, settings)
 
     def term_ids(self, terms: list[str] | pa.Array) -> Array:
         """-1 for a term that does not occur."""
@@ -47,7 +62,19 @@ class Lexicon:
 
     @cached_property
     def is_word(self) -> Array:
-        return pc.not_equal(self.forms, PAUSE).to_numpy(zero_copy_only=False)
+        is_pause = pc.equal(self.forms, PAUSE).to_numpy(zero_copy_only=False)
+        return ~is_pause & (self.marks != ord(SYMBOL))
+
+    @cached_property
+    def is_joined(self) -> Array:
+        """To the word before."""
+        return (self.marks > 0) & (self.marks < ord(HANDLE))
+
+    @cached_property
+    def respelled(self) -> tuple[Array, "Lexicon"]:
+        """The other spellings that seeds match, each with its form here."""
+        forms, words = other_spellings(self.forms, self.settings)
+        return np.array(forms, int), Lexicon.of(pa.array(words, self.forms.type), self.settings)
 
 
 @dataclass(frozen=True)
@@ -68,9 +95,20 @@ class Tokens:
         return np.repeat(np.arange(len(self), dtype=np.int32), np.diff(self.starts))
 
     @cached_property
-    def searched(self) -> dict[Any, Array]:
+    def searched(self) -> dict[Any, Any]:
         """What has been looked for, so that an edit searches only for its new seed."""
         return {}
+
+    @cached_property
+    def compounds(self) -> list["Compounds"]:
+        """Of two words, of three, and so on."""
+        joined = np.flatnonzero(self.lexicon.is_joined[self.form] & ~self.quoted)
+        first = joined[joined > self.starts[self.document[joined]]] - 1
+        found: list[Compounds] = []
+        while len(first) and (size := len(found) + 2) <= MOST_JOINED:
+            found.append(Compounds.of(self, first, size))
+            first = first[np.isin(first + size, joined, kind="sort")]
+        return found
 
     @cached_property
     def lengths(self) -> Array:
@@ -80,7 +118,7 @@ class Tokens:
 
     def take(self, documents: Array) -> "Tokens":
         sizes = np.diff(self.starts)[documents]
-        at = _ranges(self.starts[documents], sizes)
+        at = ranges(self.starts[documents], sizes)
         starts = np.r_[0, np.cumsum(sizes)]
         return Tokens(self.lexicon, self.form[at], self.quoted[at], starts)
 
@@ -104,8 +142,25 @@ class Tokens:
         return count_pairs(self.document[known], column[known], (len(self), len(vocabulary)))
 
 
-def terms_of(words: list[str], language: str) -> list[str]:
-    return stems([word.lower() for word in words], language)
+@dataclass(frozen=True)
+class Compounds:
+    """Words that the writer joined, as in "Wi-Fi", each as the one word that it makes."""
+
+    first: Array
+    size: int
+    form: Array
+    lexicon: Lexicon
+
+    @classmethod
+    def of(cls, tokens: Tokens, first: Array, size: int) -> "Compounds":
+        lexicon, parts = tokens.lexicon, [tokens.form[first + at] for at in range(size)]
+        words = pc.binary_join_element_wise(
+            *map(lexicon.forms.take, parts), pa.scalar("", lexicon.forms.type)
+        )
+        is_dotted = lexicon.marks[parts[1]] == ord(DOT)
+        coded = pc.if_else(is_dotted, pc.utf8_upper(words), words).dictionary_encode()
+        made = Lexicon.of(coded.dictionary, lexicon.settings)
+        return cls(first, size, coded.indices.to_numpy(), made)
 
 
 def tokenize(texts: pa.Array, settings: TextSettings, clean: bool = True) -> Tokens:
@@ -126,7 +181,7 @@ def tokenize(texts: pa.Array, settings: TextSettings, clean: bool = True) -> Tok
         .dictionary_encode()
         .combine_chunks()
     )
-    careful = pc.match_substring_regex(runs.dictionary, NEEDS_CARE)
+    careful = pc.match_substring_regex(runs.dictionary, rules_of(settings).needs_care)
     words = split_plain_runs(runs.dictionary.filter(pc.invert(careful)).to_pylist(), settings)
     words += split_runs(runs.dictionary.filter(careful).to_pylist(), settings)
     place = np.argsort(np.argsort(careful.to_numpy(zero_copy_only=False), kind="stable"))
@@ -137,16 +192,12 @@ def tokenize(texts: pa.Array, settings: TextSettings, clean: bool = True) -> Tok
 
     run = place.astype(np.int32)[runs.indices.to_numpy()]
     sizes = (run_ends - run_starts)[run]
-    form = codes[_ranges(run_starts[run], sizes)] - 1
+    form = codes[ranges(run_starts[run], sizes)] - 1
     line_starts = np.r_[0, np.cumsum(sizes)][np.cumsum(line_runs)]
     quoted = np.repeat(line_quoted, np.diff(line_starts))
     starts = line_starts[np.searchsorted(line_document, np.arange(len(texts) + 1))]
 
-    forms = coded.dictionary[1:]
-    terms = pa.array(terms_of(forms.to_pylist(), settings.language), pa.large_string())
-    stemmed = terms.dictionary_encode()
-    lexicon = Lexicon(forms, stemmed.dictionary, stemmed.indices.to_numpy(), settings)
-    return Tokens(lexicon, form, quoted, starts)
+    return Tokens(Lexicon.of(coded.dictionary[1:], settings), form, quoted, starts)
 
 
 def _split(texts: pa.Array, settings: TextSettings) -> tuple[Lines, pa.ListArray]:
@@ -154,7 +205,7 @@ def _split(texts: pa.Array, settings: TextSettings) -> tuple[Lines, pa.ListArray
     return lines, pc.utf8_split_whitespace(lines.text)
 
 
-def _ranges(firsts: Array, sizes: Array) -> Array:
+def ranges(firsts: Array, sizes: Array) -> Array:
     """first, first + 1, ... for each size, end to end."""
     kind = np.int32 if max(sizes.sum(), firsts.max(initial=0)) < 2**30 else np.int64
     shifts = (firsts - (np.cumsum(sizes) - sizes)).astype(kind)

@@ -25,6 +25,7 @@ def features_to_arrays(features: Features) -> dict[str, Array]:
         "quoted": tokens.quoted,
         "starts": tokens.starts,
         "term_of_form": lexicon.term_of_form,
+        "marks": lexicon.marks,
         "idf": features.vocabulary.idf,
         "directions": features.directions,
         "strengths": features.strengths,
@@ -48,7 +49,9 @@ def features_from_arrays(kept: Mapping[str, Array], settings: TextSettings) -> F
         return Sparse(parts, shape=(len(parts[2]) - 1, columns))
 
     settings = replace(settings, language=str(kept["language"]))
-    lexicon = Lexicon(strings("forms"), strings("terms"), kept["term_of_form"], settings)
+    lexicon = Lexicon(
+        strings("forms"), strings("terms"), kept["term_of_form"], kept["marks"], settings
+    )
     tokens = Tokens(lexicon, kept["form"], kept["quoted"], kept["starts"])
     documents = Documents(kept["ids"], strings("texts"), tokens, kept["of_row"], settings)
     counts = matrix("counts", len(kept["idf"]))

@@ -19,7 +19,7 @@ class Proposing:
 
     def suggestions(self, number: int | None, missing: bool = False) -> list[Suggestion]:
         """`missing` keeps to what the user's clusters do not cover."""
-        features, kind = self.study.collection.features(), self.study.collection.kind
+        features, kind = self.study.features(), self.study.collection.kind
         if missing:
             found = suggesting.missing_clusters(features, self._sorted(), number, kind)
         else:
@@ -52,12 +52,12 @@ class Proposing:
         at = result.seeds.position_of[key]
         if at in result.seeds.children:
             raise SD2CError("It has clusters under it already. Split one of those.")
-        new = suggesting.split_cluster(self.study.collection.features(), result, at, parts)
+        new = suggesting.split_cluster(self.study.features(), result, at, parts)
         self.study.edit(lambda seeds: seeds.split(unlocked(seeds, key).key, new))
         return [name for name in self.study.seeds.names if name not in result.seeds.names]
 
     def _sorted(self) -> Labelling:
         study, inputs = self.study, self.study.inputs
-        features, guided = study.collection.features(), replace(inputs.settings, method="guided")
+        features, guided = study.features(), replace(inputs.settings, method="guided")
         taught = study.collection.cache, study.seed_set.taught
         return quick_result(features, inputs.seeds, guided, study.parent, *taught)[0]

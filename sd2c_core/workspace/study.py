@@ -16,12 +16,14 @@ from sd2c_core.analysis.previewing import Preview, make_preview, seeds_alone
 from sd2c_core.analysis.topics import Kind
 from sd2c_core.base.errors import Gone, SD2CError, only, quoted
 from sd2c_core.base.settings import Settings, parse_setting
+from sd2c_core.features.features import Features
 from sd2c_core.mentions.teaching import Teacher
 from sd2c_core.models.run import Inputs, Run
 from sd2c_core.models.taught import taught, teacher_of
 from sd2c_core.seeds.answers import changes_to
 from sd2c_core.seeds.clusters import NO_CLUSTER, Cluster, Seeds
 from sd2c_core.seeds.diagnosing import excluded_seeds
+from sd2c_core.seeds.patterns import reading_for
 from sd2c_core.sorting.labelling import find_ids
 from sd2c_core.workspace.collection import Collection, edited_list
 from sd2c_core.workspace.history import History
@@ -51,7 +53,11 @@ class Study:
 
     @property
     def settings(self) -> Settings:
-        return replace(self.seed_set.step.settings, text=self.collection.text_settings)
+        step = self.seed_set.step
+        return reading_for(step.seeds, replace(step.settings, text=self.collection.text_settings))
+
+    def features(self) -> Features:
+        return self.collection.features(text=self.settings.text)
 
     @property
     def inputs(self) -> Inputs:
@@ -162,7 +168,7 @@ class Study:
         self.edit(lambda seeds: seeds.removed(unlocked(seeds, key).key))
 
     def merge(self, key: int, into: int) -> None:
-        text = self.collection.features().documents.settings
+        text = self.features().documents.settings
 
         def merged(seeds: Seeds) -> Seeds:
             pair = unlocked(seeds, key), unlocked(seeds, into)

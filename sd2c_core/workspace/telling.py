@@ -61,7 +61,7 @@ class Telling:
         """For the whole collection. Weights that cannot be used are refused."""
         collection = self.study.collection
         survey: Survey = replace(collection.about.survey, **columns)
-        Design.of(survey, collection.table, collection.features().documents.of_row >= 0)
+        Design.of(survey, collection.table, self.study.features().documents.of_row >= 0)
         collection.change(lambda about: replace(about, survey=replace(about.survey, **columns)))
 
     def _change(self, change: Callable[[Story], Story]) -> None:

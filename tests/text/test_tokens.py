@@ -1,16 +1,23 @@
+import re
 import unicodedata
 
+import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from tickets import fit, prepared
 
+from sd2c_core.analysis.cleanings import cleanings
 from sd2c_core.analysis.words import top_words
 from sd2c_core.base.settings import TextSettings
+from sd2c_core.reading.corpus import Corpus, View
+from sd2c_core.sorting.labelling import find_ids
 from sd2c_core.text.cleaning import cleaned_texts
+from sd2c_core.text.documents import read_documents
 from sd2c_core.text.non_answers import is_non_answer, repeated_answers
-from sd2c_core.text.splitting import split_text
+from sd2c_core.text.splitting import split_text, without_mark
 from sd2c_core.text.tokens import tokenize
 
 RAW = TextSettings("en", False, False, False, False)
@@ -29,7 +36,7 @@ PIECES = [
     ".",
     " ",
     "\n",
-    "#",
+    *"#-+$@A*_",
     "'",
     "😀",
     "\0",
@@ -40,9 +47,8 @@ PIECES = [
 def test_the_fast_path_equals_splitting_each_text_alone(texts):
     tokens = tokenize(pa.array(texts, pa.large_string()), RAW)
     for at, text in enumerate(texts):
-        assert tokens.lexicon.forms.take(tokens.between(at, at + 1).form).to_pylist() == split_text(
-            text, TextSettings(language="en")
-        )
+        alone = [without_mark(word)[1] for word in split_text(text, TextSettings(language="en"))]
+        assert tokens.lexicon.forms.take(tokens.between(at, at + 1).form).to_pylist() == alone
 
 
 def test_negations_and_everyday_nouns_are_learned_from():
@@ -113,6 +119,13 @@ def test_each_language_is_detected_and_read_in_its_own_way(language, texts, seed
         "My parcel is late\n-----Original Message-----\nYour invoice is attached",
         "My parcel is late\n\nKind regards,\nThe Accounts Office",
         "My parcel is late\n-- \nThe Accounts Office",
+        "My parcel is late\r\nThanks,\r\nJ. van Dijk\r\nHead of billing | Acme Ltd.\r\njo@acme.example",
+        "My parcel is late\nSent from my iPhone",
+        "My parcel is late\n\nFrom: Shop\nSent: 4 May\nTo: Me\nSubject: Order\n\nIt has left.",
+        "My parcel is late\nVon: Laden\nGesendet: 4. Mai\nBetreff: Paket\nEs kommt.",
+        "My parcel is late From: Shop Sent: 4 May To: Me Subject: Order It has left.",
+        "<p>My parcel is late</p><p><b>From:</b> Shop<br><b>Date:</b> May<br>Subject: Hi</p>Paid",
+        "My parcel is late\n> We need\n> 3 more weeks",
     ],
 )
 def test_cleaning_leaves_the_writers_own_words(messy):
@@ -122,7 +135,21 @@ def test_cleaning_leaves_the_writers_own_words(messy):
 
 @pytest.mark.parametrize(
     "text",
-    ["Use List<String> when a < b", "> all of it quoted\n> like this", "Thanks,\nit works now"],
+    [
+        "Use List<String> when a < b",
+        "> all of it quoted\n> like this",
+        "Thanks,\nit works now",
+        "I wrote twice.\nMany thanks,\nyet nobody called back",
+        "I wrote twice.\nRegards,\nRefund missing",
+        "Two points\n--\nParking\n--\nPrices",
+        "First this.\n--\nParking\nIt costs too much.",
+        "Too dear.\n> £200 a night",
+        "Slow.\n>10 days\n>5 calls",
+        "On arrival the doctor wrote:\nno beds",
+        "Wrong amount.\nSent from my savings account twice",
+        "From: Me\nSent: 4 May\nSubject: Order\nIt is late.",
+        "Bad trip.\nFrom: London\nDate: 4 May\nNo seats.",
+    ],
 )
 def test_cleaning_leaves_look_alikes_alone(text):
     assert cleaned_texts([text], TextSettings()) == [text]
@@ -162,3 +189,81 @@ def test_non_answers_are_whole_texts_and_repeated_ones_are_proposed():
         False,
     ]
     assert repeated_answers(texts, TextSettings(non_answers=("n/a",))) == {"nothing": 3}
+
+
+def test_joined_columns_are_a_non_answer_if_none_of_them_answers():
+    rows = [("n/a", "N/A"), ("", "none"), ("n/a", "late"), ("", ""), ("n/a", "👍")]
+    texts = Corpus(pd.DataFrame(rows, columns=["a", "b"]), View(("a", "b"))).texts
+    assert list(is_non_answer(texts, TextSettings())) == [True, True, False, False, False]
+
+
+@pytest.mark.parametrize(
+    ("language", "kept", "beside"),
+    [
+        ("nl", "niet", "het"),
+        ("ru", "не", "она"),
+        ("de", "kein", "die"),
+        ("de", "Ware", "war"),
+        ("es", "trabajo", "el"),
+        ("es", "comida", "como"),
+        ("fr", "bon", "le"),
+        ("it", "lavoro", "il"),
+        ("cs", "práce", "den"),
+    ],
+)
+def test_no_stop_list_drops_a_negation_or_a_topic_word(language, kept, beside):
+    features = prepared([f"{beside} {kept} xa", f"{kept} {beside} xb"], language=language)
+    assert kept in features.spellings
+
+
+def test_a_second_language_is_named_with_the_first(table):
+    german = [f"Die Lieferung ist leider schon wieder {n} Tage zu spät gekommen" for n in range(60)]
+    english = [
+        f"The parcel was sent to the wrong house, and came {n} days late" for n in range(200)
+    ]
+    run = fit(english + german, {"A": ["parcel"]}, language="auto", steps=1)
+    assert re.search("English.*23% are in German.*multilingual", " ".join(run.notes))
+    assert not prepared(english).two_languages
+
+
+@settings(max_examples=3)
+@given(st.randoms(use_true_random=True))
+def test_composed_and_decomposed_accents_give_the_same_clusters(table, luck):
+    composed = [text.replace("e ", "é ") for text in [*table["text"], *table["text"][:40]]]
+    mixed = [unicodedata.normalize(luck.choice(["NFC", "NFD"]), text) for text in composed]
+    first, second = fit(composed, steps=20), fit(mixed, steps=20)
+    np.testing.assert_array_equal(
+        first.by_row(first.embeddings, 0), second.by_row(second.embeddings, 0)
+    )
+    assert list(first.row_clusters) == list(second.row_clusters)
+
+
+def test_a_document_keeps_its_id_under_every_cleaning_and_set_of_rules():
+    texts = pa.array(
+        ["cafe\u0301 late", "late\nThanks,\nno refund", "a\n--\nb c"], pa.large_string()
+    )
+    ways = [TextSettings("en"), RAW, TextSettings("en", rules="format-1")]
+    read = [read_documents(texts, way) for way in ways]
+    assert len({tuple(one.ids[one.of_row]) for one in read}) == 1
+    found, at = find_ids(read[2].ids, read[0].ids)
+    assert found.all() and (read[0].ids[at] == read[2].ids).all()
+
+
+def test_a_postscript_outlasts_the_signature():
+    text = "It is late.\nBest regards,\nSam Field\nP.S. Refund too"
+    assert cleaned_texts([text], TextSettings()) == ["It is late.\nP.S. Refund too"]
+
+
+def test_each_kind_of_cleaning_says_what_it_took():
+    texts = [
+        "<b>late</b>",
+        "see www.a.example now",
+        "late\n> old\n> older",
+        "late",
+        "a\nRegards,\nJo",
+    ]
+    rows, found = cleanings(pa.array(texts), TextSettings("en"))
+    assert rows == 5 and [one.rows for one in found] == [1, 1, 1, 1]
+    taken = [one.samples[0].passage for one in found]
+    assert taken == ["<b>", "www.a.example", "> old > older", "Regards, Jo"]
+    assert found[1].share == len("www.a.example") / len("".join(texts))

@@ -7,32 +7,26 @@ import pandas as pd
 import streamlit as st
 
 from pages.panels.collection.guesses import how_it_was_read
+from pages.shared.advice import offer_the_multilingual_model
 from pages.shared.dots import dots
 from pages.shared.inputs import button, edited, saved
 from pages.shared.maps import followed_own_map
 from pages.shared.place import Place
 from pages.shared.suggestions import KINDS, kind_label
-from pages.shared.text import block, literal, quiet, show, tag
-from sd2c_core.analysis.examples import snippet
+from pages.shared.text import block, literal, quiet, show, span
+from sd2c_core.analysis.cleanings import cleanings
 from sd2c_core.analysis.groups import values_of
 from sd2c_core.base.errors import SD2CError
 from sd2c_core.models.run import MapOptions
 from sd2c_core.reading.corpus import as_text
 from sd2c_core.reporting.drawing import Colouring, Drawing, region_labels
 from sd2c_core.seeds.syntax import format_words, parse_words
-from sd2c_core.text.cleaning import cleaned_texts
 from sd2c_core.text.documents import NO_WORDS, NON_ANSWER, SKIPPED
 from sd2c_core.text.languages import LANGUAGES
 from sd2c_core.text.non_answers import repeated_answers
+from sd2c_core.text.places import CLEANING
 from sd2c_core.workspace.collection import Collection
 from sd2c_core.workspace.shown import Shown
-
-_CLEANING = {
-    "clean_html": "HTML",
-    "clean_urls": "Links",
-    "clean_replies": "Quoted replies",
-    "clean_signatures": "Signatures",
-}
 
 
 def how_to_read(place: Place) -> None:
@@ -61,7 +55,7 @@ def how_to_read(place: Place) -> None:
     detected = ""
     try:
         place.read_documents()
-        detected = f": {LANGUAGES[collection.features().documents.settings.language]}"
+        detected = f": {LANGUAGES[place.study.features().documents.settings.language]}"
         _what_was_read(place)
     except SD2CError as error:
         st.error(literal(error))
@@ -115,7 +109,9 @@ def _word_list(widget: Any, label: str, collection: Collection, name: str, **mor
 
 
 def _what_was_read(place: Place) -> None:
-    documents = place.collection.features().documents
+    documents = place.study.features().documents
+    if place.study.features().two_languages:
+        offer_the_multilingual_model(place)
     of_row = documents.of_row
     figures = {
         "Rows": len(of_row),
@@ -207,28 +203,23 @@ def _cleaning(place: Place) -> None:
         "What is set aside never matches a seed or becomes a top word. "
         "You always read and export the original."
     )
-    with st.container(horizontal=True):
-        for name, label in _CLEANING.items():
-            saved(
-                st.checkbox,
-                label,
-                getattr(settings, name),
-                partial(_switch, collection, name),
-                scope=collection.id,
+    looked_at, found = place.study.features().remembered(
+        "cleanings", None, lambda: cleanings(collection.corpus().texts, settings)
+    )
+    of_rows = f"{looked_at:,} {'rows' if looked_at == len(collection.table) else 'sampled rows'}"
+    for column, one in zip(st.columns(len(found)), found, strict=True):
+        with column:
+            is_on, switch = (
+                getattr(settings, one.setting),
+                partial(_switch, collection, one.setting),
             )
+            saved(st.checkbox, CLEANING[one.setting], is_on, switch, scope=collection.id)
+            amount = f"{one.share:.1%} of the text, in {one.rows:,} of {of_rows}."
+            quiet(amount if one.rows else f"None in {of_rows}." if is_on else "Kept as text.")
+            for sample in one.samples:
+                show(block("quote", sample.before, span("aside", sample.passage), sample.after))
     hint = "Words to ignore, such as your company's name"
     _word_list(st.text_input, "Your own stop words", collection, "stop_words", placeholder=hint)
-    texts = collection.corpus().texts[:500].to_pylist()
-    changed = [
-        pair
-        for pair in zip(texts, cleaned_texts(texts, settings), strict=True)
-        if pair[0].split() != pair[1].split()
-    ]
-    st.caption(f"Cleaning changes {len(changed):,} of the first {len(texts):,} rows.")
-    for pair in changed[:3]:
-        for column, title, text in zip(st.columns(2), ("Before", "After"), pair, strict=True):
-            with column:
-                show(tag("b", title), block("quote", snippet(text, 700)))
 
 
 def _paragraphs(place: Place) -> None:

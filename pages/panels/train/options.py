@@ -43,7 +43,7 @@ _VECTORS = {
 
 
 def speed_or_accuracy(place: Place) -> None:
-    settings, features = place.study.settings, place.collection.features()
+    settings, features = place.study.settings, place.study.features()
     models = models_for(features.documents.settings.language)
     choices = dict(zip(["auto", *models], _READINGS, strict=False))
     choices.setdefault(settings.encoder, literal(f"The encoder {PurePath(settings.encoder).name}"))
@@ -63,7 +63,7 @@ def speed_or_accuracy(place: Place) -> None:
 
 
 def _cost(place: Place, settings: Settings) -> str:
-    seconds = estimated_seconds(place.collection.features(), settings)
+    seconds = estimated_seconds(place.study.features(), settings)
     if (offer := OFFERS.get(settings.encoder)) is None:
         return f"Roughly {duration(seconds)} on the CPU."
     gpu = ", and less on your GPU" if "GPU" in place.queue.device() else ""

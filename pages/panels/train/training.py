@@ -21,7 +21,7 @@ def train_button(place: Place) -> None:
     asked = place.study.settings.device
     device = place.queue.device() if asked == "auto" else asked.upper()
     clusters = counted(len(place.study.seeds), "cluster")
-    short = too_short(place.study.settings, len(place.collection.features()))
+    short = too_short(place.study.settings, len(place.study.features()))
     with st.container(gap=None):
         warnings(only(short, short))
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -1,0 +1,158 @@
+"""What a seed asks for. It passes through the same tokenizer as the documents."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import combinations
+from typing import Literal, NamedTuple
+
+from sd2c_core.base.settings import Settings, TextSettings
+from sd2c_core.seeds.clusters import Seeds
+from sd2c_core.text.languages import filler_words, lowered, negations, terms_of
+from sd2c_core.text.rules import DOT, HANDLE, SYMBOL, Spelling, rules_of
+from sd2c_core.text.spellings import unaccented
+from sd2c_core.text.splitting import PAUSE, is_spaceless, split_text, without_mark
+from sd2c_core.text.tokens import MOST_JOINED
+
+_STAR = "qxwildcardxq"  # a run of letters survives the tokenizer, where * would not
+_REFUSAL = re.compile(r"\s*\[not ([^\[\]]+)\]")
+Word = tuple[str, str]
+"""Its mark, and itself."""
+
+
+class Part(NamedTuple):
+    """What one word of a text must be."""
+
+    kind: Literal["term", "capitals", "wildcard", "exact"]
+    text: str
+    bare: str = ""
+    """Without its accents, if it has any. A text with other accents is another word."""
+    mark: str | None = None
+    """The one that the word must have."""
+
+
+Step = tuple[int, int, Part]
+"""The seed's words from one place to another, as one word of the text."""
+
+
+@dataclass(frozen=True, order=True)
+class Pattern:
+    """Saved models keep their seeds' weights in this order."""
+
+    parts: tuple[Part, ...] = ()
+    joins: tuple[Step, ...] = ()
+    refused: tuple[str, ...] = ()
+    """Forms that it would match, but for the user."""
+
+    @property
+    def steps(self) -> list[Step]:
+        return sorted([*((at, at + 1, part) for at, part in enumerate(self.parts)), *self.joins])
+
+    def has(self, kind: str) -> bool:
+        return any(part.kind == kind for part in self.parts)
+
+
+def refused_forms(seed: str) -> list[str]:
+    return [form.strip().lower() for form in _REFUSAL.findall(seed)]
+
+
+def with_refused(seed: str, forms: list[str]) -> str:
+    return _REFUSAL.sub("", seed) + "".join(f" [not {form}]" for form in forms)
+
+
+def plain(seed: str) -> str:
+    """Its words, without the signs that say how to match them."""
+    return with_refused(seed, []).removeprefix("=").replace("*", "")
+
+
+def reading_for(seeds: Seeds, settings: Settings) -> Settings:
+    """With the symbols that make a text worth reading, though it has no word."""
+    patterns = (pattern_of(word, TextSettings("en")) for c in seeds.clusters for word in c.wanted)
+    alone = (one.parts for one in patterns if all(part.mark == SYMBOL for part in one.parts))
+    symbols = tuple(sorted({" ".join(part.text for part in parts) for parts in alone if parts}))
+    return replace(settings, text=replace(settings.text, symbols=symbols))
+
+
+@lru_cache(5000)
+def pattern_of(seed: str, settings: TextSettings) -> Pattern:
+    spelling = rules_of(settings).spelling
+    typed, refused = (with_refused(seed, []), refused_forms(seed)) if spelling else (seed, [])
+    is_exact = bool(spelling) and typed.startswith("=")
+    starred = typed if is_exact else re.sub(r"\*+", _STAR, typed)
+    words = list(map(without_mark, split_text(starred, settings)))
+    while words and words[-1][1] == PAUSE:
+        words.pop()
+    while spelling and words and words[0][1] == PAUSE:
+        words.pop(0)
+    if any(is_spaceless(word, settings) for _, word in words):
+        words = [one for one in words if one[1] != _STAR]
+        if spelling and settings.language == "zh":
+            return replace(_in_chinese(words, is_exact, settings), refused=tuple(refused))
+        if len(words) == 1:  # such words run together, so a seed may be part of a longer one
+            return Pattern((Part("wildcard", f"*{words[0][1]}*"),), (), tuple(refused))
+    if not any(word.replace(_STAR, "") for _, word in words):
+        return Pattern()
+    heeds_capitals = len(words) == 1 or not typed.isupper()
+    parts = [_part(word, is_exact, heeds_capitals, settings) for word in words]
+    joins = _joins(words, spelling, settings) if spelling and not is_exact else []
+    return Pattern(tuple(parts), tuple(joins), tuple(sorted(refused)))
+
+
+def _part(marked: Word, is_exact: bool, heeds_capitals: bool, settings: TextSettings) -> Part:
+    (mark, word), bare = marked, unaccented(marked[1]) if rules_of(settings).spelling else marked[1]
+    needed = mark if mark in (HANDLE, SYMBOL) or (mark and is_exact) else None
+    if _STAR in word:
+        text, other = (one.replace(_STAR, "*") for one in lowered([word, bare], settings))
+        return Part("wildcard", text, other if other != text else "", needed)
+    in_capitals = heeds_capitals and len(word) > 1 and word.isupper()
+    if in_capitals and word.lower() in filler_words(settings):
+        return Part("capitals", word, "", needed)  # IT is not "it", nor US "us"
+    if is_exact or needed:
+        return Part("exact", word.replace("İ", "i").lower(), "", needed)
+    text, other = terms_of([word, bare], settings)
+    return Part("term", text, other if other != text else "")
+
+
+def _joins(words: list[Word], spelling: Spelling, settings: TextSettings) -> list[Step]:
+    """`check in` also matches "checkin"."""
+    apart = negations(settings) | {"a", "i"}
+
+    def can_join(before: Word, after: Word) -> bool:
+        if {before[0], after[0]} & {HANDLE, SYMBOL} or PAUSE in (before[1], after[1]):
+            return False
+        left, right = before[1].lower(), after[1].lower()
+        return bool(after[0]) or not (
+            left in apart
+            or right in spelling.contractions.split()
+            or len(left + right) == 2
+            or (left[-1] + right[0]).isdigit()
+            or is_spaceless(right, settings)
+        )
+
+    joins, links = [], list(map(can_join, words, words[1:]))
+    for first in range(len(words)):
+        for end in range(first + 2, min(first + MOST_JOINED, len(words)) + 1):
+            if all(links[first : end - 1]):
+                word = "".join(word for _, word in words[first:end])
+                word = word.upper() if words[first + 1][0] == DOT and _STAR not in word else word
+                joins.append((first, end, _part(("", word), False, True, settings)))
+    return joins
+
+
+def _in_chinese(words: list[Word], is_exact: bool, settings: TextSettings) -> Pattern:
+    """A seed alone may be cut otherwise than within a sentence, so any cut will do."""
+    units = [
+        (mark, unit)
+        for mark, word in words
+        for unit in (word if is_spaceless(word, settings) else [word])
+    ]
+    runs = (
+        (first, end, "".join(unit for _, unit in units[first:end]))
+        for first, end in combinations(range(len(units) + 1), 2)
+        if 1 < end - first <= 2 * MOST_JOINED
+    )
+    joins = [(first, end, Part("term", terms_of([run], settings)[0])) for first, end, run in runs]
+    if not is_exact and all(is_spaceless(unit, settings) for _, unit in units):
+        whole = "".join(unit for _, unit in units)
+        joins.append((0, len(units), Part("wildcard", f"*{whole}*")))
+    return Pattern(tuple(_part(unit, False, False, settings) for unit in units), tuple(joins))
