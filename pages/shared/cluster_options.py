@@ -117,6 +117,8 @@ def _strictness(study: Study, inputs: Inputs, cluster: Cluster) -> None:
 def _set_parent(study: Study, key: int, name: str | None) -> str | None:
     study.set_parent(key, name or "")
     seeds = study.seeds
+    if name and (parent := seeds.with_key(key).parent).casefold() != name.strip().casefold():
+        return f'Both now stand under "{parent}", which adds them up. You can rename it.'
     if seeds.position_of[key] not in seeds.parts:
         return None
     return f'"{name}" has seeds of its own, so the clusters under it share out its documents.'

@@ -15,9 +15,9 @@ def targets(shown: Shown) -> dict[int, str]:
 
 
 def _name(shown: Shown, at: int) -> str:
-    """By mentions, the lists have one Other."""
+    """By mentions, the lists' Other means something else: no mention at all."""
     labelling = shown.labelling
-    return labelling.names[-1 if shown.tally.mentions and at >= len(labelling.seeds) else at]
+    return "None" if shown.tally.mentions and at >= len(labelling.seeds) else labelling.names[at]
 
 
 def _as_mention(shown: Shown, document: int, at: int) -> Html:
@@ -47,13 +47,16 @@ def heading(shown: Shown, document: int, about: int, in_full: bool = False) -> H
         )
     if (copies := shown.tally.copies[document]) > 1:
         facts.append(f"in {copies:,} rows")
+    name = labelling.names[cluster]
+    if shown.tally.mentions and cluster >= len(labelling.seeds):
+        name = "No main cluster" if assignment.mentions[document].any() else labelling.names[-1]
     id_, note = int(labelling.document_ids[document]), ""
     wanted = shown.study.seeds.corrections_in_force.get(id_)
     if wanted is not None and wanted != labelling.seeds.corrections_in_force.get(id_):
         note = f" Goes to {targets(shown)[wanted]} in the next run."
     return tag(
         "div",
-        tag("b", dot(colours_of(labelling)[cluster]), _name(shown, cluster)),
+        tag("b", dot(colours_of(labelling)[cluster]), name),
         span("quiet", *(f" · {fact}" for fact in facts if fact)),
         span("flag", note),
     )

@@ -1,6 +1,6 @@
 """From a random sample's ticks to a count with an honest interval."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,6 +10,8 @@ DOUBTFUL = 0.05
 """Rows that were not found are parted at this chance."""
 PRIOR_ROWS, PRIOR_POSITIVES = 8, 0.5
 """What the chances are worth: in the first two parts, and among the unlikely rest."""
+CHANCES_WRONG = (0.03, 0.03, 0.001)
+"""How likely it is, before any tick, that a part's chances say nothing."""
 FEWEST_ROWS = 30
 """Fewer say too little to be called a check."""
 MORE_ROWS = 100
@@ -107,9 +109,25 @@ def estimate(found: Array, chances: Array, copies: Array, sample: Array, ticks: 
     rate = np.clip(np.bincount(part, copies * chances, 3) / np.maximum(sizes, 1), 1e-4, 0.99)
     worth = np.array([PRIOR_ROWS, PRIOR_ROWS, PRIOR_POSITIVES / rate[2]])
     seen, ticked = np.bincount(part[sample], None, 3), np.bincount(part[sample], ticks, 3)
-    rates = luck.beta(worth * rate + ticked, worth * (1 - rate) + seen - ticked, (_DRAWS, 3))
+    rates = _rates(worth * rate, worth * (1 - rate), ticked, seen - ticked, luck)
     true = ticked + luck.binomial(np.maximum(sizes - seen, 0), rates)
     total = true.sum(axis=1)
     right, missed = true[:, 0] / max(sizes[0], 1), (total - true[:, 0]) / np.maximum(total, 1)
     sampled = int(seen[0]), int(ticked.sum())
-    return Estimate(int(sizes[0]), sampled, Range.of(total), Range.of(right), Range.of(missed))
+    count = Range.of(total)
+    count = count if ticked.any() else replace(count, low=0)  # nothing shows that it exists
+    return Estimate(int(sizes[0]), sampled, count, Range.of(right), Range.of(missed))
+
+
+def _rates(
+    yes: Array, no: Array, ticked: Array, unticked: Array, luck: np.random.Generator
+) -> Array:
+    """(draws, parts) Where the ticks contradict the chances, a prior that knows nothing wins."""
+    from scipy.special import betaln, expit, logit
+
+    def fit(a: Array | float, b: Array | float) -> Array:
+        return betaln(a + ticked, b + unticked) - betaln(a, b)
+
+    wrong = expit(logit(np.array(CHANCES_WRONG)) + fit(0.5, 0.5) - fit(yes, no))
+    is_wrong = luck.random((_DRAWS, len(yes))) < wrong
+    return luck.beta(np.where(is_wrong, 0.5, yes) + ticked, np.where(is_wrong, 0.5, no) + unticked)

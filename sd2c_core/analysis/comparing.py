@@ -96,7 +96,9 @@ def side_by_side(earlier: Tally, later: Tally) -> pd.DataFrame:
         names |= dict(zip(keys, tally.coarse_names, strict=True))
         sizes = pd.Series(tally.rows_in(tally.coarse_members), keys)
         columns[f"documents {title}"] = sizes.astype("Int64")
-        columns[f"share {title}"] = pd.Series(tally.share_of(tally.coarse_members), keys)
+        columns[f"share {title}"] = pd.Series(
+            [*tally.shares[: len(tally.result.seeds)], tally.share_in_none], keys
+        )
     order = sorted(names, key=lambda key: key == NO_CLUSTER)
     table = pd.DataFrame({"cluster": pd.Series(names), **columns}).loc[order]
     return table.assign(change=table["share now"] - table["share before"]).reset_index(drop=True)

@@ -21,6 +21,7 @@ SEEDS_PER_CLUSTER = 5
 _THEMES_PROPOSED = 16
 _MISSING_PROPOSED = 8
 _SAMPLES = 3
+_NO_ACCIDENT = 0.02
 _MOSTLY, _OFTEN = 0.8, 0.25
 """How many of a proposed seed's documents must be among those searched for, or selected."""
 
@@ -80,7 +81,7 @@ def described(features: Features, seeds: Seeds) -> list[Suggestion]:
 
 
 def split_cluster(features: Features, result: Labelling, at: int, parts: int) -> Seeds:
-    """By the passages that speak for it, leaving out the seeds that they all share."""
+    """By the passages that speak for it, leaving out every word that is a seed already."""
     assignment, seeds = result.assignment, result.seeds
     members = np.flatnonzero(assignment.mentions[:, at])
     if len(members) < 2 * parts:
@@ -89,10 +90,9 @@ def split_cluster(features: Features, result: Labelling, at: int, parts: int) ->
     rows = features.weights[members]
     if assignment.passage is not None:
         own = read.passages.starts[members] + assignment.passage[members, at]
-        rows = read.weights[own] + rows / 2
+        rows = read.weights[own] + rows / 5
     taken = match_seeds(features.tokens, seeds).columns(features.tokens, features.vocabulary.terms)
-    family = [seeds.names.index(seeds.clusters[at].parent or seeds.names[at]), at]
-    usable = (wording.telling & ~any_of(taken[:, family]))[: len(vectors)] * specificity(features)
+    usable = (wording.telling & ~any_of(taken))[: len(vectors)] * specificity(features)
     rows = rows[:, : len(vectors)].multiply(usable).tocsr()
     meanings = unit(rows @ vectors)
     groups = one_hot(kmeans(unit(meanings - meanings.mean(axis=0)), parts)[0], parts)
@@ -122,9 +122,9 @@ def cluster_from(
     """What was searched for comes first. No word may bring in a crowd of other documents."""
     words, wording = list(searched), wording_of(features)
     held = wording.weights > 0
-    inside = held[documents[documents < len(features)]].sum(axis=0) / np.maximum(
-        held.sum(axis=0), 1
-    )
+    own = held[documents[documents < len(features)]]
+    among = own.sum(axis=0)
+    inside = among / np.maximum(held.sum(axis=0), 1) * (among >= _NO_ACCIDENT * own.shape[0])
     scores = _distinctiveness(features, documents)
     fitting = scores * (inside >= (_MOSTLY if searched else _OFTEN))
     settings = features.documents.settings

@@ -227,8 +227,11 @@ class Tally:
     def units(self, groups: Array, marks: Array | None = None) -> Units:
         """Of the counted rows whose group is not -1. `marks` are the members by default."""
         rows = np.flatnonzero(self.counted_rows & (groups >= 0))
-        marks = self.members if marks is None else marks
-        return self.design.units(rows, groups[rows], self.result.of_row[rows], marks)
+        own = self.members if marks is None else marks
+        units = self.design.units(rows, groups[rows], self.result.of_row[rows], own)
+        if marks is None and self.mentions:  # a person is in Other only if all their rows are
+            units.marks[:, -1] = ~units.marks[:, : len(self.result.seeds)].any(axis=1)
+        return units
 
     def cells(self, groups: Array, number: int, marks: Array | None = None) -> Cells:
         return Cells.of(self.units(groups, marks), number)
@@ -246,7 +249,12 @@ class Tally:
     @cached_property
     def shares(self) -> Array:
         """(clusters,)"""
-        return self.share_of(self.members)
+        is_plain = self.design.survey == Survey()
+        return self.share_of(self.members) if is_plain else self.whole.shares[0]
+
+    @property
+    def share_in_none(self) -> float:
+        return 1 - float(self.share_of(~self.coarse_members[:, -1:])[0])
 
     @property
     def way(self) -> str:

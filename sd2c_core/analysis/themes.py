@@ -15,6 +15,7 @@ _FARTHEST_IN_A_GROUP = 0.8
 _UNFOCUSED_PASSAGES = 5
 """Added to each word's, so that a rare word does not look focused by chance."""
 _MOST_PASSAGES = 100_000
+_NO_THEME = {f"{a}{b}" for a in ("no", "any", "every", "some") for b in ("thing", "body", "one")}
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,9 @@ def word_groups(features: Features, among: Array | None = None) -> list[list[str
     focus = np.linalg.norm(sums, axis=1) / (holding + _UNFOCUSED_PASSAGES)
 
     usable = wording_of(features).telling[: len(vectors)] & vectors.any(axis=1) & (holding > 1)
+    usable &= np.array(
+        [word.lower() not in _NO_THEME for word in features.spellings[: len(vectors)]], bool
+    )
     weight = focus**2 * holding * specificity(features) * usable
     terms = np.argsort(-weight, kind="stable")[: min(usable.sum(), _WORDS_GROUPED)]
     if len(terms) < 2:

@@ -43,6 +43,13 @@ class Crosstab:
         lead = (self.cells.shares - self.rest.shares)[:, : self.p_values.shape[1]]
         return np.where(self.p_values < FALSE_ALARMS, np.sign(lead), 0).astype(int)
 
+    @property
+    def overlap(self) -> str:
+        """A remark, or blank."""
+        if self.cells.bases.sum() <= self.tally.whole.bases[0]:
+            return ""
+        return "A person can be in several groups, so All can exceed each."
+
     def frame(self) -> pd.DataFrame:
         """One line for each group and cluster."""
         names, cells, unit = self.tally.result.seeds.names, self.cells, self.tally.design.unit

@@ -1,5 +1,6 @@
 """The findings in the order in which they are shown, cut to the size of a slide."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -66,10 +67,21 @@ class Deck:
     def answer_to(self, query: str) -> Slide:
         """ "What about X?" The count is of the words themselves."""
         tally, documents = self.evidence.tally, self.evidence.features.documents
+        query = re.sub(r"(?i)^\s*(?:what|how) about\s+|[?\s]+$", "", query) or query
         found = search(documents, query) & (tally.copies > 0)
         rows, share = tally.rows_in(found[:, None])[0], tally.share_of(found[:, None])[0]
-        title = f"“{snippet(query, 60)}” is in {counted(int(rows), 'document')} ({share:.1%})."
+        of_whom = " of the people" if tally.design.survey.respondent else ""
+        title = (
+            f"“{snippet(query, 60)}” is in {counted(int(rows), 'document')} ({share:.1%}{of_whom})."
+        )
         detail = "A count of these words, in any form, and not of the theme."
+        for count in self._counts:
+            words = tally.result.seeds.clusters[count.position].wanted
+            if query.casefold() in map(str.casefold, (count.name, *words)):
+                own = exhibits.percent(count.share)
+                detail += (
+                    f" The cluster “{exhibits.short(count.name)}” has {count.documents:,} ({own})."
+                )
         return Slide(title, detail, quotes=self.evidence.quoting.holding(found, parse_words(query)))
 
     @property
@@ -95,7 +107,11 @@ class Deck:
                 survey.weight,
                 f"Shares are weighted by {survey.weight}, and tests use the effective base.",
             ),
-            *only(survey.respondent, f"Shares are of people, told apart by {survey.respondent}."),
+            *only(
+                survey.respondent,
+                f"Shares are of people, told apart by {survey.respondent}. One who is in several "
+                "groups counts in each, so the share of all can exceed every group's.",
+            ),
             *only(
                 evidence.crosstabs,
                 "Each group is compared with the rest by Fisher's exact test, with Bonferroni's "
@@ -132,9 +148,8 @@ class Deck:
             for groups in _parts(range(len(table.groups)), _GRID_COLUMNS):
                 for counts in _parts(self._counts, _GRID_ROWS):
                     grid = exhibits.heat_grid(table, list(counts), groups)
-                    yield Slide(
-                        f"Who says what: by {exhibits.short(table.column)}", MARKS_MEAN, grid=grid
-                    )
+                    title = f"Who says what: by {exhibits.short(table.column)}"
+                    yield Slide(title, f"{MARKS_MEAN} {table.overlap}".strip(), grid=grid)
 
 
 def _parts(items: Sequence[Item], most: int) -> list[Sequence[Item]]:

@@ -48,7 +48,8 @@ class Rating:
                 f'The ratings in "{column}" run from {low:g} to {high:g}, so "{self.best}" cannot '
                 'be the best. If some stand for "don\'t know", name those to skip.'
             )
-        scale = f"“{column}”, from {low:g} to {high:g} with {best:g} as the best"
+        told = "as" if self.best else "assumed to be"
+        scale = f"“{column}”, from {low:g} to {high:g} with {best:g} {told} the best"
         return numbers.to_numpy() * (1 if best >= high else -1), scale
 
 

@@ -1,5 +1,6 @@
 """Every table behind the findings, each made from one tally when it is first asked for."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -21,6 +22,7 @@ from sd2c_core.findings.timelines import Timeline
 from sd2c_core.models.run import Run
 
 _COLUMNS_BY_DEFAULT = 3
+_WEIGHT = re.compile(r"(?i)weight|^wg?t$")
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,7 @@ class Evidence:
             name
             for name in grouping
             if name not in spoken_for
+            and not _WEIGHT.search(name)
             and groups.segments(self.table[name]).nunique() < groups.MAX_SEGMENTS
         )
         return [*dated[:1], *list(few)[:_COLUMNS_BY_DEFAULT]]

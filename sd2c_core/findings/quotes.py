@@ -78,12 +78,14 @@ class Quoting:
         choice = np.full(len(documents), "", object)
         for id_, chosen in said.items():
             choice[result.document_ids[documents] == id_] = chosen
-        pinned, free = documents[choice == "pinned"], documents[choice == ""]
+        choice_of = dict(zip(documents.tolist(), choice, strict=True))
+        # The order ignores the choices, so that one of them changes no other quote.
+        ranked = documents[np.argsort(-self._fit(documents, at), stable=True)]
+        order = self._varied(ranked, at, QUOTES + len(said))
+        pinned = documents[choice == "pinned"].tolist()
         wanted = max(QUOTES - len(pinned) - (choice == "dropped").sum(), 0)
-        picked = [
-            *pinned,
-            *self._varied(free[np.argsort(-self._fit(free, at), stable=True)], at, wanted),
-        ]
+        shown = {*pinned, *[one for one in order if not choice_of[one]][:wanted]}
+        picked = [one for one in dict.fromkeys([*order, *pinned]) if one in shown]
         texts = self.texts([(int(document), at) for document in picked])
         return [
             self._quote(one, text, one in pinned) for one, text in zip(picked, texts, strict=True)

@@ -23,6 +23,7 @@ MARKS_MEAN = (
     f"Bases under {SMALL_BASE} are not tested. Shares are unchecked."
 )
 _LEADING, _OFFERED = 3, 10
+_NEARLY_ALL = 0.9
 
 
 def findings(evidence: Evidence) -> list[Slide]:
@@ -38,7 +39,9 @@ def findings(evidence: Evidence) -> list[Slide]:
     chosen, comments = evidence.story.chosen, evidence.story.comments
     return [
         replace(
-            one, is_chosen=chosen.get(one.key, one.is_chosen), comment=comments.get(one.key, "")
+            one,
+            is_chosen=chosen.get(one.key, one.is_chosen or bool(comments.get(one.key))),
+            comment=comments.get(one.key, ""),
         )
         for one in found
     ]
@@ -60,8 +63,7 @@ def _largest(tally: Tally) -> Iterator[Slide]:
         yield Slide("No document is in any of the clusters.", key="largest")
         return
     title = f"The largest {'clusters are' if named[1:] else 'cluster is'} {_listed(named)}."
-    in_none = tally.share_of(tally.coarse_members[:, -1:])[0]
-    detail = f"Of {tally.description}. {percent(in_none)} fit none of the clusters."
+    detail = f"Of {tally.description}. {percent(tally.share_in_none)} fit none of the clusters."
     yield Slide(title, detail, exhibits.sizes_chart(tally, tops[:MOST_BARS]), key="largest")
 
 
@@ -98,7 +100,7 @@ def _difference(table: Crosstab, group: int, at: int) -> Slide:
         f"{short(table.column)} "
         f"is “{short(table.groups[group])}”: {percent(own)}, against {percent(rest)} elsewhere."
     )
-    detail = f"Shares of each group's {tally.design.unit}. {MARKS_MEAN}"
+    detail = f"Shares of each group's {tally.design.unit}; a grey bar has no mark. {MARKS_MEAN}"
     key = f"difference {tally.result.seeds.clusters[at].key} {table.column} {table.groups[group]}"
     return Slide(title, detail, exhibits.groups_chart(table, at), key=key)
 
@@ -111,6 +113,8 @@ def _changes(evidence: Evidence) -> Iterator[Slide]:
         span = f"from {short(line.stretch(0))} to {short(line.stretch(1))}"
         if (line.side == 0).sum() > 1:
             span = f"between {line.stretch(0)} and {line.stretch(1)}".replace(" to ", "–")
+        if (dated := (line.codes >= 0)[line.tally.counted_rows].mean()) < _NEARLY_ALL:
+            span += f" (in the {dated:.0%} with a clear {short(line.column)})"
         if not line.can_compare or np.isnan(line.at_constant_mix).all():
             why = (
                 f"no {short(line.mix.column)} in common"
@@ -148,6 +152,10 @@ def _change(line: Timeline, at: int, span: str, remarks: list[str]) -> Slide:
         title = f"{name} went {raw} {span}, but {at_mix} there is no clear change."
         said = f"At that mix it went {constant}."
     small = only(line.cells.is_small.any(), f"Points with a base under {SMALL_BASE} are not drawn.")
+    has_gaps = line.mix and np.isnan(line.steps_at_constant_mix[~line.cells.is_small, at]).any()
+    small += only(
+        has_gaps, "The constant mix is drawn only where its groups have enough documents."
+    )
     detail = " ".join(filter(None, [said, *remarks, *small, "Shares are unchecked."]))
     key = f"change {line.tally.result.seeds.clusters[at].key} {line.column}"
     return Slide(title, detail, exhibits.time_chart(line, at), key=key)
@@ -173,7 +181,9 @@ def _rating(evidence: Evidence) -> Iterator[Slide]:
             yield Slide("Nothing can be said of the rating.", str(drivers), key="rating")
         return
     table, clear = drivers.table, drivers.table[drivers.table["clear"]]
-    ends = {"worse": clear[clear["effect"] < 0][:1], "better": clear[clear["effect"] > 0][-1:]}
+    is_told = evidence.story.rating and evidence.story.rating.best
+    down, up = ("worse", "better") if is_told else ("lower", "higher")
+    ends = {down: clear[clear["effect"] < 0][:1], up: clear[clear["effect"] > 0][-1:]}
     said = [
         f"{_named(evidence.tally, row.Index)} goes with a rating {abs(row.effect):.2f} points {way}"
         for way, rows in ends.items()

@@ -39,6 +39,7 @@ TEXT_DEFAULTS = {
     ).split(", "),
     "sample_size": 50_000,
     "rules": "format-1",
+    "symbols": [],
 }
 DEFAULTS = {
     "method": "guided",

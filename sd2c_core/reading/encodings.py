@@ -27,6 +27,7 @@ ENCODINGS = {
     "cp932": "Japanese",
     "cp949": "Korean",
 }
+GUESSED = "its encoding was guessed"
 _NOT_ASCII = re.compile(r"\w{0,12}[^\x00-\x7f]{1,6}\w{0,12}")
 
 
@@ -70,7 +71,7 @@ def doubts_about(text: str, name: str, encoding: str, is_guessed: bool) -> list[
         return []
     words = dict.fromkeys(found[0] for found in islice(_NOT_ASCII.finditer(text), 50))
     return [
-        f'"{name}" is not valid UTF-8, so its encoding was guessed: {encoding} gives '
+        f'"{name}" is not valid UTF-8, so {GUESSED}: {encoding} gives '
         f"{quoted(list(words)[:4])}. If that is garbled, choose another encoding; "
         "utf-8 suits a file with a few stray bytes."
     ]

@@ -31,6 +31,7 @@ from sd2c_core.reporting.exports import file_content
 _WIDTH, _HEIGHT, _MARGIN = 13.333, 7.5, 0.6
 _QUIET = "#616E7C"
 _TITLE_ONLY = 5
+_BETWEEN_LINES = 12
 _NOT_IN_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 _KINDS = {
     "bars": XL_CHART_TYPE.BAR_CLUSTERED,
@@ -73,8 +74,8 @@ def _fill(page: Any, slide: Slide, colours: list[str]) -> None:
     elif slide.grid:
         _table(page, slide.grid, top, height)
     elif slide.lines:
-        size = 20 if sum(map(len, slide.lines)) < 850 else 17
-        _text(page, [(line, size, INK) for line in slide.lines], top, height, gap=14)
+        size = next((s for s in range(20, 12, -1) if _height_of(slide.lines, s) < height), 12)
+        _text(page, [(line, size, INK) for line in slide.lines], top, height, gap=_BETWEEN_LINES)
     elif slide.quotes:
         said = [[(f"“{q.text}”", 20, INK), (q.source, 13, _QUIET)] for q in slide.quotes]
         for at, paragraphs in enumerate(said):
@@ -83,6 +84,12 @@ def _fill(page: Any, slide: Slide, colours: list[str]) -> None:
         height = 0
     if below:
         _text(page, below, top + height, room)
+
+
+def _height_of(paragraphs: list[str], size: int) -> float:
+    """In inches, with room for a wider font than ours."""
+    lines = sum(-(-len(text) * size // 1500) for text in paragraphs)
+    return (lines * size * 1.22 + len(paragraphs) * _BETWEEN_LINES) / 72
 
 
 def _titled(file: Any, title: str, size: float, top: float, height: float) -> Any:

@@ -33,7 +33,13 @@ def check_seeds(grounding: Grounding) -> tuple[list[str], Array]:
 
 def about_parts(seeds: Seeds, wide: Assignment) -> list[str]:
     inside = wide.has_seed | in_main_cluster(wide, seeds, len(seeds))
-    return [
+    lone = [
+        f'"{seeds.names[own[0]]}" is the only part of "{seeds.names[parent]}", so it gets all of '
+        "that cluster's documents. Add another part, or take the parent's seeds away."
+        for parent, own in seeds.children.items()
+        if len(own) == 1 and own[0] in seeds.parts
+    ]
+    return lone + [
         f'{EMPTY_PART} "{seeds.names[at]}". Add a word that those documents use.'
         for parent, children in seeds.children.items()
         for at in children

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from sd2c_core.base.arrays import Array
 from sd2c_core.base.settings import TextSettings
 from sd2c_core.text.cleaning import cleaned_texts
-from sd2c_core.text.languages import detect_language, language_code
+from sd2c_core.text.languages import detect_language, language_code, second_language
 from sd2c_core.text.non_answers import is_non_answer
 from sd2c_core.text.rules import rules_of
 from sd2c_core.text.tokens import Tokens, tokenize
@@ -118,7 +118,10 @@ def read_documents(
         ids = document_ids(written.take(rows[first]))
 
     if settings.language == "auto":
-        language = detect_language(cleaned_texts(distinct[:300].to_pylist(), settings))
+        language = detect_language(sample := cleaned_texts(distinct[:300].to_pylist(), settings))
+        # A minority can have the more different words.
+        other = second_language(sample, language) if rules_of(settings).spelling else None
+        language = other[0] if other and other[1] > 0.5 else language
     else:
         language = language_code(settings.language)
     settings = replace(settings, language=language)

@@ -187,7 +187,16 @@ class Study:
 
     def set_parent(self, key: int, parent: str) -> None:
         """By its name; a new name makes a parent that only adds up. Blank takes it out."""
-        self.edit(lambda seeds: seeds.edited(unlocked(seeds, key).key, parent=parent))
+
+        def grouped(seeds: Seeds) -> Seeds:
+            own, lone = unlocked(seeds, key), {c.name: c for c in seeds.found.clusters}.get(parent)
+            if lone is None or seeds.position_of[lone.key] in seeds.children:
+                return seeds.edited(key, parent=parent)
+            # As its only part, it would get all of that cluster's documents.
+            both = seeds.unused_name(f"{lone.name} & {own.name}")
+            return seeds.edited(lone.key, parent=both).edited(key, parent=both)
+
+        self.edit(grouped)
 
     def replace_clusters(self, new: Seeds, of_locked: OfLocked = "ask") -> None:
         def replaced(seeds: Seeds) -> Seeds:

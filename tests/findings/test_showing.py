@@ -83,8 +83,9 @@ def test_quotes_are_pinned_swapped_and_dropped_and_a_file_can_hold_only_the_pinn
         return newest(study).evidence.quoting.of_cluster(0)
 
     first, ids = quotes(), newest(study).run.document_ids
-    for quote, choice in zip(first, ("swapped", "pinned", "dropped"), strict=True):
-        Telling(study).quote(BILLING, int(ids[quote.document]), choice)
+    for at, choice in enumerate(("swapped", "pinned", "dropped")):
+        Telling(study).quote(BILLING, int(ids[first[at].document]), choice)
+        assert all(untouched in quotes() for untouched in first[at + 1 :])
     pinned, other = quotes()
     assert pinned.text == first[1].text and other not in first
     for content in (newest(study).report("pinned"), words_on(newest(study).slides("pinned"))):
@@ -92,6 +93,13 @@ def test_quotes_are_pinned_swapped_and_dropped_and_a_file_can_hold_only_the_pinn
             text for text in study.collection.table["text"] if text[9:] and text in content
         } == {pinned.text}
     assert pinned.text not in newest(study).report("none")
+
+
+def test_what_about_gives_the_words_count_beside_the_clusters(study):
+    evidence = newest(study).evidence
+    answer = Deck(evidence).answer_to("What about invoice?")
+    assert answer.title.startswith("“invoice” is in") and answer.quotes
+    assert f"“Billing” has {evidence.tally.sizes[0]}" in answer.detail
 
 
 def test_no_quote_names_a_small_group(tmp_path, table):

@@ -157,7 +157,18 @@ def test_with_a_respondent_column_shares_count_people(evidence_for):
     billing, _, login = evidence.tally.counts[:3]
     assert (billing.documents, billing.share, login.share) == (2, 1 / 4, 2 / 4)
     assert evidence.tally.description.endswith("shares of 4 people")
+    assert evidence.tally.share_in_none == evidence.tally.counts[-1].share == 1 / 4
+    assert "several groups" in evidence.crosstab("question").overlap
     assert list(evidence.crosstab("question").cells.bases) == [3, 3]
+
+
+def test_a_rating_is_not_called_worse_until_its_best_is_known(evidence_for):
+    theme = themes(np.full(400, 0.25))
+    score = (np.arange(400) % 2 + 3 - 2 * (theme == "Billing")).astype(str)
+    evidence = evidence_for(theme, story=Story(rating=Rating("score")), score=score, weight=score)
+    said = next(one for one in Deck(evidence).findings if one.key == "rating")
+    assert "points lower" in said.title and "assumed to be the best" in said.detail
+    assert "weight" not in evidence.columns
 
 
 @pytest.mark.parametrize(("best", "sign"), [("5", -1), ("1", 1)])

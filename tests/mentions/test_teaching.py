@@ -140,3 +140,11 @@ def test_the_command_takes_answers_and_a_sample(sd2c):
     assert "unchecked" in sd2c(line, "a.csv").err
     assert not sd2c("label tickets.csv --model m --mentions --output b.csv").code
     pd.testing.assert_frame_equal(pd.read_csv("a.csv"), pd.read_csv("b.csv"))
+
+
+def test_ticks_that_contradict_the_chances_outweigh_them():
+    chances, sample = np.where(np.arange(1500) % 4, 0.9, 0.01), np.arange(36)
+    for ticked, most in ((0, 60), (1, 120)):
+        ticks = (sample == 1) * ticked
+        count = estimate(chances > 0.5, chances, np.ones(1500, int), sample, ticks).count
+        assert count.low <= 1500 * ticked / 36 and count.middle < most

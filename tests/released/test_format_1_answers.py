@@ -6,7 +6,7 @@ length at which a rule turns.
 
 import json
 import os
-from dataclasses import fields, replace
+from dataclasses import MISSING, fields, replace
 from functools import partial
 from pathlib import Path
 
@@ -23,6 +23,7 @@ from sd2c_core.network.problem import Scales
 from sd2c_core.reading.corpus import Corpus
 from sd2c_core.reporting.table import our_columns
 from sd2c_core.seeds.clusters import NO_CLUSTER
+from sd2c_core.seeds.patterns import pattern_of
 from sd2c_core.sorting.rules import Rules
 from sd2c_core.text import paper
 from sd2c_core.text.rules import TEXT_RULES, TextRules
@@ -110,14 +111,20 @@ def test_a_change_to_any_frozen_number_is_noticed(table, name, factor, monkeypat
     assert_noticed([PRETRAINED] if by_meaning else OFFLINE)
 
 
-@pytest.mark.parametrize("name", [field.name for field in fields(TextRules)])
+@pytest.mark.parametrize(
+    "name", [field.name for field in fields(TextRules) if field.default is MISSING]
+)
 def test_a_change_to_any_text_rule_is_noticed(name, monkeypatch):
     rules = TEXT_RULES["format-1"]
     value = getattr(rules, name)
     never = {"code_suffix": "", "unmarked_negation": "(§)"}.get(name, "§")
     changed = value - 1 if isinstance(value, int) else never
     monkeypatch.setitem(TEXT_RULES, "format-1", replace(rules, **{name: changed}))
-    assert_noticed(OFFLINE)
+    pattern_of.cache_clear()
+    try:
+        assert_noticed(OFFLINE)
+    finally:
+        pattern_of.cache_clear()
 
 
 def test_a_change_to_the_papers_words_is_noticed(monkeypatch):
@@ -148,7 +155,7 @@ def check_project(collection):
     for number, id_ in enumerate(study.history.ids, 1):
         run = collection.run(id_)
         assert_same(run, run.embeddings, pd.read_parquet(FOLDER / f"project-run-{number}.parquet"))
-    assert study.changes_since(run) == []
+    assert study.changes_since(run) == ["Newer rules for reading"]
     assert run.model.text_columns == ("Comment",)
     return study
 

@@ -126,8 +126,9 @@ def test_format_1_reads_as_it_did():
     assert holding(["help"], "=helpful", old) == holding(["a room"], "A+", old) == [True]
 
 
-PIECES = """didn't won´t Wi-Fi U.S. IT us £40 40€ A+ C# .NET #LostBag #a#b @help café İyi 16GB 👍🏽 🇩🇪 f**k
-children's R&D 3.5 e.g. (late) ... “ok” 手机 配達 배송이 והמחיר x_y a , - ! ß ﬁne""".split()
+PIECES = """didn't won´t Wi-Fi U.S. IT us £40 40€ A+ C# .NET #LostBag #a#b @help café İyi 16GB
+👍🏽 🇩🇪 f**k children's R&D 3.5 e.g. (late) ... “ok”
+手机 配達 배송이 והמחיר x_y a , - ! ß ﬁne""".split()
 runs = st.lists(st.sampled_from(PIECES), min_size=1, max_size=2).map("".join)
 
 

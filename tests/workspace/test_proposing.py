@@ -128,6 +128,14 @@ def test_splitting_a_child_gives_it_siblings(tmp_path):
     assert [study.seeds[name].parent for name in ["Billing", *new]] == ["Service"] * 3
 
 
+def test_standing_under_a_plain_cluster_keeps_both_counts(tmp_path):
+    study = study_of(tmp_path, mixed_tickets())
+    before = {count.name: count.documents for count in study.preview().tally.counts}
+    study.set_parent(LOGIN, "Billing")
+    assert study.seeds["Login"].parent == study.seeds["Billing"].parent == "Billing & Login"
+    assert before.items() <= {c.name: c.documents for c in study.preview().tally.counts}.items()
+
+
 def test_seeds_with_nothing_in_common_are_flagged(study):
     study.add_cluster("Nonsense", ("salad", "captcha", "courier", "receipt"))
     study.edit_words(BILLING, (), ("fee", "price"))

@@ -51,7 +51,7 @@ def open_a_collection(place: Place) -> None:
 
 
 def _upload(place: Place) -> None:
-    label = "CSV, Excel, JSON, Parquet, one text a line, or a zip of text, Word, PDF and HTML files"
+    label = "CSV, Excel, SPSS, Stata, JSON, Parquet, text, Word, PDF, HTML, or a zip of documents"
     if (
         file := st.file_uploader(label, key=f"upload-{place.tab.kept.get('opened', 0)}")
     ) is not None:

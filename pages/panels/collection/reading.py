@@ -19,6 +19,7 @@ from sd2c_core.analysis.groups import values_of
 from sd2c_core.base.errors import SD2CError
 from sd2c_core.models.run import MapOptions
 from sd2c_core.reading.corpus import as_text
+from sd2c_core.reading.encodings import GUESSED
 from sd2c_core.reporting.drawing import Colouring, Drawing, region_labels
 from sd2c_core.seeds.syntax import format_words, parse_words
 from sd2c_core.text.documents import NO_WORDS, NON_ANSWER, SKIPPED
@@ -73,7 +74,10 @@ def how_to_read(place: Place) -> None:
 
     how_it_was_read(place)
     for note in collection.about.notes:
-        quiet(note)
+        if GUESSED in note:
+            st.warning(literal(note))
+        else:
+            quiet(note)
     head = collection.table.head(200)
     left, right = st.columns(2) if detected else (st.container(), None)
     cells = {name: as_text(head[name]).to_pylist() for name in columns}

@@ -42,6 +42,8 @@ def mentions_grid(focus: Focus) -> None:
     said = {
         (shown[row], asked[at]): bool(after[row, at]) for row, at in np.argwhere(after != before)
     }
+    if said:
+        st.warning("These ticks are not saved yet. Save them before you leave the grid.")
     with controls:
         label = f"Save {counted(len(said), 'change')}"
         button(label, partial(answer, place, result, said), type="primary", disabled=not said)

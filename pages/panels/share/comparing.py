@@ -42,7 +42,7 @@ def who_says_what(place: Place, deck: Deck) -> None:
         _in_the_findings(place, evidence, column)
     counts = [count for count in evidence.tally.ranked if count.seeded]
     show(block("wide", grid(heat_grid(found, counts, range(len(found.groups))))))
-    quiet(f"Each cell is the cluster's share of that group. {MARKS_MEAN}")
+    quiet(f"Each cell is the cluster's share of that group. {MARKS_MEAN} {found.overlap}")
 
 
 def what_is_changing(place: Place, deck: Deck) -> None:
@@ -70,7 +70,9 @@ def what_is_changing(place: Place, deck: Deck) -> None:
         return
     found = line.frame()
     with st.container(horizontal=True, vertical_alignment="center"):
-        quiet(f"Earlier: {line.stretch(0)}. Later: {line.stretch(1)}. These shares are unchecked.")
+        earlier, later = (f"{line.stretch(s)} (base {line.stretches.bases[s]:,})" for s in (0, 1))
+        why = " “No change at constant mix” means that the mix explains it." if line.mix else ""
+        quiet(f"Earlier: {earlier}. Later: {later}. These shares are unchecked.{why}")
         _download(place, found, "-changes.csv")
     shown = found.drop(columns=["earlier", "later", "mix", "counted"])
     table(shown, percent=tuple(shown.select_dtypes("number")))
