@@ -68,6 +68,11 @@ def seeds_in(content: bytes, file_name: str) -> Seeds:
         name = row[0] or name  # a name written once above several rows
         named = list(zip(headers[1:], row[1:], strict=True))
         words = ",".join(cell for head, cell in named if head in seed_headers)
+        if "#NAME?" in words:
+            raise SD2CError(
+                f'In "{file_name}", Excel took a seed of "{name}" for a formula, and shows #NAME?. '
+                "Type an apostrophe before its = or -."
+            )
         note = " ".join(cell for head, cell in named if head in _NOTE_HEADERS).strip()
         typed = dict(named).get("strictness", "").replace(",", ".")
         strictness = parse_setting("strictness", typed) if typed else None

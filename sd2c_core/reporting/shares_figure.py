@@ -37,6 +37,7 @@ def shares_figure(line: Timeline) -> go.Figure:
         "tickvals": ends,
         "ticktext": [steps[at] for at in ends],
         "range": [-0.5, len(steps) - 0.5],
+        "ticklabelstandoff": 6,
     }
     y_axis = {"tickformat": ".0%", "range": [0, 1.05 * high[shown, : len(names)].max(initial=0.01)]}
     traces, titles, layout = [], [], dict[str, Any]()

@@ -24,6 +24,19 @@ def test_the_reader_and_the_list_mark_the_passage(app, workspace):
     app.sees("Login: My password reset locked my login.", app.dialog)
 
 
+def test_what_cleaning_took_is_counted_and_greyed_out(app, workspace):
+    letter = "Thank you,\nMy invoice is bogus.\nKind regards,\nAnn Courier"
+    trained(study_of(workspace.folder, pd.DataFrame({"text": [*tickets()["text"], letter]})))
+    app.open()
+    app.page.get_by_role("tab", name="Cleaning").click()
+    app.sees("in 1 of 241 rows")
+    app.go("Explore")
+    app.type("Search", "bogus")
+    app.click("Open")
+    expect(app.dialog.locator(".sd-text .sd-aside")).to_have_text(["Kind regards,", "Ann Courier"])
+    expect(app.dialog.locator(".sd-text .sd-seed")).to_have_text(["invoice"])
+
+
 def test_much_in_other_offers_to_sort_everything(app, study):
     app.open("seeds")
     app.sees("Mentions: 60", app.card(BILLING))

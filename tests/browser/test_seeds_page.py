@@ -1,5 +1,6 @@
 import re
 
+import pandas as pd
 import pytest
 from browser_driver import wait_until
 from playwright.sync_api import expect
@@ -193,3 +194,14 @@ def test_a_published_method_says_what_it_will_do_and_shows_no_preview(app, study
     app.close_popover()
     app.click("Use the guided method")
     expect(app.card(BILLING).locator(".sd-bar")).to_be_visible()
+
+
+def test_one_matched_form_is_unticked_and_the_others_stay(app, workspace, table):
+    texts = [*table["text"], "A helpful nurse", "Helpfully put", "I needed help", "No help came"]
+    study = study_of(workspace.folder, pd.DataFrame({"text": texts}), {"Manner": ["helpful"]})
+    app.open("seeds")
+    app.card(0).get_by_text("✓ help", exact=True).click()
+    expect(app.card(0).locator(".sd-chip")).to_have_text("helpful 2")
+    assert study.seeds["Manner"].words == ("helpful [not help]",)
+    app.card(0).locator(".sd-ticks").get_by_text("help", exact=True).click()
+    wait_until(lambda: study.seeds["Manner"].words == ("helpful",))

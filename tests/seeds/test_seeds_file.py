@@ -54,7 +54,7 @@ def test_a_codebook_comes_back_whole(name, layout):
     seeds = Seeds(
         (
             Cluster("Billing", ("-pizza", "no, thanks", "fee"), "About money", 0.7),
-            Cluster("Café", ("=tea",)),
+            Cluster("Café", ("=tea", "helpful [not help]", "@help", "£")),
         )
     )
     assert seeds_in(file_content(codebook_table(seeds, layout), name), name) == seeds
@@ -77,6 +77,11 @@ def test_codebooks_as_people_lay_them_out(typed):
 def test_a_codebook_that_could_go_either_way_is_refused():
     with pytest.raises(SD2CError, match="one cluster a row or one a column"):
         seeds_in(b"a,b\nfee,van\n", "book.csv")
+
+
+def test_a_seed_that_excel_took_for_a_formula_is_refused():
+    with pytest.raises(SD2CError, match='"Food" for a formula'):
+        seeds_in(b"cluster,seed 1,seed 2\nBills,fee,\nFood,salad,#NAME?\n", "book.csv")
 
 
 def test_edits_carry_colours_and_corrections_along():

@@ -12,6 +12,7 @@ from pages.shared.text import block, quiet, show, span
 from pages.shared.widgets import size_line
 from sd2c_core.analysis.previewing import Gathered
 from sd2c_core.reporting.colours import colours_of
+from sd2c_core.seeds.check import Check
 from sd2c_core.workspace.proposing import Proposing
 from sd2c_core.workspace.shown import Shown
 
@@ -26,6 +27,8 @@ def details(place: Place, previewed: Previewed, at: int) -> None:
             cluster_editor(place, previewed.inputs, preview, cluster, shown)
         if shown:
             _gathered(shown, next(one for one in preview.gathered if one.count.position == at))
+            if cluster and place.study.seed_set.check != Check():
+                quiet("This is a preview. The checked count is of the last run, on the Check page.")
             if not cluster:
                 _make_a_cluster(place, shown, at)
     if shown:
