@@ -15,6 +15,7 @@ from playwright.sync_api import expect
 PATIENCE = int(os.environ.get("SD2C_TEST_SECONDS", 60))
 expect.set_options(timeout=1000 * PATIENCE)
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+WITHOUT_A_GPU = ["--enable-unsafe-swiftshader", "--disable-gpu-compositing"]
 
 
 def launch(playwright):
@@ -23,9 +24,7 @@ def launch(playwright):
         or shutil.which("chromium")
         or shutil.which("chromium-browser")
     )
-    return playwright.chromium.launch(
-        executable_path=path, args=[*QUIET, "--enable-unsafe-swiftshader"]
-    )
+    return playwright.chromium.launch(executable_path=path, args=[*QUIET, *WITHOUT_A_GPU])
 
 
 def free_port():

@@ -126,9 +126,13 @@ class Features:
         found = second_language(self.documents.part(slice(_LANGUAGE_SAMPLE)).own_words(), first)
         if found is None:
             return ""
+        second, share = LANGUAGES[found[0]], found[1]
+        advice = (
+            f"Choose {second} as their language, or" if share > 0.5 else "Add seeds in both, and"
+        )
         return (
-            f"The texts are read as {LANGUAGES[first]}, but about {found[1]:.0%} are in "
-            f"{LANGUAGES[found[0]]}. Add seeds in both, and use the multilingual language model"
+            f"The texts are read as {LANGUAGES[first]}, but about {share:.0%} are in {second}. "
+            f"{advice} use the multilingual language model"
         )
 
     @cached_property

@@ -79,7 +79,7 @@ def test_a_download_that_fails_says_so_and_loses_nothing(browser, tmp_path, tabl
     try:
         app, before = App(browser, server), study.inputs
         app.open("seeds")
-        app.sees("word meanings are English")
+        app.sees("Choose English as their language")
         app.click("Use it (a download of 485 MB, once)")
         app.sees("could not be downloaded")
         app.sees("It reads in the standard way until")

@@ -137,9 +137,9 @@ def test_a_clusters_options(app, sorted_study):
 def test_merging_into_what_another_tab_removed_gives_a_plain_message(app, second_tab, study):
     for tab in (app, second_tab):
         tab.open("seeds")
+    app.click("Options", app.card(DELIVERY))
     second_tab.click("Options", second_tab.card(LOGIN))
     second_tab.click("Remove", second_tab.popover)
-    app.click("Options", app.card(DELIVERY))
     app.choose("Merge into", "Login", app.popover)
     expect(app.main.get_by_text("has been removed or merged")).to_be_in_viewport()
     assert study.seeds.names == ["Billing", "Delivery"]

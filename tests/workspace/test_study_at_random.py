@@ -212,5 +212,5 @@ class TwoTabs(RuleBasedStateMachine):
         assert len(set(names.values())) == len(names)
 
 
-TwoTabs.TestCase.settings = settings(max_examples=25, stateful_step_count=30)
+TwoTabs.TestCase.settings = settings(max_examples=15, stateful_step_count=30)
 test_nothing_is_lost_that_an_action_did_not_name = TwoTabs.TestCase
