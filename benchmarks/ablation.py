@@ -79,6 +79,8 @@ OFF: dict[str, Any] = {
     "unseeded.rounds_after_drop": 1,
     "unseeded.little_left": 1,
     "unseeded.swollen": NEVER,
+    "unseeded.swollen_when_little_left": NEVER,
+    "unseeded.plainly_left_over": 1,
     "unseeded.tied": NEVER,
     "unseeded.likeness_weight": 0,
     "unseeded.likeness_cap": 1,

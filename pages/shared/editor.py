@@ -17,7 +17,7 @@ from sd2c_core.base.caching import key_of
 from sd2c_core.base.errors import only
 from sd2c_core.models.run import Inputs
 from sd2c_core.seeds.clusters import Cluster
-from sd2c_core.seeds.patterns import plain, refused_forms, with_refused
+from sd2c_core.seeds.patterns import refused_forms, with_refused
 from sd2c_core.workspace.shown import Shown
 from sd2c_core.workspace.study import Study
 
@@ -53,7 +53,7 @@ def cluster_editor(
 def problems_of(preview: Preview, cluster: Cluster, shown: Shown | None) -> list[str]:
     reports, at = preview.reports[cluster.name], list(preview.reports).index(cluster.name)
     return [
-        *(f"{seed.word}: in no document" for seed in reports if not seed.documents),
+        *(f"{seed.word}: in no document" for seed in reports if not (seed.documents or seed.flags)),
         *(f"{seed.word}: {flag}" for seed in reports for flag in seed.flags),
         *(preview.gathered[at].flags if preview.tally else []),
         *only(shown and shown.unrelated[at], NOTHING_IN_COMMON),
@@ -70,11 +70,9 @@ def _chip(seed: SeedReport) -> Html:
 
 
 def _forms(study: Study, cluster: Cluster, seed: SeedReport) -> Html:
-    """Plurals surprise nobody; a wildcard's matches and a stem's other relatives may."""
-    word, refused = plain(seed.word).lower(), refused_forms(seed.word)
-    expected = {word, f"{word}s", f"{word}es", word.removesuffix("s")}
+    refused = refused_forms(seed.word)
     forms = list(dict.fromkeys(form.lower() for form in seed.forms))
-    if not (refused or set(forms) - expected):
+    if not (refused or seed.has_other_forms):
         return Html()
 
     def tick(form: str) -> Html:

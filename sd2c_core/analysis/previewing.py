@@ -114,7 +114,7 @@ def _flags(
 ) -> list[str]:
     rivals = [a if b == count.position else b for a, b in close_pairs if count.position in (a, b)]
     return [
-        *only(not count.documents, "No documents yet. Add a word that the texts use."),
+        *only(not count.documents, "No documents yet. Add a word that only its texts use."),
         *only(
             count.mostly_inferred,
             "Mostly inferred. "

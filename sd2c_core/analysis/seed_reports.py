@@ -1,17 +1,20 @@
 """How each seed and cluster fares in a result, for the person who edits the seeds."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
 
 from sd2c_core.base.arrays import one_hot
-from sd2c_core.base.errors import counted, quoted
+from sd2c_core.base.errors import counted, only, quoted
+from sd2c_core.base.settings import TextSettings
 from sd2c_core.seeds.clusters import Seeds
-from sd2c_core.seeds.diagnosing import hidden_in_longer, near_words
-from sd2c_core.seeds.patterns import pattern_of
+from sd2c_core.seeds.diagnosing import ONLY_PUNCTUATION, hidden_in_longer, near_words
+from sd2c_core.seeds.patterns import pattern_of, plain
 from sd2c_core.seeds.searching import find, matched_forms
 from sd2c_core.sorting.labelling import NO_RUNNER_UP, Assignment, Labelling
 from sd2c_core.text.documents import Documents
+from sd2c_core.text.splitting import split_text, without_mark
 
 _TOO_COMMON = 0.25
 _TOO_COMMON_FOR_MENTIONS = 0.7
@@ -26,6 +29,7 @@ class SeedReport:
     documents: int
     """In rows, as every count that the user sees."""
     forms: list[str]
+    has_other_forms: bool
     near: list[str]
     """For a seed that does not occur: words of the collection that are spelled like it."""
     flags: list[str]
@@ -62,10 +66,21 @@ def seed_reports(
         ):
             flags.append(f'mostly found in "{seeds.names[top]}"')
         flags += filter(None, [hidden_in_longer(tokens, word)])
-        near = [] if rows else near_words(tokens, word)
+        flags += only(not pattern.parts, ONLY_PUNCTUATION)
+        near = [] if rows or not pattern.parts else near_words(tokens, word)
         forms = list(matched_forms(tokens, pattern, at))
-        reports[seeds.names[own]].append(SeedReport(word, rows, forms, near, flags))
+        has_others = _has_other_forms(word, forms, documents.settings)
+        reports[seeds.names[own]].append(SeedReport(word, rows, forms, has_others, near, flags))
     return reports
+
+
+def _has_other_forms(seed: str, forms: list[str], settings: TextSettings) -> bool:
+    """Plurals surprise nobody; a wildcard's matches and a stem's other relatives may."""
+    word, found = plain(seed).lower(), {form.lower() for form in forms}
+    as_read = "".join(without_mark(one)[1] for one in split_text(word, settings))
+    if [re.sub(r"[-'. ]", "", form) for form in found] == [as_read]:
+        return False
+    return bool(found - {word, f"{word}s", f"{word}es", word.removesuffix("s")})
 
 
 def _kin(seeds: Seeds, at: int) -> list[int]:

@@ -120,4 +120,4 @@ def warn_about(evidence: "Evidence") -> None:
     for column in evidence.columns:
         if column in evidence.usable_columns[0]:
             line = evidence.timeline(column)
-            warn(filter(None, [evidence.left_out_of(line), line.mix.warning if line.mix else ""]))
+            warn(evidence.remarks_on(line))

@@ -113,6 +113,9 @@ class Evidence:
         names = self.group_columns if asked is None else only(asked in self.table, asked)
         mixes = [line.mix_of(name, groups.segments(self.table[name])) for name in names]
         mixes = [mix for mix in mixes if asked or mix.shift]
+        if not asked and column != self.waves:
+            line = replace(line, apart=tuple(mix.column for mix in mixes if not mix.constant.any()))
+            mixes = [mix for mix in mixes if mix.column not in line.apart]
         return replace(line, mix=max(mixes, key=lambda mix: mix.shift, default=None))
 
     @cached_property
@@ -121,13 +124,15 @@ class Evidence:
         names = dict.fromkeys([*only(self.waves, self.waves), *dated])
         return [line for name in names if len((line := self.timeline(name)).steps) > 1]
 
-    def left_out_of(self, line: Timeline) -> str:
+    def remarks_on(self, line: Timeline) -> list[str]:
         rows = int((self.tally.counted_rows & (line.codes < 0)).sum())
         why = "missing or unreadable, or could be day-first or month-first"
         why = "missing" if line.column == self.waves else why
-        return (
-            f"Left out: {counted(rows, 'document')} whose {line.column} is {why}." if rows else ""
-        )
+        return [
+            *filter(None, [line.mix.warning if line.mix else ""]),
+            *(f"The periods share no {name}, which may explain a change." for name in line.apart),
+            *only(rows, f"Left out: {counted(rows, 'document')} whose {line.column} is {why}."),
+        ]
 
     @cached_property
     def drivers(self) -> Drivers | SD2CError | None:

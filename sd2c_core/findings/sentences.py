@@ -109,7 +109,7 @@ def _changes(evidence: Evidence) -> Iterator[Slide]:
     for line in evidence.timelines:
         real = np.flatnonzero(line.p_values < FALSE_ALARMS)
         seeming = np.setdiff1d(np.flatnonzero(line.raw_p < FALSE_ALARMS), real)
-        remarks = [line.mix.warning if line.mix else "", evidence.left_out_of(line)]
+        remarks = evidence.remarks_on(line)
         span = f"from {short(line.stretch(0))} to {short(line.stretch(1))}"
         if (line.side == 0).sum() > 1:
             span = f"between {line.stretch(0)} and {line.stretch(1)}".replace(" to ", "–")

@@ -73,6 +73,8 @@ class Timeline:
     side: Array
     """(steps,) 0 for the earlier stretch, 1 for the later, -1 for neither."""
     mix: Mix | None = None
+    apart: tuple[str, ...] = ()
+    """Columns that only follow the time, such as who was in office. None can be held constant."""
 
     @classmethod
     def of(cls, tally: Tally, column: str, of_row: pd.Series, are_waves: bool) -> "Timeline":

@@ -14,6 +14,7 @@ from sd2c_core.text.documents import Documents
 from sd2c_core.text.tokens import Tokens, tokenize
 
 _ATTACHING = regex.compile(r"[\p{Hangul}\p{Arabic}\p{Hebrew}]+")
+ONLY_PUNCTUATION = "only punctuation, which cannot be searched for"
 _BY_MEANING = " It is used by its meaning alone."
 _NOTHING_OCCURS = (
     "No seed word occurs in the collection. Check the text column, the language and the spelling."
@@ -63,7 +64,8 @@ def seed_notes(
             if not occurs[pattern]:
                 unknown.append(word)
                 hint = _BY_MEANING if by_meaning else _spelling_hint(documents.tokens, word)
-                notes.append(f'The seed "{word}" of "{cluster.name}" is in no document.{hint}')
+                fault = f"is in no document.{hint}" if pattern.parts else f"is {ONLY_PUNCTUATION}."
+                notes.append(f'The seed "{word}" of "{cluster.name}" {fault}')
             notes += only(hidden := hidden_in_longer(documents.tokens, word), f'"{word}" {hidden}.')
         if len(unknown) < len(cluster.wanted) or (by_meaning and (cluster.wanted or cluster.note)):
             alive = True

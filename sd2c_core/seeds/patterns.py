@@ -27,8 +27,8 @@ class Part(NamedTuple):
     text: str
     bare: str = ""
     """Without its accents, if it has any. A text with other accents is another word."""
-    mark: str | None = None
-    """The one that the word must have."""
+    mark: str = ""
+    """One that the word must have."""
 
 
 Step = tuple[int, int, Part]
@@ -100,7 +100,7 @@ def pattern_of(seed: str, settings: TextSettings) -> Pattern:
 
 def _part(marked: Word, is_exact: bool, heeds_capitals: bool, settings: TextSettings) -> Part:
     (mark, word), bare = marked, unaccented(marked[1]) if rules_of(settings).spelling else marked[1]
-    needed = mark if mark in (HANDLE, SYMBOL) or (mark and is_exact) else None
+    needed = mark if mark in (HANDLE, SYMBOL) or is_exact else ""
     if _STAR in word:
         text, other = (one.replace(_STAR, "*") for one in lowered([word, bare], settings))
         return Part("wildcard", text, other if other != text else "", needed)

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from sd2c_core.base.arrays import Array
 from sd2c_core.seeds.patterns import Part, Pattern
-from sd2c_core.text.rules import SEAM
+from sd2c_core.text.rules import HANDLE
 from sd2c_core.text.tokens import Lexicon, Tokens, ranges
 
 _SEARCHES_KEPT = 5000
@@ -58,10 +58,11 @@ def _written(tokens: Tokens, hits: Hits) -> pa.Array:
     lexicon, forms = tokens.lexicon, tokens.form[hits.tokens]
     kind, edges = lexicon.forms.type, np.r_[0, np.cumsum(hits.end - hits.first)]
     marks = lexicon.marks[forms]
-    marks[edges[:-1]] = ord(SEAM)
+    marks[edges[:-1]] *= marks[edges[:-1]] == ord(HANDLE)
     before = pa.array(_BEFORE_A_WORD, kind).take(marks)
     words = pc.binary_join_element_wise(before, lexicon.forms.take(forms), pa.scalar("", kind))
-    return pc.binary_join(pa.LargeListArray.from_arrays(edges, words), pa.scalar("", kind))
+    joined = pc.binary_join(pa.LargeListArray.from_arrays(edges, words), pa.scalar("", kind))
+    return pc.utf8_ltrim(joined, " ")
 
 
 def _search(tokens: Tokens, patterns: Sequence[Pattern]) -> list[Hits]:
@@ -130,6 +131,8 @@ def _accepted(lexicon: Lexicon, parts: list[Part]) -> dict[Part, Array]:
             direct[part] |= direct[part._replace(text=part.bare)]
         if part.mark:
             direct[part] &= lexicon.marks == ord(part.mark)
+        elif part.kind == "exact":
+            direct[part] &= lexicon.marks != ord(HANDLE)
     return {part: direct[part] for part in parts}
 
 

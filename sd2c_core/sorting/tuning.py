@@ -82,10 +82,13 @@ class UnseededTuning:
     """Below this share outside the seeded clusters, the seeds cover the collection."""
     vague: float = 0.25
     """Then an unseeded cluster with this many links to seeded ones, per inner link, is dropped."""
-    swollen: float = 2.2
+    swollen: float = 1.5
+    swollen_when_little_left: float = 2.2
     """Growth beyond the median cluster's that marks a seeded cluster as a bin."""
     binned: float = 0.2
     """A dropped cluster comes back if this share of it went to a bin."""
+    plainly_left_over: float = 0.15
+    """All come back if those hold this share of the collection."""
     claimed: float = 0.4
     """An inherited cluster is dissolved if new seeds occur in this share of it."""
 

@@ -64,9 +64,13 @@ def still_needed(before: Array, after: Array, seeded: int, tuning: UnseededTunin
     was, now = (one_hot(cluster, seeded).sum(axis=0) for cluster in (before, after))
     growth = (now + tuning.smallest) / (was + tuning.smallest)
     usual = np.median(growth) if seeded > 1 else 1
-    binned = np.isin(after, np.flatnonzero(growth > usual * tuning.swollen))
+    little_left = (before >= seeded).mean() < tuning.little_left
+    swollen = tuning.swollen_when_little_left if little_left else tuning.swollen
+    binned = np.isin(after, np.flatnonzero(growth > usual * swollen))
     sizes = np.maximum(np.bincount(before), 1)
-    return np.flatnonzero(np.bincount(before, binned) / sizes > tuning.binned)
+    needed = np.flatnonzero(np.bincount(before, binned) / sizes > tuning.binned)
+    left_over = np.isin(before, needed[needed >= seeded]).mean()
+    return np.unique(before) if left_over > tuning.plainly_left_over else needed
 
 
 def _split_off_other_themes(

@@ -47,7 +47,7 @@ def text_of_html(markup: str, settings: TextSettings) -> str:
 
 def markup_pattern(settings: TextSettings) -> str:
     rules = rules_of(settings)
-    return rf"(?i)</?(?:{rules.block_tags}|{rules.inline_tags})(?:\s[^<>]*)?/?>"
+    return rf"(?i)</?(?:{rules.block_tags}|{rules.inline_tags})(?:{rules.attributes})?/?>"
 
 
 def clean_lines(texts: pa.Array, settings: TextSettings) -> Lines:

@@ -13,7 +13,7 @@ from sd2c_core.base.arrays import Array
 from sd2c_core.base.settings import TextSettings
 from sd2c_core.text.cleaning import markup_pattern
 from sd2c_core.text.letters import Letters, with_headers_marked
-from sd2c_core.text.rules import rules_of
+from sd2c_core.text.rules import HANDLE, rules_of
 from sd2c_core.text.splitting import END_OF_RUN, PAUSE, is_spaceless, split_runs, without_mark
 from sd2c_core.text.tokens import Lexicon, Tokens
 
@@ -77,10 +77,11 @@ class Placed:
             if marked == END_OF_RUN:
                 number, at = number + 1, 0
                 continue
-            run, word = runs[number], without_mark(marked)[1]
+            run, (mark, word) = runs[number], without_mark(marked)
             start, end = _within(run[0], word, at)
             overlaps = settings.language != "zh" and is_spaceless(word, settings)
             at = start + 1 if overlaps else end
+            start -= mark == HANDLE and run[0][start - 1 : start] == "@"
             spans.append((run.start() + start, run.start() + end))
         coded = pa.array(
             [w for w in words if w != END_OF_RUN], pa.large_string()

@@ -86,6 +86,7 @@ class TextRules:
 
     doubts: Doubts | None = None
     spelling: Spelling | None = None
+    attributes: str = r"\s[^<>]*"
     has_short_stop_lists: bool = False
     joins_non_answers: bool = False
 
@@ -179,6 +180,7 @@ _FORMAT_2 = replace(
             "|(?:[하해했합한할되돼됐된였]|입니|이[에었라고]|예요).*"
         ),
     ),
+    attributes=r"\s[^<>=]*=[^<>]*|\s+",
     has_short_stop_lists=True,
     joins_non_answers=True,
 )

@@ -109,6 +109,14 @@ def test_a_shifted_mix_is_told_apart_from_a_change(evidence_for, later, verdict)
     assert len(seeming) == (later == 1)
 
 
+def test_a_column_that_only_follows_the_time_is_named_and_hides_no_trend(evidence_for):
+    year = np.repeat([2021, 2022, 2023, 2024], 200)
+    chair = np.where(year < 2023, "First", "Second")
+    evidence = evidence_for(themes(np.where(year < 2023, 0.1, 0.5)), year=year, chair=chair)
+    rise = next(one for one in Deck(evidence).findings if one.title.startswith("“Billing” rose"))
+    assert "The periods share no chair" in rise.detail
+
+
 def test_waves_that_asked_other_questions_are_not_compared(evidence_for):
     wave = np.repeat(["W1", "W2"], 300)
     evidence = evidence_for(

@@ -8,6 +8,7 @@ from sd2c_core import SD2C
 from sd2c_core.analysis.excerpts import seed_spans
 from sd2c_core.analysis.next_words import words_to_add
 from sd2c_core.analysis.reasons import reasons
+from sd2c_core.analysis.seed_reports import seed_reports
 from sd2c_core.analysis.variants import variants
 from sd2c_core.base.settings import TextSettings
 from sd2c_core.seeds.clusters import Cluster, Seeds
@@ -77,6 +78,9 @@ def holding(texts, seed, reading=ENGLISH):
         ("résumé", ["my resume"], ["rèsumè"]),
         ("=caring", ["Caring staff"], ["care", "cared"]),
         ("=wi-fi", ["Wi-Fi"], ["wifi", "wi fi"]),
+        ("=support", ["Support"], ["@support"]),
+        ("support [not @support]", ["supports"], ["hi @Support"]),
+        ("bold", ["<b and bold > plain"], ["<b class=bold>x"]),
         ("=IT", ["IT"], ["it"]),
         ("caring [not care] [not Cares]", ["caring", "cared"], ["Care", "cares"]),
         ("email [not e-mail]", ["emails"], ["E-mail"]),
@@ -112,6 +116,24 @@ def test_a_seed_matches_in_its_language(language, seed, found, not_found):
 def test_what_grammar_still_hides_gets_a_warning_that_says_what_to_type():
     run = fit(["배송비가 비싸요", "배송이 늦어요"], {"A": ["배송"]}, language="ko", steps=1)
     assert '"배송" does not match "배송비가". To match those too, type *배송*.' in run.notes
+
+
+def test_any_kinds_of_one_word_can_stand_together_and_each_lists_its_forms():
+    words = ["@desk", "=desk", "desk", "desk*", "=DESK", "can't", ":("]
+    seeds = Seeds.of({f"C{at}": [word] for at, word in enumerate(words)})
+    documents = prepared(["Hi @desk :(", "my desk", "I can’t"], language="en").documents
+    assert list(match_seeds(documents.tokens, seeds).per_cluster.sum(axis=0)) == [
+        1,
+        1,
+        2,
+        2,
+        1,
+        1,
+        0,
+    ]
+    reports = [own[0] for own in seed_reports(documents, seeds, None).values()]
+    assert [one.word for one in reports if one.has_other_forms] == ["desk", "desk*"]
+    assert "only punctuation" in reports[-1].flags[0]
 
 
 def test_one_occurrence_counts_once():
@@ -151,6 +173,7 @@ def test_a_seed_copied_from_a_text_matches_it_and_is_marked_there(words, first, 
         ("bill", "bill www.a.example/bill <i class='bill'>x</i>\n> bill\nRegards,\nBill", ["bill"]),
         ("US", "us or US or U.S.?", ["US", "U.S"]),
         ("helpful [not help]", "Help! Helpful.", ["Helpful"]),
+        ("@desk", "Hi @desk, my desk", ["@desk"]),
         ("👍", "ok👍🏽!", ["👍🏽"]),
         ("change", "#ClimateChange exchange", ["Change"]),
         ("cafe", "a caf&eacute;, a café", ["caf&eacute;", "café"]),

@@ -1,12 +1,16 @@
 import random
 
 import numpy as np
+import pytest
 from tickets import SEEDS, prepared, tickets
 
 from sd2c_core import pipeline
 from sd2c_core.analysis.previewing import make_preview
 from sd2c_core.base.settings import Settings
+from sd2c_core.reading.corpus import Corpus
+from sd2c_core.reading.demo import DEMO_SEEDS, demo_table
 from sd2c_core.seeds.clusters import Seeds
+from sd2c_core.seeds.syntax import parse_seeds
 from sd2c_core.sorting.constraints import Constraints
 from sd2c_core.sorting.grounding import ground
 from sd2c_core.sorting.spreading import spread
@@ -14,20 +18,24 @@ from sd2c_core.sorting.tuning import TUNING
 from sd2c_core.sorting.unseeded import still_needed
 
 
-def test_a_cluster_that_would_become_a_bin_keeps_its_leftovers_apart():
-    before = np.repeat([0, 1, 2, 3, 4], [100, 100, 100, 300, 30])
-    assert list(
-        still_needed(
-            before, np.repeat([0, 1, 2, 0, 1], [100, 100, 100, 300, 30]), 3, TUNING.unseeded
-        )
-    ) == [
-        0,
-        3,
-    ]
-    assert (
-        list(still_needed(before, np.r_[before[:300], np.arange(330) % 3], 3, TUNING.unseeded))
-        == []
-    )
+@pytest.fixture(scope="module")
+def demo():
+    return pipeline.prepare(Corpus.of(demo_table()), Settings().text)
+
+
+@pytest.mark.parametrize(
+    ("left", "after", "needed"),
+    [
+        ([60, 5], [160, 105, 100], []),
+        ([300, 30], [210, 210, 210], []),
+        ([110, 5], [210, 105, 100], [0, 1, 2, 3, 4]),
+        ([300, 30], [400, 130, 100], [0, 1, 2, 3, 4]),
+    ],
+)
+def test_a_cluster_that_would_become_a_bin_keeps_its_leftovers_apart(left, after, needed):
+    before = np.repeat(range(5), [100, 100, 100, *left])
+    after = np.r_[before[:300], np.repeat(range(3), np.array(after) - 100)]
+    assert list(still_needed(before, after, 3, TUNING.unseeded)) == needed
 
 
 def test_a_lone_cluster_never_becomes_the_bin():
@@ -104,3 +112,11 @@ def test_the_preview_goes_on_when_no_seed_occurs(features):
     preview = make_preview(features, Seeds.of({"Billing": ["refnud"]}), Settings())
     assert "No seed word occurs" in preview.problem
     assert preview.reports["Billing"][0].near == ["refund"]
+
+
+@pytest.mark.parametrize("encoder", ["words", "lsa"])
+def test_no_cluster_of_the_demo_becomes_a_bin(demo, encoder):
+    seeds = parse_seeds(DEMO_SEEDS)
+    found = pipeline.sort(demo, seeds, Settings(encoder=encoder)).assignment
+    for at, name in enumerate(seeds.names):
+        assert found.has_seed[found.cluster == at, at].mean() > 0.3, name

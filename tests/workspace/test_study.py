@@ -203,7 +203,7 @@ def test_the_order_of_day_and_month_is_said_for_one_column_of_one_collection(tmp
     ours, theirs = (Result.of(one, trained(one).id).evidence for one in (british, american))
     assert set(ours.periods("date").starts.dt.month) == {2}
     assert ours.periods("sent").starts.isna().all() and theirs.periods("date").starts.isna().all()
-    assert "Left out: 240 documents" in theirs.left_out_of(theirs.timeline("date"))
+    assert "Left out: 240 documents" in theirs.remarks_on(theirs.timeline("date"))[-1]
 
 
 def test_the_apps_model_reads_the_columns_that_it_was_trained_on(study, sd2c, table, tmp_path):

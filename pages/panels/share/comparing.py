@@ -64,7 +64,7 @@ def what_is_changing(place: Place, deck: Deck) -> None:
                 "This collection has no dates. Under **Waves**, add a later file, or name a column."
             )
         return
-    warnings(filter(None, [evidence.left_out_of(line), line.mix.warning if line.mix else ""]))
+    warnings(evidence.remarks_on(line))
     if len(line.steps) < 2:
         st.info("There is only one period, so there is nothing to compare.")
         return
