@@ -29,6 +29,7 @@ from sd2c_core.reporting.colours import INK, ROLES, colours_of, heat_colour
 from sd2c_core.reporting.exports import file_content
 
 _WIDTH, _HEIGHT, _MARGIN = 13.333, 7.5, 0.6
+_NAMES, _FOR_A_WRAPPED_HEADER = 4.4, 0.8
 _QUIET = "#616E7C"
 _TITLE_ONLY = 5
 _BETWEEN_LINES = 12
@@ -181,9 +182,10 @@ def _style_bars(series: Any, colours: list[str], texts: list[str], is_stacked: b
 
 def _table(page: Any, grid: Grid, top: float, height: float) -> None:
     rows, columns = len(grid.rows) + 1, len(grid.header)
-    table = page.shapes.add_table(rows, columns, *_area(top, min(height, 0.42 * rows) - 0.3)).table
+    height = min(height - _FOR_A_WRAPPED_HEADER, 0.4 * rows)
+    table = page.shapes.add_table(rows, columns, *_area(top, height)).table
     for at, column in enumerate(table.columns):
-        column.width = Inches((_WIDTH - 2 * _MARGIN - 3.7) / (columns - 1) if at else 3.7)
+        column.width = Inches((_WIDTH - 2 * _MARGIN - _NAMES) / (columns - 1) if at else _NAMES)
     for down, row in enumerate([None, *grid.rows]):
         for across in range(columns):
             cell, own = table.cell(down, across), row[across] if row else None
@@ -192,7 +194,9 @@ def _table(page: Any, grid: Grid, top: float, height: float) -> None:
                 "#8A949E" if own and own.is_grey else INK,
                 PP_ALIGN.RIGHT if across else PP_ALIGN.LEFT,
             )
-            _write(cell.text_frame, [(text, 12, ink)], not own or own.is_marked, align=align)
+            said = [(text, 12 if own else 11, ink)]
+            _write(cell.text_frame, said, not own or own.is_marked, align=align)
+            cell.margin_left = 0 if across else cell.margin_left
             _paint(cell, heat_colour(own.heat) if own else "#F3F5F8")
             cell.vertical_anchor = MSO_ANCHOR.MIDDLE
 
