@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from sd2c_core.network.live_units import through_live_units
 from sd2c_core.network.problem import CODE_SIZE, Problem
 
 
@@ -25,6 +26,11 @@ class Autoencoder(nn.Module):
         self.scales = problem.scales
         self.mixed_precision = False
 
+    @property
+    def skips_work(self) -> bool:
+        """That takes shapes which change, and so pays only for wide float32 layers on a CPU."""
+        return len(self.encoder) > 2 and self.centres.is_cpu and not self.mixed_precision
+
     def mean_of_words(self, words: Tensor, weights: Tensor) -> Tensor:
         assert self.words is not None
         summed = functional.embedding_bag(words, self.words, per_sample_weights=weights, mode="sum")
@@ -37,6 +43,8 @@ class Autoencoder(nn.Module):
         return self._through(self.decoder, codes)
 
     def _through(self, layers: nn.ModuleList, values: Tensor) -> Tensor:
+        if self.skips_work:
+            return through_live_units(list(layers), values)
         first, *inner = layers
         values = first(values)
         # The layers at the code stay in float32: there the seed terms, weighted 1e-5, are added

@@ -1,6 +1,6 @@
 """The one training loop. Within an epoch nothing leaves the device."""
 
-from functools import partial
+from functools import cached_property, partial
 
 import torch
 from torch import Tensor
@@ -35,6 +35,9 @@ class Loop:
         self._replays: dict[Phase, Replay] = {}
 
     def codes(self, rows: Tensor, word_dropout: float = 0.0) -> Tensor:
+        if self.network.skips_work and self.dense is not None and self.bag_words is None:
+            distinct, place = self._first_copy[rows].unique(return_inverse=True)
+            return self.network.encode(self.dense[distinct]).index_select(0, place)
         parts = []
         if self.bag_words is not None and self.bag_weights is not None:
             weights = self.bag_weights[rows]
@@ -106,6 +109,14 @@ class Loop:
 
     def state(self) -> list[Tensor]:
         return [*self.network.parameters(), *self.optimizer.state(), *self.word_optimizer.state()]
+
+    @cached_property
+    def _first_copy(self) -> Tensor:
+        """Of each input. Documents that hold the same seeds have the same hard mask."""
+        assert self.problem.dense is not None
+        first: dict[bytes, int] = {}
+        rows = enumerate(self.problem.dense)
+        return torch.tensor([first.setdefault(row.tobytes(), at) for at, row in rows])
 
     def _step(self, phase: Phase, pace: float, batch: Tensor, masks: Tensor) -> dict[str, Tensor]:
         terms = self.terms(phase, batch, masks)

@@ -106,6 +106,26 @@ def test_held_centres_stay_while_the_encoder_learns(held):
     assert not torch.equal(loop.network.encoder[0].weight, weights)
 
 
+@pytest.mark.parametrize("dead", [0, 9, 16])
+def test_skipping_dead_units_and_repeated_rows_changes_no_loss_or_gradient(monkeypatch, dead):
+    def after_a_pass():
+        given = problem()
+        given.dense[33:37] = given.dense[32]
+        loop = loop_on(given=given)
+        for layer in (loop.network.encoder[0], loop.network.decoder[1]):
+            layer.bias.data[:dead] = -1e3
+        for layer in (loop.network.encoder[-1], loop.network.decoder[-1]):
+            layer.bias.data += 0.1
+        found = terms(loop)
+        sum(found.values()).backward()
+        return loop.network.skips_work, (found, [one.grad for one in loop.network.parameters()])
+
+    skipped, found = after_a_pass()
+    monkeypatch.setattr(Autoencoder, "skips_work", False)
+    assert skipped
+    torch.testing.assert_close(found, after_a_pass()[1], rtol=1e-3, atol=1e-5)
+
+
 def test_our_adam_equals_torchs():
     ours, theirs = (torch.nn.Parameter(torch.arange(4.0)) for _ in range(2))
     our_adam, their_adam = Adam([ours]), torch.optim.Adam([theirs], lr=0.1)
