@@ -1,5 +1,6 @@
 """From rows of cells to a table."""
 
+import re
 from collections.abc import Iterable
 from itertools import chain, islice
 from typing import Any
@@ -10,6 +11,8 @@ from sd2c_core.base.errors import SD2CError, counted, only, quoted
 from sd2c_core.reading import limits
 from sd2c_core.reading.choices import ALIASES
 from sd2c_core.reading.headers import HEAD_ROWS, Row, find_header, is_blank, unique_names
+
+_FOOTER = re.compile(r"(?i)(?:grand |sub)?totals?:?|sum|`{3,}")
 
 
 class Grid:
@@ -87,4 +90,15 @@ class Grid:
             if unnamed and table[n].map(is_blank).all()
         ]
         blank = only(self.blank_rows, f"Passed over {counted(self.blank_rows, 'blank row')}.")
-        return table.drop(columns=unused), self.notes + blank
+        return table.drop(columns=unused), self.notes + blank + _about_a_footer(table)
+
+
+def _about_a_footer(table: pd.DataFrame) -> list[str]:
+    """It could be somebody's answer, so it stays."""
+    cells = (str(cell).strip() for cell in table.tail(1).to_numpy().flat if not is_blank(cell))
+    first = next(cells, "")
+    return only(
+        _FOOTER.fullmatch(first),
+        f'The last row starts with "{first}", and was read like the others. If it only closes the '
+        "table, delete it.",
+    )

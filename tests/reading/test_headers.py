@@ -90,3 +90,12 @@ def test_a_longer_reply_is_not_taken_for_the_review():
 def test_a_close_guess_of_the_text_column_is_said():
     table = read([["Liked", "Disliked"], *([text, text] for text in SAID)], "f.csv").table
     assert 'close guess: it could be "Disliked"' in Corpus.of(table).notes[0]
+
+
+@either_kind
+@pytest.mark.parametrize("footer", ["Total", "GRAND TOTAL:", "```"])
+def test_a_row_that_may_only_close_the_table_is_kept_and_named(name, footer):
+    found = read([HEADER, *BODY, [footer, "", "", 36]], name)
+    assert len(found.table) == len(BODY) + 1
+    assert [note for note in found.notes if f'last row starts with "{footer}"' in note]
+    assert not [note for note in read([HEADER, *BODY], name).notes if "last row" in note]
