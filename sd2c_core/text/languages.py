@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from importlib import metadata
 from threading import Lock
 from typing import Any
@@ -63,11 +63,17 @@ def second_language(texts: Sequence[str], first: str) -> tuple[str, float] | Non
     """One that a sizeable share of the texts is clearly in, with that share."""
     found: Counter[str] = Counter()
     for text in texts:
-        scores = dict(language_identifier().rank(text[:400]))
+        scores = _scores_of(text[:400])
         best = max(LANGUAGES, key=lambda code: scores.get(code, -float("inf")))
         found[best] += scores[best] - scores.get(first, scores[best]) > _LEAD_IN_ONE_TEXT
     sizeable = ((code, n / len(texts)) for code, n in found.most_common(1) if n >= 3)
     return next((one for one in sizeable if one[1] >= _SIZEABLE), None)
+
+
+@lru_cache(512)
+def _scores_of(text: str) -> dict[str, float]:
+    """One sample serves first to detect the language, and then to warn of a second."""
+    return dict(language_identifier().rank(text))
 
 
 def stemmer_version() -> str:

@@ -115,8 +115,9 @@ class Letters:
 
     def _so_far(self, marks: Array) -> Array:
         """How many marked lines each line's text has had, that line included."""
-        running = np.r_[0, np.cumsum(marks)]
-        return running[1:] - running[self.starts[:-1]][self.document]
+        running = np.r_[np.int32(0), np.cumsum(marks, dtype=np.int32)]
+        return running[1:] - running[self.starts[:-1]].repeat(np.diff(self.starts))
 
     def _in_all(self, marks: Array) -> Array:
-        return np.bincount(self.document, marks)[self.document]
+        sizes = np.diff(self.starts)
+        return np.bincount(self.document[marks], minlength=len(sizes)).repeat(sizes)

@@ -1,5 +1,7 @@
 """Answers that say nothing, such as "n/a"."""
 
+import re
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -20,7 +22,8 @@ def is_non_answer(texts: pa.Array, settings: TextSettings) -> Array:
     found = _is_listed(texts, settings)
     if not rules_of(settings).joins_non_answers:
         return found
-    joined = pc.indices_nonzero(pc.match_substring(texts, BETWEEN_COLUMNS)).to_numpy().astype(int)
+    is_joined = pc.match_substring_regex(texts, re.escape(BETWEEN_COLUMNS))
+    joined = pc.indices_nonzero(is_joined).to_numpy().astype(int)
     answers = pc.split_pattern(texts.take(joined), BETWEEN_COLUMNS)
     each, text = answers.flatten(), pc.list_parent_indices(answers).to_numpy()
     is_listed = _is_listed(each, settings)

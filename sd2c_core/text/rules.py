@@ -43,6 +43,8 @@ class Spelling:
     """Dropped, though they are symbols."""
     marks: tuple[tuple[str, str], ...]
     """Each pattern with its replacement."""
+    needs_marks: str
+    """Of the runs that need no other care, only those that match this can get a mark."""
     contractions: str
     beginnings: str
     endings: str
@@ -139,7 +141,7 @@ _FORMAT_2 = replace(
         "sent from my .{1,30}",
         r"sent from my .{0,20}(?:phone|ipad|android|galaxy|samsung|blackberry|device).{0,12}",
     ),
-    needs_care=_FORMAT_1.needs_care + r"|[`$+@]|\w[-_*]|#\w|[A-Za-z]\.[A-Za-z]{1,2}\b",
+    needs_care=_FORMAT_1.needs_care + "|`",
     invisible="[\u00ad\u200b\u200e\u200f\u2060\ufeff\ufe0e\ufe0f\U0001f3fb-\U0001f3ff]",
     code_suffix=r"(?:\+\+|(?<=\b[CFJcfj])\#)?(?<![0-9]\+)",
     negations=_FORMAT_1.negations + " keiner keinem keines niemals niets nessun nenhum ningún yok",
@@ -173,6 +175,7 @@ _FORMAT_2 = replace(
             (rf"\+(?<={_LETTER}.)(?!{_LETTER}|\+)", rf"{SYMBOL}+"),
             (rf"[-*](?<=\b\p{{Lu}}.)(?!{_LETTER}|[-*])", rf"{SYMBOL}\g<0>"),
         ),
+        needs_marks=r"[$+@]|\w[-_*]|#\w|[A-Za-z]\.[A-Za-z]{1,2}\b",
         contractions="ll d re ve m",
         beginnings="[وف]?(?:[بك]?ال|لل|[بل])|و|ו?(?:כש|ש)?[בלמכ]?ה?",
         endings=(

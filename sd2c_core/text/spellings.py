@@ -3,17 +3,19 @@
 import re
 import unicodedata
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import regex
 
+from sd2c_core.base.arrays import Array
 from sd2c_core.base.settings import TextSettings
 from sd2c_core.text.rules import Spelling, rules_of
 
-_MAY_HAVE_OTHERS = r"[^ -~]|^(?:\d+[A-Za-z]+\d*|[A-Za-z]+\d+[A-Za-z]*)$"
+_WITH_A_NUMBER = r"^(?:\d+[A-Za-z]+\d*|[A-Za-z]+\d+[A-Za-z]*)$"
+_ORDINAL = r"(?i)^\d+(?:st|nd|rd|th)$"
 _LONGEST = 40
 _SHORTEST_ROOT = 3
-_ORDINAL = re.compile(r"(?i)\d+(?:st|nd|rd|th)")
 # In other scripts, and on the Russian й, a mark makes another letter.
 _ACCENT = regex.compile(r"(?<=[\p{Latin}\p{Greek}\p{Arabic}\p{Hebrew}еЕ])\p{Mn}+")
 _STROKES = str.maketrans(
@@ -26,24 +28,32 @@ def unaccented(word: str) -> str:
     return unicodedata.normalize("NFC", bare).translate(_STROKES)
 
 
-def other_spellings(forms: pa.Array, settings: TextSettings) -> tuple[list[int], list[str]]:
+def other_spellings(forms: pa.Array, settings: TextSettings) -> tuple[Array, pa.Array]:
     """Each with the place of its form."""
     if (spelling := rules_of(settings).spelling) is None:
-        return [], []
-    some = pc.indices_nonzero(pc.match_substring_regex(forms, _MAY_HAVE_OTHERS))
+        return np.zeros(0, int), forms[:0]
+    is_short = pc.utf8_length(forms).to_numpy() <= _LONGEST
+
+    def matching(pattern: str) -> Array:
+        return pc.match_substring_regex(forms, pattern).to_numpy(zero_copy_only=False) & is_short
+
+    # Codes can be most of a lexicon, so Arrow parts them.
+    codes = np.flatnonzero(matching(_WITH_A_NUMBER) & ~matching(_ORDINAL))
+    spaced = pc.replace_substring_regex(forms.take(codes), r"\d+", r" \0 ")
+    pieces = pc.split_pattern(pc.ascii_trim_whitespace(spaced), " ")
+    some = np.flatnonzero(matching("[^ -~]"))
     found = [
         (at, other)
-        for at, form in zip(some.to_pylist(), forms.take(some).to_pylist(), strict=True)
-        if len(form) <= _LONGEST
+        for at, form in zip(some, forms.take(some).to_pylist(), strict=True)
         for other in _others(form, spelling, settings.language) - {form}
     ]
-    return [at for at, _ in found], [other for _, other in found]
+    places = np.r_[codes[pieces.value_parent_indices()], np.array([at for at, _ in found], int)]
+    others = pa.array([other for _, other in found], forms.type)
+    return places, pa.concat_arrays([pieces.flatten(), others])
 
 
 def _others(form: str, spelling: Spelling, language: str) -> set[str]:
-    pieces = [] if _ORDINAL.fullmatch(form) else re.findall(r"\d+|\D+", form)
-    if form.isascii():
-        return set(pieces)
+    pieces = [] if re.match(_ORDINAL, form) else re.findall(r"\d+|\D+", form)
     bare = unaccented(form.replace("I", "i") if language == "tr" else form)
     cuts = range(1, len(bare))
     return {

@@ -5,8 +5,12 @@ import unicodedata
 from functools import cache
 from typing import Any
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 import regex
 
+from sd2c_core.base.arrays import Array
 from sd2c_core.base.settings import TextSettings
 from sd2c_core.text.rules import MARKS, SEAM, SYMBOL, Spelling, TextRules, rules_of
 
@@ -22,15 +26,22 @@ def is_spaceless(word: str, settings: TextSettings) -> bool:
     return not word.isascii() and bool(_spaceless(rules_of(settings).spaceless_scripts).match(word))
 
 
-def split_plain_runs(runs: list[str], settings: TextSettings) -> list[str]:
-    """Each run's words and pauses, followed by END_OF_RUN. One long string is far the fastest."""
+def split_by_need(runs: pa.Array, settings: TextSettings) -> tuple[list[str], Array]:
+    """As `split_runs`, but sooner and in another order; with each run's place in that order."""
     rules = rules_of(settings)
-    text = _with_pauses(END_OF_RUN.join([*runs, ""]), rules)
-    return re.findall(_token("[A-Za-z0-9]+", rules), text)
+
+    def matching(pattern: str) -> Array:
+        return pc.match_substring_regex(runs, pattern).to_numpy(zero_copy_only=False)
+
+    marked = matching(rules.spelling.needs_marks) if rules.spelling else False
+    need = np.where(matching(rules.needs_care), 2, marked)
+    plain, with_marks, others = (runs.filter(need == level).to_pylist() for level in range(3))
+    words = _split_ascii(plain, rules, None) + _split_ascii(with_marks, rules, rules.spelling)
+    return words + split_runs(others, settings), np.argsort(np.argsort(need, kind="stable"))
 
 
 def split_runs(runs: list[str], settings: TextSettings) -> list[str]:
-    """The same for any text."""
+    """Each run's words and pauses, followed by END_OF_RUN. One long string is far the fastest."""
     rules = rules_of(settings)
     text = END_OF_RUN.join([*runs, ""]).replace("™", " ")
     if spelling := rules.spelling:
@@ -58,6 +69,13 @@ def split_text(text: str, settings: TextSettings) -> list[str]:
 def without_mark(word: str) -> tuple[str, str]:
     """The mark, or blank, and the word itself."""
     return (word[0], word[1:]) if word[0] in MARKS else ("", word)
+
+
+def _split_ascii(runs: list[str], rules: TextRules, spelling: Spelling | None) -> list[str]:
+    text, word = _with_pauses(END_OF_RUN.join([*runs, ""]), rules), "[A-Za-z0-9]+"
+    if spelling:
+        text, word = _marked(text, spelling), f"{SYMBOL}.|[{''.join(MARKS)}]?{word}"
+    return re.findall(_token(word, rules), text)
 
 
 def _marked(text: str, spelling: Spelling) -> str:

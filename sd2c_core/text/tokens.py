@@ -12,14 +12,9 @@ from sd2c_core.base.arrays import Array, Sparse, cores, count_pairs, threads
 from sd2c_core.base.settings import TextSettings
 from sd2c_core.text.cleaning import Lines, clean_lines
 from sd2c_core.text.languages import terms_of
-from sd2c_core.text.rules import DOT, HANDLE, MARKS, SYMBOL, rules_of
+from sd2c_core.text.rules import DOT, HANDLE, MARKS, SYMBOL
 from sd2c_core.text.spellings import other_spellings
-from sd2c_core.text.splitting import (
-    END_OF_RUN,
-    PAUSE,
-    split_plain_runs,
-    split_runs,
-)
+from sd2c_core.text.splitting import END_OF_RUN, PAUSE, split_by_need
 
 MOST_JOINED = 6
 _SMALLEST_BLOCK = 2000
@@ -74,7 +69,7 @@ class Lexicon:
     def respelled(self) -> tuple[Array, "Lexicon"]:
         """The other spellings that seeds match, each with its form here."""
         forms, words = other_spellings(self.forms, self.settings)
-        return np.array(forms, int), Lexicon.of(pa.array(words, self.forms.type), self.settings)
+        return forms, Lexicon.of(words, self.settings)
 
 
 @dataclass(frozen=True)
@@ -172,19 +167,12 @@ def tokenize(texts: pa.Array, settings: TextSettings, clean: bool = True) -> Tok
         threads().map(lambda first: _split(texts[first : first + size], cleaning), firsts)
     )
     line_document = np.concatenate(
-        [lines.document + at for (lines, _), at in zip(blocks, firsts, strict=True)]
+        [lines.document + at for (lines, _, _), at in zip(blocks, firsts, strict=True)]
     )
-    line_quoted = np.concatenate([lines.quoted for lines, _ in blocks])
-    line_runs = np.concatenate([[0], *(np.diff(split.offsets.to_numpy()) for _, split in blocks)])
-    runs = (
-        pa.chunked_array([split.flatten() for _, split in blocks])
-        .dictionary_encode()
-        .combine_chunks()
-    )
-    careful = pc.match_substring_regex(runs.dictionary, rules_of(settings).needs_care)
-    words = split_plain_runs(runs.dictionary.filter(pc.invert(careful)).to_pylist(), settings)
-    words += split_runs(runs.dictionary.filter(careful).to_pylist(), settings)
-    place = np.argsort(np.argsort(careful.to_numpy(zero_copy_only=False), kind="stable"))
+    line_quoted = np.concatenate([lines.quoted for lines, _, _ in blocks])
+    line_runs = np.concatenate([[0], *(sizes for _, sizes, _ in blocks)])
+    runs = pa.chunked_array([own for _, _, own in blocks]).unify_dictionaries().combine_chunks()
+    words, place = split_by_need(runs.dictionary, settings)
     coded = pa.array([END_OF_RUN, *words], pa.large_string()).dictionary_encode()
     codes = coded.indices.to_numpy()[1:]
     run_ends = np.flatnonzero(codes == 0).astype(np.int32)
@@ -200,9 +188,11 @@ def tokenize(texts: pa.Array, settings: TextSettings, clean: bool = True) -> Tok
     return Tokens(Lexicon.of(coded.dictionary[1:], settings), form, quoted, starts)
 
 
-def _split(texts: pa.Array, settings: TextSettings) -> tuple[Lines, pa.ListArray]:
+def _split(texts: pa.Array, settings: TextSettings) -> tuple[Lines, Array, pa.DictionaryArray]:
+    """The lines, how many runs each has, and those runs."""
     lines = clean_lines(texts, settings)
-    return lines, pc.utf8_split_whitespace(lines.text)
+    split = pc.utf8_split_whitespace(lines.text)
+    return lines, np.diff(split.offsets.to_numpy()), split.flatten().dictionary_encode()
 
 
 def ranges(firsts: Array, sizes: Array) -> Array:

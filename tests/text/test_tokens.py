@@ -36,7 +36,7 @@ PIECES = [
     ".",
     " ",
     "\n",
-    *"#-+$@A*_",
+    *"#-+$@A*_`",
     "'",
     "😀",
     "\0",
@@ -47,8 +47,10 @@ PIECES = [
 def test_the_fast_path_equals_splitting_each_text_alone(texts):
     tokens = tokenize(pa.array(texts, pa.large_string()), RAW)
     for at, text in enumerate(texts):
-        alone = [without_mark(word)[1] for word in split_text(text, TextSettings(language="en"))]
-        assert tokens.lexicon.forms.take(tokens.between(at, at + 1).form).to_pylist() == alone
+        alone = [without_mark(word) for word in split_text(text, TextSettings(language="en"))]
+        own = tokens.between(at, at + 1).form
+        assert tokens.lexicon.forms.take(own).to_pylist() == [word for _, word in alone]
+        assert list(tokens.lexicon.marks[own]) == [ord(mark or "\0") for mark, _ in alone]
 
 
 def test_negations_and_everyday_nouns_are_learned_from():
