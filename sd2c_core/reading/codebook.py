@@ -26,6 +26,7 @@ _NAME_HEADERS = [
 """Where a file has several, the first of these holds the names."""
 _SEED_HEADER = r"(?:seeds?|(?:seed |key ?)?words?|terms?)(?: ?\d+)?$"
 _PARENT_HEADERS = {"parent", *(f"parent {header}" for header in _NAME_HEADERS)}
+_CODE_FENCE = re.compile(r"`{3,}\w*")
 _NOTE_HEADERS = {"note", "notes", "description", "definition", "meaning"}
 
 
@@ -44,6 +45,7 @@ def seeds_in(content: bytes, file_name: str) -> Seeds:
     grid = [
         ["" if is_blank(cell) else _typed(cell) for cell in row]
         for row in read_grid(content, file_name, "Codebook")
+        if not (row and _CODE_FENCE.fullmatch(str(row[0]).strip()))
     ]
     grid = [row for row in grid[header_row(grid) :] if any(row)] if any(map(any, grid)) else []
     if not grid:

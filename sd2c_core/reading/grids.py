@@ -10,7 +10,14 @@ import pandas as pd
 from sd2c_core.base.errors import SD2CError, counted, only, quoted
 from sd2c_core.reading import limits
 from sd2c_core.reading.choices import ALIASES
-from sd2c_core.reading.headers import HEAD_ROWS, Row, find_header, is_blank, unique_names
+from sd2c_core.reading.headers import (
+    HEAD_ROWS,
+    Row,
+    find_header,
+    is_blank,
+    may_be_more_header,
+    unique_names,
+)
 
 _FOOTER = re.compile(r"(?i)(?:grand |sub)?totals?:?|sum|`{3,}")
 
@@ -90,14 +97,18 @@ class Grid:
             if unnamed and table[n].map(is_blank).all()
         ]
         blank = only(self.blank_rows, f"Passed over {counted(self.blank_rows, 'blank row')}.")
-        return table.drop(columns=unused), self.notes + blank + _about_a_footer(table)
+        return table.drop(columns=unused), self.notes + blank + _about_the_ends(table)
 
 
-def _about_a_footer(table: pd.DataFrame) -> list[str]:
-    """It could be somebody's answer, so it stays."""
+def _about_the_ends(table: pd.DataFrame) -> list[str]:
+    """Either row could be somebody's answer, so it stays."""
     cells = (str(cell).strip() for cell in table.tail(1).to_numpy().flat if not is_blank(cell))
     first = next(cells, "")
     return only(
+        may_be_more_header(table.head(HEAD_ROWS).to_numpy().tolist()),
+        "The first row has no numbers where the next ones have, and was read like the others. If "
+        "it belongs to the header, as units do, delete it.",
+    ) + only(
         _FOOTER.fullmatch(first),
         f'The last row starts with "{first}", and was read like the others. If it only closes the '
         "table, delete it.",

@@ -76,6 +76,17 @@ def header_row(head: Sequence[Row]) -> int:
     return written[0]
 
 
+def may_be_more_header(rows: Sequence[Row]) -> bool:
+    """Whether the first row has words or signs, such as units, over every column of numbers."""
+    columns = zip(*map(_texts, rows), strict=True)
+    tops = [
+        top
+        for top, *below in columns
+        if any(below) and all(map(_NUMBER_OR_DATE.fullmatch, filter(None, below)))
+    ]
+    return any(tops) and not any(map(_NUMBER_OR_DATE.fullmatch, tops))
+
+
 def unique_names(headers: Sequence[Any]) -> list[str]:
     names: dict[str, None] = {}
     times: Counter[str] = Counter()

@@ -81,7 +81,9 @@ def test_an_edit_beside_the_map_recolours_it_and_says_what_moved(app, sorted_stu
 def test_a_selection_combines_with_a_search_on_both_maps_and_each_clears(app, sorted_study, table):
     app.open("explore")
     app.map_names()
+    expect(app.main.get_by_text("Black ones")).to_have_count(0)
     app.lasso("Other")
+    app.sees("Black ones are in none of your clusters")
     said = app.main.get_by_text(re.compile(r"\d+ documents? (selected|found)"))
     selected = int(said.inner_text().split()[0])
     app.type("Search", "pizza")

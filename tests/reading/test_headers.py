@@ -99,3 +99,12 @@ def test_a_row_that_may_only_close_the_table_is_kept_and_named(name, footer):
     assert len(found.table) == len(BODY) + 1
     assert [note for note in found.notes if f'last row starts with "{footer}"' in note]
     assert not [note for note in read([HEADER, *BODY], name).notes if "last row" in note]
+
+
+@either_kind
+def test_a_row_of_units_is_kept_and_named(name):
+    found = read([HEADER, ["-", "", "", "(1 to 5)"], *BODY], name)
+    assert len(found.table) == len(BODY) + 1
+    assert [note for note in found.notes if "as units do" in note]
+    for first in ([0, SAID[0], "North", "n/a"], ["", SAID[0], "North", ""]):
+        assert read([HEADER, first, *BODY], name).notes == []

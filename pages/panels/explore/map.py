@@ -63,6 +63,9 @@ def map_panel(focus: Focus) -> None:
     caption = [
         f"A dot is a document{', in the colour of its main cluster' if has_colours else ''}."
     ]
+    in_no_cluster = shown.labelling.assignment.cluster >= len(shown.labelling.seeds)
+    is_inked = has_colours and not focus.lit.all() and in_no_cluster[focus.lit].any()
+    caption += only(is_inked, "Black ones are in none of your clusters.")
     caption.append("Training pulls each cluster together." if is_trained else "No seed shaped it.")
     caption += only(places.shape[1] == 2, "Draw a loop to select; scroll to zoom.")
     caption += only(len(places) > MOST_DRAWN, f"A random {MOST_DRAWN:,} are drawn.")
