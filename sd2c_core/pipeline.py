@@ -10,7 +10,13 @@ from sd2c_core.base.caching import ArrayCache
 from sd2c_core.base.errors import SD2CError
 from sd2c_core.base.progress import Listener, Progress, unheard
 from sd2c_core.base.settings import Settings, TextSettings
-from sd2c_core.features.choosing import Encoded, encode_collection, encoder_name, lsa_encoder
+from sd2c_core.features.choosing import (
+    Encoded,
+    encode_collection,
+    encode_for_mentions,
+    encoder_name,
+)
+from sd2c_core.features.encoders import LsaEncoder
 from sd2c_core.features.features import Features, build_features
 from sd2c_core.features.reader import Reader
 from sd2c_core.mentions.finding import Sorted, learn_head
@@ -151,14 +157,15 @@ def add_mentions(
 ) -> Run:
     documents, cache, model = features.documents, cache or ArrayCache(), run.model
     listener(Progress("Finding the mentions"))
-    encoded = encode_collection(features, run.settings, cache, listener)
+    encoded = encode_for_mentions(features, run.settings, cache, listener)
     reader = Reader(encoded.encoder, cache, listener)
     constraints = Constraints.of(run.seeds.found, documents.ids, parent and found_only(parent))
     sample = sorted_sample(run, features, encoded, reader, constraints)
     fitted = weights or shipped_weights()[encoded.encoder.knows]
     head, of_sample = learn_head(sample, encoded.encoder, fitted)
     of_sample = widened_like(of_sample, run.assignment[: len(features)], run.seeds)
-    model = replace(model, head=head, lsa=None if model.encoder else lsa_encoder(features))
+    lsa = encoded.encoder if isinstance(encoded.encoder, LsaEncoder) else None
+    model = replace(model, head=head, lsa=None if isinstance(model.encoder, LsaEncoder) else lsa)
     sorted_ = documents, run.assignment, run.embeddings, constraints
     of_rest = model.mentioning(*sorted_, reader, encoded.of_all(documents), len(features))
     return replace(run, model=model, assignment=Assignment.joined([of_sample, *of_rest]))
@@ -202,7 +209,7 @@ def preview(
 ) -> Labelling:
     """Spreading without the network, on the sample that training learns from."""
     cache, ids = cache or ArrayCache(), features.documents.ids[: len(features)]
-    encoded = encode_collection(features, settings, cache, listener)
+    encoded = encode_for_mentions(features, settings, cache, listener)
     reader = Reader(encoded.encoder, cache, listener)
     if parent and only_regroups(parent, features.documents, seeds, settings):
         constraints = Constraints.of(seeds.found, parent.document_ids, found_only(parent))

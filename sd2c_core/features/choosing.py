@@ -71,6 +71,21 @@ def encode_collection(
     return features.remembered("encoded", key, encoded)
 
 
+def encode_for_mentions(
+    features: Features, settings: Settings, cache: ArrayCache, listener: Listener
+) -> Encoded:
+    """LSA stands in for word2vec, whose cosines the weights of a mention were not fitted to."""
+    encoded = encode_collection(features, settings, cache, listener)
+    if not isinstance(encoded.encoder, WordVectors):
+        return encoded
+
+    def by_lsa() -> Encoded:
+        encoder, sample = lsa_encoder(features), features.documents.part(slice(len(features)))
+        return Encoded(encoder, encoder.read(sample), "lsa")
+
+    return features.remembered("encoded for mentions", "lsa", by_lsa)
+
+
 def _encoder(
     features: Features, settings: Settings, cache: ArrayCache, listener: Listener
 ) -> Encoder:

@@ -49,7 +49,7 @@ class Model:
     head: Head | None = None
     """None until mentions are needed. A format 1 model has none: its decider finds them."""
     lsa: LsaEncoder | None = None
-    """Reads for the head where there is no encoder."""
+    """Reads for the head where there is no encoder, or one of word2vec's kind."""
     stemmer: str = field(default_factory=stemmer_version)
     """Format 1 has none."""
     teaching: Teaching | None = None
@@ -84,7 +84,7 @@ class Model:
     def reading_encoder(self) -> Encoder:
         """The one that the head reads with."""
         self.required_head()
-        encoder = self.encoder or self.lsa
+        encoder = self.lsa or self.encoder
         assert encoder is not None
         return encoder
 

@@ -92,6 +92,7 @@ def check(tmp_path, **settings):
     save_model(run.model, tmp_path / "model")
     again, _ = pipeline.apply_model(load_model(tmp_path / "model"), Corpus.of_texts(TABLE["text"]))
     assert list(again.row_clusters) == list(run.row_clusters)
+    assert (again.assignment.mentions == run.assignment.mentions).all()
     return run
 
 
@@ -114,6 +115,15 @@ def test_any_method_takes_any_encoder(encoder, settings, tmp_path, monkeypatch):
     ]
     (tmp_path / "own.vec").write_text("\n".join([f"{len(lines)} 4", *lines]))
     check(tmp_path, encoder=encoder, **settings)
+
+
+def test_word_vectors_that_all_point_one_way_add_no_mentions():
+    """As word2vec's do, on a small collection."""
+    seeds = {name: THEMES[name].split() for name in SEEDS}
+    run = fit(TABLE["text"], seeds, method="nn", vector_size=2)
+    unfounded = run.assignment.mentions & ~run.assignment.has_seed
+    unfounded[np.arange(len(unfounded)), run.assignment.cluster] = False
+    assert not unfounded.any()
 
 
 @pytest.mark.parametrize("word", ["bill", "00", "internationalisation"])

@@ -13,7 +13,7 @@ from sd2c_core.analysis.simulated import READS_LABELS, simulated_seeds
 from sd2c_core.analysis.tone import read_tones
 from sd2c_core.base.errors import only
 from sd2c_core.base.progress import Listener, Progress
-from sd2c_core.features.choosing import encode_collection
+from sd2c_core.features.choosing import encode_for_mentions
 from sd2c_core.features.features import Features
 from sd2c_core.features.reader import Reader
 from sd2c_core.models.files import unpack_model
@@ -84,7 +84,7 @@ def _encode(
     request: requests.Encoding, collection: Collection, listener: Listener
 ) -> dict[str, Any]:
     features, cache = collection.features(request.view, request.settings.text), collection.cache
-    encoded = encode_collection(features, request.settings, cache, listener)
+    encoded = encode_for_mentions(features, request.settings, cache, listener)
     pipeline.read_passages(features, encoded, Reader(encoded.encoder, cache, listener))
     return {"encoder": request.settings.encoder}
 
