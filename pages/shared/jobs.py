@@ -37,7 +37,7 @@ def follow(
         elif status.state == FAILED:
             st.error(literal(f"{what} failed. {status.reason}"))
         elif status.state == CANCELLED:
-            st.info(f"{what} was cancelled.")
+            st.info(f"{what} was cancelled. What you had before is kept.")
     return status.result if status.state == DONE else None
 
 

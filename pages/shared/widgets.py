@@ -91,7 +91,8 @@ def cluster_list(shown: Shown, words: int = 6, in_brief: bool = False) -> list[H
     for count in tally.ranked:
         remark = "Mostly inferred: read a sample." if count.mostly_inferred else ""
         if not count.documents and not tally.row_filter:
-            remark = "No documents: try other seed words."
+            by_seeds = shown.inputs.settings.is_guided
+            remark = "No documents: try other seed words." if by_seeds else "No documents."
         elif count.seeded and shown.unrelated[count.position]:
             remark = NOTHING_IN_COMMON
         said = ", ".join(words_of(count, tally, shown.top_words)[:words])

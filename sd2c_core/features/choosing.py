@@ -17,6 +17,7 @@ from sd2c_core.features.reader import Reader
 from sd2c_core.features.sentences import SentenceEncoder
 from sd2c_core.features.word2vec import (
     FILE_WORDS,
+    TRAINED_HERE,
     TRAINED_WORDS,
     read_word_vectors,
     train_word_vectors,
@@ -51,7 +52,7 @@ def lsa_encoder(features: Features) -> LsaEncoder:
 
 def names_sentence_encoder(name: str) -> bool:
     path = Path(name).expanduser()
-    built_in = name in ("auto", "words", "lsa", "word2vec", "fasttext")
+    built_in = name in ("auto", "words", "lsa", *TRAINED_HERE)
     return not (built_in or path.is_file() or path.suffix in _VECTOR_FILES)
 
 
@@ -96,7 +97,7 @@ def _encoder(
         return lsa_encoder(features)
     if names_sentence_encoder(name):
         return SentenceEncoder.open(name, settings.device, settings.precision, listener)
-    trained_here, path = name in ("word2vec", "fasttext"), Path(name).expanduser()
+    trained_here, path = name in TRAINED_HERE, Path(name).expanduser()
     if not trained_here and not path.is_file():
         raise SD2CError(f'There is no file of word vectors at "{name}".')
 

@@ -12,6 +12,7 @@ from sd2c_core.base.settings import Settings
 from sd2c_core.features.encoders import WordVectors
 from sd2c_core.text.paper import WordKind, paper_stop_words, paper_terms, paper_words
 
+TRAINED_HERE = ("word2vec", "fasttext")
 TRAINED_WORDS: WordKind = "letters"
 FILE_WORDS: WordKind = "alphanumeric"
 _LONGEST_SENTENCE = 10_000  # gensim silently ignores the rest

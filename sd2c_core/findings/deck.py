@@ -87,9 +87,7 @@ class Deck:
     @property
     def appendix(self) -> list[Slide]:
         notes = [snippet(note, 220) for note in self.evidence.run.notes]
-        warnings = (
-            Slide("Appendix: remarks on the seeds", lines=list(p)) for p in _parts(notes, _LINES)
-        )
+        warnings = (Slide("Appendix: remarks", lines=list(p)) for p in _parts(notes, _LINES))
         return [
             *(Slide("Appendix: method", lines=list(p)) for p in _parts(self.method, _LINES)),
             *warnings,

@@ -29,6 +29,7 @@ _NEARLY_ALL = 0.9
 def findings(evidence: Evidence) -> list[Slide]:
     """All that can be said. Unless the user chose otherwise, the first few of a kind are chosen."""
     found = [
+        *(Slide(doubt, key="doubt") for doubt in only(evidence.run.doubt, evidence.run.doubt)),
         *_largest(evidence.tally),
         *_differences(evidence),
         *_changes(evidence),

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from sd2c_core.base.arrays import Array
 from sd2c_core.base.settings import Settings
 from sd2c_core.models.model import Model
+from sd2c_core.network.published import TOO_SHORT
 from sd2c_core.reading.corpus import View
 from sd2c_core.seeds.clusters import Seeds
 from sd2c_core.sorting.constraints import Parent
@@ -50,6 +51,12 @@ class Run(Labelling):
     created: str = ""
     applied: bool = False
     """Sorted by a model that was trained on another collection."""
+
+    @property
+    def doubt(self) -> str:
+        if not any(note.startswith(TOO_SHORT) for note in self.notes):
+            return ""
+        return f"These counts are unreliable: {self.settings.method} was trained too briefly."
 
     def on(self, view: View) -> "Run":
         """With the rows and columns that it read. Its model looks for the same columns."""

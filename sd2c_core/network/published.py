@@ -1,5 +1,6 @@
 """SD2C as published (Fard, Thonet and Gaussier, ECIR 2020), and the paper's baselines."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,14 +12,19 @@ from sd2c_core.base.progress import Listener
 from sd2c_core.base.settings import Settings
 from sd2c_core.features.choosing import Encoded
 from sd2c_core.features.encoders import Encoder
+from sd2c_core.features.word2vec import TRAINED_HERE
 from sd2c_core.network.masks import hard_mask, smooth_mask
 from sd2c_core.network.problem import Compute, Phase, Problem, Trained
 from sd2c_core.network.scorer import Scorer, through
+from sd2c_core.seeds.clusters import Seeds
 from sd2c_core.seeds.matching import in_seed_order, typed_seeds
+from sd2c_core.seeds.patterns import plain
 from sd2c_core.seeds.searching import matched_forms
 from sd2c_core.sorting.grounding import Grounding
+from sd2c_core.text.paper import paper_stop_words, paper_terms
 
 UNSEEDED_METHODS = ("km", "ae-km", "dkm-c", "dkm-e")
+TOO_SHORT = "This schedule is too short"
 _SMOOTH_MASK_WORDS = 10_000
 _FORMS_OF_A_WILDCARD = 5
 _KMEANS_STARTS = 10
@@ -103,15 +109,32 @@ def phases(settings: Settings, documents: int) -> tuple[Phase, Phase | None]:
 
 def too_short(settings: Settings, documents: int) -> str:
     steps = -(-documents // settings.batch_size)
-    taken = steps * settings.pretrain_epochs
-    if settings.method in ("guided", "nn", "km") or taken >= _FEWEST_PRETRAINING_STEPS:
+    needed = -(-_FEWEST_PRETRAINING_STEPS // steps)
+    if settings.method in ("guided", "nn", "km") or settings.pretrain_epochs >= needed:
         return ""
     return (
-        f"This schedule is too short for {settings.method} to work reliably: it pretrains for "
-        f"{counted(taken, 'step')}. Clusters can come out empty or wrong, whatever their seeds. "
-        f"Raise the pretraining epochs to {-(-_FEWEST_PRETRAINING_STEPS // steps)} or more, or "
-        "use the guided method."
+        f"{TOO_SHORT} for {settings.method} to work reliably on "
+        f"{counted(documents, 'document')}. Clusters can come out empty or wrong, whatever their "
+        f"seeds. Raise the pretraining epochs from {settings.pretrain_epochs} to {needed} or more, "
+        "or use the guided method."
     )
+
+
+def _unused(words: Sequence[str], settings: Settings) -> list[str]:
+    why = f"the encoder {settings.encoder_name} has no vector for such words"
+    if settings.encoder_name in TRAINED_HERE:
+        why = "the paper drops stop words, digits, single letters and words of over 15 letters"
+    return only(words, f"{settings.method} cannot use {quoted(sorted(words))}: {why}.")
+
+
+def foreseen_notes(seeds: Seeds, settings: Settings, documents: int) -> list[str]:
+    """Those that need no training. What a wildcard matches is known only then."""
+    short, dropped = too_short(settings, documents), []
+    if not settings.is_guided and settings.encoder_name in TRAINED_HERE:
+        words = list({word for one in seeds.clusters for word in one.wanted if "*" not in word})
+        kept = paper_terms(list(map(plain, words)), paper_stop_words())
+        dropped = [word for word, terms in zip(words, kept, strict=True) if not terms]
+    return only(short, short) + _unused(dropped, settings)
 
 
 def train_published(
@@ -160,13 +183,7 @@ def published_notes(grounding: Grounding, seeds: SeedVectors, settings: Settings
     short = too_short(settings, len(grounding.features))
     return [
         *only(short, short),
-        *only(
-            lost.any(),
-            f"The encoder {settings.encoder_name} has no vector for "
-            f"{quoted(np.array(seeds.typed)[lost])}, so this method does not use them. "
-            "The paper's text preparation drops stop words, digits, single letters and words of "
-            "over 15 letters.",
-        ),
+        *_unused(np.array(seeds.typed)[lost].tolist(), settings),
         *only(
             settings.method in UNSEEDED_METHODS,
             "This baseline ignores the seeds; its clusters are named after the nearest ones.",

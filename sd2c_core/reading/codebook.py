@@ -13,7 +13,7 @@ from sd2c_core.reading.files import GRID_SUFFIXES, read_bytes, read_grid
 from sd2c_core.reading.headers import header_row, is_blank
 from sd2c_core.reading.recognising import refuse_our_zips
 from sd2c_core.seeds.clusters import Cluster, Seeds
-from sd2c_core.seeds.syntax import format_words, parse_seeds, parse_words
+from sd2c_core.seeds.syntax import CODE_FENCE, format_words, parse_seeds, parse_words
 
 _KINDS = ("cluster", "theme", "topic", "category", "label", "code")
 _NAME_HEADERS = [
@@ -26,7 +26,6 @@ _NAME_HEADERS = [
 """Where a file has several, the first of these holds the names."""
 _SEED_HEADER = r"(?:seeds?|(?:seed |key ?)?words?|terms?)(?: ?\d+)?$"
 _PARENT_HEADERS = {"parent", *(f"parent {header}" for header in _NAME_HEADERS)}
-_CODE_FENCE = re.compile(r"`{3,}\w*")
 _NOTE_HEADERS = {"note", "notes", "description", "definition", "meaning"}
 
 
@@ -45,7 +44,7 @@ def seeds_in(content: bytes, file_name: str) -> Seeds:
     grid = [
         ["" if is_blank(cell) else _typed(cell) for cell in row]
         for row in read_grid(content, file_name, "Codebook")
-        if not (row and _CODE_FENCE.fullmatch(str(row[0]).strip()))
+        if not (row and CODE_FENCE.fullmatch(str(row[0]).strip()))
     ]
     grid = [row for row in grid[header_row(grid) :] if any(row)] if any(map(any, grid)) else []
     if not grid:

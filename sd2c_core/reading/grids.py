@@ -19,6 +19,7 @@ from sd2c_core.reading.headers import (
     unique_names,
 )
 
+STRAY_ROW = "delete it in your file and load that again"
 _FOOTER = re.compile(r"(?i)(?:grand |sub)?totals?:?|sum|`{3,}")
 
 
@@ -107,9 +108,9 @@ def _about_the_ends(table: pd.DataFrame) -> list[str]:
     return only(
         may_be_more_header(table.head(HEAD_ROWS).to_numpy().tolist()),
         "The first row has no numbers where the next ones have, and was read like the others. If "
-        "it belongs to the header, as units do, delete it.",
+        f"it belongs to the header, as units do, {STRAY_ROW}.",
     ) + only(
         _FOOTER.fullmatch(first),
         f'The last row starts with "{first}", and was read like the others. If it only closes the '
-        "table, delete it.",
+        f"table, {STRAY_ROW}.",
     )

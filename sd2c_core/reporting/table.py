@@ -97,6 +97,8 @@ def summary_sheets(
     if top_words:
         summary["top words"] = [", ".join(words_of(count, tally, top_words)) for count in counts]
     summary["counted"] = f"{source}: {tally.description}" if source else tally.description
+    if tally.result.doubt:
+        summary["warning"] = tally.result.doubt
     checked = {"Checked counts": checked_table(tally)} if tally.checked else {}
     return {"Summary": summary, **checked, "Codebook": codebook_table(tally.result.seeds)}
 

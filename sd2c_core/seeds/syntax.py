@@ -8,6 +8,7 @@ from sd2c_core.base.errors import SD2CError, only
 from sd2c_core.base.settings import parse_setting
 from sd2c_core.seeds.clusters import Cluster, Seeds, is_exclusion
 
+CODE_FENCE = re.compile(r"`{3,}\w*")
 _QUOTED = r'"(?:[^"]|"")*"'
 _SEPARATORS = ",;，、；\t\n"
 _SEED = re.compile(rf"\s*(?:(-?)({_QUOTED})\s*(?=[{_SEPARATORS}]|$)|([^{_SEPARATORS}]+))")
@@ -43,7 +44,7 @@ def parse_seeds(text: str, source: str = "the seeds") -> Seeds:
         elif heading := _PARENT.fullmatch(line):
             parent = _unquoted(heading[1])
             clusters += [Cluster(parent)] if parent else []
-        elif line and not line.startswith("#"):
+        elif line and not line.startswith("#") and not CODE_FENCE.fullmatch(line):
             where = f'Line {number} of {source} ("{line[:60]}")'
             cluster = _parse_cluster(line, where)
             if not cluster.wanted and not _REMARK.fullmatch("".join(lines[number : number + 1])):

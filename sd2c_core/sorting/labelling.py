@@ -87,6 +87,11 @@ class Labelling:
         return Labelling(Seeds(), ["Not sorted"], assignment, documents.of_row, documents.ids)
 
     @property
+    def doubt(self) -> str:
+        """What must be said wherever its counts are shown."""
+        return ""
+
+    @property
     def row_clusters(self) -> Array:
         """(rows,) Each row's cluster by name; blank for a row that is empty or skipped."""
         return self.by_row(np.array(self.names, object)[self.assignment.cluster], "")

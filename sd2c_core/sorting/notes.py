@@ -61,7 +61,7 @@ def about_result(
         why = "those that hold its seeds fit other clusters better. "
         why += "Give it seeds of its own, or merge it."
     notes = [
-        f'"{name}" has 0 documents: {why}'
+        f'"{name}" has 0 documents as main cluster: {why}'
         for name, size, occurs in zip(seeds.names, sizes, occurring, strict=False)
         if occurs and not size
     ]

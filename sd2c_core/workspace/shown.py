@@ -34,7 +34,7 @@ class Shown:
     tally: Tally
     inputs: Inputs
     name: str
-    doubt: str = field(default="", kw_only=True)
+    unweighted: str = field(default="", kw_only=True)
     """Why the shares are not what the user asked for."""
 
     @staticmethod
@@ -49,13 +49,16 @@ class Shown:
         if not row_filter and survey == Survey():
             return self
         try:
-            tally, doubt = self.tally.surveyed(survey, self.table), ""
+            tally, why = self.tally.surveyed(survey, self.table), ""
         except SD2CError as error:  # the rows changed; the page that mends it must still open
-            tally, doubt = self.tally, f"These shares are unweighted, and of documents. {error}"
+            tally, why = self.tally, f"These shares are unweighted, and of documents. {error}"
         where = {name: values for name, values in row_filter.where.items() if name in self.table}
-        return replace(
-            self, tally=tally.filtered(replace(row_filter, where=where), self.table), doubt=doubt
-        )
+        tally = tally.filtered(replace(row_filter, where=where), self.table)
+        return replace(self, tally=tally, unweighted=why)
+
+    @property
+    def doubt(self) -> str:
+        return f"{self.labelling.doubt} {self.unweighted}".strip()
 
     @property
     def run_id(self) -> str:

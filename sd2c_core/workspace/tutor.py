@@ -51,6 +51,11 @@ class Tutor:
         asked = features, run, run.model.reading_encoder, at, cluster, WORDS_OFFERED, refused
         return described(features, run, at, offered_words(*asked))
 
+    def recounted(self, at: int, offers: list[Offer]) -> list[Offer]:
+        """The same words, with what they would add to this run."""
+        words = [offer.word for offer in offers]
+        return described(self.result.features, self.result.run, at, words)
+
     def question(self, at: int, skipped: list[int]) -> int | None:
         """Skipped documents come again only when no other is left."""
         found = questions(self.result.run, at, len(skipped) + 1).tolist()

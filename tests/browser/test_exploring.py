@@ -83,7 +83,7 @@ def test_a_selection_combines_with_a_search_on_both_maps_and_each_clears(app, so
     app.map_names()
     expect(app.main.get_by_text("Black ones")).to_have_count(0)
     app.lasso("Other")
-    app.sees("Black ones are in none of your clusters")
+    app.sees("Black ones have no main cluster")
     said = app.main.get_by_text(re.compile(r"\d+ documents? (selected|found)"))
     selected = int(said.inner_text().split()[0])
     app.type("Search", "pizza")

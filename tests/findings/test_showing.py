@@ -267,3 +267,16 @@ def test_the_command_prints_the_tables_or_puts_them_in_its_files(sd2c, table):
     for mistake in ("--by nowhere", "--slides a.pdf", "--rating-skip 9", "--weight-column label"):
         assert sd2c(f"fit tickets.csv --seeds seeds.txt --output c.csv {mistake}").code == 2
     assert not Path("c.csv").exists()
+
+
+def test_every_file_of_a_run_that_was_trained_too_briefly_says_so(study):
+    def files():
+        result = newest(study)
+        summary = pd.read_excel(io.BytesIO(result.table_file(".xlsx")), "Summary")
+        return result.doubt, result.report(), words_on(result.slides()), summary.to_csv()
+
+    assert not any("unreliable" in said for said in files())
+    study.set(method="rep-c", encoder="lsa", hidden="16", pretrain_epochs=1, epochs=1)
+    trained(study)
+    assert all("unreliable: rep-c was trained too briefly" in said for said in files())
+    assert "unreliable" in Deck(newest(study).evidence).slides[0].lines[0]

@@ -9,7 +9,7 @@ from sd2c_core.base.arrays import Sparse
 from sd2c_core.base.settings import METHODS, Settings
 from sd2c_core.models.files import load_model, save_model
 from sd2c_core.network.masks import hard_mask, smooth_mask
-from sd2c_core.network.published import phases
+from sd2c_core.network.published import foreseen_notes, phases
 from sd2c_core.reading.corpus import Corpus
 from sd2c_core.text.paper import paper_stop_words, paper_terms, paper_words
 
@@ -130,7 +130,8 @@ def test_word_vectors_that_all_point_one_way_add_no_mentions():
 def test_a_seed_that_the_paper_drops_is_named(word):
     texts = [f"{text} {word}" for text in TABLE["text"]]
     run = fit(texts, {**SEEDS, "Billing": ["invoice", word]}, method="nn")
-    assert any(f'no vector for "{word}"' in note for note in run.notes)
+    (foreseen,) = foreseen_notes(run.seeds, run.settings, len(texts))
+    assert f'cannot use "{word}"' in foreseen and foreseen in run.notes
 
 
 def test_a_schedule_that_is_too_short_is_named_and_the_seeds_are_not_blamed():

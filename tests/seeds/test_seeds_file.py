@@ -109,6 +109,7 @@ def test_a_new_cluster_gets_a_colour_that_is_not_in_use():
         ("s.csv", 'Code,Label,Keywords\n1,Rooms,"bed, bath"\n2,Food,soup\n'),
         ("s.csv", 'Keywords,Theme name\n"bed, bath",Rooms\nsoup,Food\n'),
         ("s.csv", "cluster,seed\nRooms,bed\n,bath\nFood,soup\n"),
+        ("s.txt", "```text\nRooms: bed, bath\nFood: soup\n```\n"),
         ("s.csv", '```csv\ncluster,seeds\nRooms,"bed, bath"\nFood,soup\n```\n'),
     ],
 )

@@ -33,6 +33,7 @@ def teach_by_words(place: Place) -> None:
     if not offers:
         st.info("No more words to offer for this cluster. Go on to the questions.")
         return
+    offers = tutor.recounted(at, offers)  # the list stays, so that a new run loses no ticks
     keys = {offer.word: f"word-{serial}-{number}" for number, offer in enumerate(offers)}
 
     def choose() -> str:

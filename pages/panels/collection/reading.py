@@ -20,6 +20,7 @@ from sd2c_core.base.errors import SD2CError
 from sd2c_core.models.run import MapOptions
 from sd2c_core.reading.corpus import as_text
 from sd2c_core.reading.encodings import GUESSED
+from sd2c_core.reading.grids import STRAY_ROW
 from sd2c_core.reporting.drawing import Colouring, Drawing, region_labels
 from sd2c_core.seeds.syntax import format_words, parse_words
 from sd2c_core.text.documents import NO_WORDS, NON_ANSWER, SKIPPED
@@ -74,7 +75,7 @@ def how_to_read(place: Place) -> None:
 
     how_it_was_read(place)
     for note in collection.about.notes:
-        if GUESSED in note:
+        if GUESSED in note or STRAY_ROW in note:
             st.warning(literal(note))
         else:
             quiet(note)

@@ -65,7 +65,7 @@ def map_panel(focus: Focus) -> None:
     ]
     in_no_cluster = shown.labelling.assignment.cluster >= len(shown.labelling.seeds)
     is_inked = has_colours and not focus.lit.all() and in_no_cluster[focus.lit].any()
-    caption += only(is_inked, "Black ones are in none of your clusters.")
+    caption += only(is_inked, "Black ones have no main cluster among yours.")
     caption.append("Training pulls each cluster together." if is_trained else "No seed shaped it.")
     caption += only(places.shape[1] == 2, "Draw a loop to select; scroll to zoom.")
     caption += only(len(places) > MOST_DRAWN, f"A random {MOST_DRAWN:,} are drawn.")

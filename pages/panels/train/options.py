@@ -14,6 +14,7 @@ from sd2c_core.base.progress import duration
 from sd2c_core.base.settings import DEVICES, PUBLISHED_METHODS, Settings
 from sd2c_core.features.downloads import downloaded
 from sd2c_core.features.sentences import OFFERS, models_for
+from sd2c_core.features.word2vec import TRAINED_HERE
 from sd2c_core.network.estimates import estimated_seconds
 from sd2c_core.workspace.study import Study
 from sd2c_core.workspace.work import NAMED_ENCODERS
@@ -102,8 +103,14 @@ def advanced(study: Study) -> None:
                 "Precision", "precision", {name: name for name in ("auto", "float32", "bfloat16")}
             )
     if published:
-        label = "Hold each cluster's centre at its seeds (not in the paper)"
-        saved(st.checkbox, label, settings.hold_centres, setter("hold_centres"), scope=scope)
+        saved(
+            st.checkbox,
+            "Hold centres at their seeds (not in the paper)",
+            settings.hold_centres,
+            setter("hold_centres"),
+            scope=scope,
+            help="Fine-tuning normally moves each cluster's centre. This keeps it where it starts.",
+        )
     if serves_this_machine_only():
         own = "" if settings.encoder in NAMED_ENCODERS else settings.encoder
         saved(
@@ -114,7 +121,7 @@ def advanced(study: Study) -> None:
             scope=scope,
         )
     numbers = (_PUBLISHED if published else _GUIDED) | _SHARED
-    numbers |= _VECTORS if settings.encoder_name in ("word2vec", "fasttext") else {}
+    numbers |= _VECTORS if settings.encoder_name in TRAINED_HERE else {}
     with st.container(horizontal=True):
         for name, label in numbers.items():
             value = getattr(settings, name)

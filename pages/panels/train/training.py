@@ -11,8 +11,8 @@ from pages.shared.place import Place
 from pages.shared.text import literal, quiet, warnings
 from pages.shared.widgets import chart
 from sd2c_core.analysis.examples import snippet
-from sd2c_core.base.errors import counted, only
-from sd2c_core.network.published import too_short
+from sd2c_core.base.errors import counted
+from sd2c_core.network.published import foreseen_notes
 from sd2c_core.reporting.figures import loss_figure
 from sd2c_core.workspace.result import Result
 
@@ -21,9 +21,8 @@ def train_button(place: Place) -> None:
     asked = place.study.settings.device
     device = place.queue.device() if asked == "auto" else asked.upper()
     clusters = counted(len(place.study.seeds), "cluster")
-    short = too_short(place.study.settings, len(place.study.features()))
     with st.container(gap=None):
-        warnings(only(short, short))
+        warnings(_foreseen(place))
     with st.container(horizontal=True, vertical_alignment="center"):
         button(
             "Train",
@@ -56,6 +55,11 @@ def what_came_of_it(place: Place) -> None:
         icon=":material/scatter_plot:",
     )
     offer_to_sort_everything(place.study, result.tally)
-    warnings(run.notes)
+    foreseen = _foreseen(place)
+    warnings([note for note in run.notes if note not in foreseen])
     if run.losses:
         chart(loss_figure(run.losses), "losses")
+
+
+def _foreseen(place: Place) -> list[str]:
+    return foreseen_notes(place.study.seeds, place.study.settings, len(place.study.features()))
