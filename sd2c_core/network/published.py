@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from math import ceil
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from sd2c_core.base.progress import Listener
 from sd2c_core.base.settings import Settings
 from sd2c_core.features.choosing import Encoded
 from sd2c_core.features.encoders import Encoder
+from sd2c_core.features.features import Features
 from sd2c_core.features.word2vec import TRAINED_HERE
 from sd2c_core.network.masks import hard_mask, smooth_mask
 from sd2c_core.network.problem import Compute, Phase, Problem, Trained
@@ -29,7 +31,8 @@ _SMOOTH_MASK_WORDS = 10_000
 _FORMS_OF_A_WILDCARD = 5
 _KMEANS_STARTS = 10
 _FEWEST_PRETRAINING_STEPS = 500
-"""With fewer, whole clusters were often lost: see docs/evidence.md."""
+_FEWEST_WORDS_READ = 1_000_000
+"""With fewer of either, whole clusters were often lost: see docs/evidence.md."""
 
 
 @dataclass(frozen=True)
@@ -107,17 +110,27 @@ def phases(settings: Settings, documents: int) -> tuple[Phase, Phase | None]:
     return pretraining, None if method == "ae-km" else tuning
 
 
-def too_short(settings: Settings, documents: int) -> str:
-    steps = -(-documents // settings.batch_size)
-    needed = -(-_FEWEST_PRETRAINING_STEPS // steps)
-    if settings.method in ("guided", "nn", "km") or settings.pretrain_epochs >= needed:
-        return ""
-    return (
-        f"{TOO_SHORT} for {settings.method} to work reliably on "
-        f"{counted(documents, 'document')}. Clusters can come out empty or wrong, whatever their "
-        f"seeds. Raise the pretraining epochs from {settings.pretrain_epochs} to {needed} or more, "
-        "or use the guided method."
-    )
+def _too_short(settings: Settings, features: Features) -> list[str]:
+    def note(learner: str, amount: str, epochs: str, now: int, needed: int) -> list[str]:
+        return only(
+            now < needed,
+            f"{TOO_SHORT} for {learner} to work reliably on {amount}. Clusters can come out empty "
+            f"or wrong, whatever their seeds. Raise the {epochs} epochs from {now} to {needed} or "
+            "more, or use the guided method.",
+        )
+
+    notes, encoder = [], settings.encoder_name
+    if not settings.is_guided and encoder in TRAINED_HERE:
+        words = int(features.tokens.lengths.sum())
+        needed = ceil(_FEWEST_WORDS_READ / max(words, 1))
+        notes += note(
+            encoder, counted(words, "word"), "word vector", settings.vector_epochs, needed
+        )
+    if settings.method not in ("guided", "nn", "km"):
+        needed = ceil(_FEWEST_PRETRAINING_STEPS / ceil(len(features) / settings.batch_size))
+        amount = counted(len(features), "document")
+        notes += note(settings.method, amount, "pretraining", settings.pretrain_epochs, needed)
+    return notes
 
 
 def _unused(words: Sequence[str], settings: Settings) -> list[str]:
@@ -127,14 +140,14 @@ def _unused(words: Sequence[str], settings: Settings) -> list[str]:
     return only(words, f"{settings.method} cannot use {quoted(sorted(words))}: {why}.")
 
 
-def foreseen_notes(seeds: Seeds, settings: Settings, documents: int) -> list[str]:
+def foreseen_notes(seeds: Seeds, settings: Settings, features: Features) -> list[str]:
     """Those that need no training. What a wildcard matches is known only then."""
-    short, dropped = too_short(settings, documents), []
+    dropped = []
     if not settings.is_guided and settings.encoder_name in TRAINED_HERE:
         words = list({word for one in seeds.clusters for word in one.wanted if "*" not in word})
         kept = paper_terms(list(map(plain, words)), paper_stop_words())
         dropped = [word for word, terms in zip(words, kept, strict=True) if not terms]
-    return only(short, short) + _unused(dropped, settings)
+    return _too_short(settings, features) + _unused(dropped, settings)
 
 
 def train_published(
@@ -180,9 +193,8 @@ def train_published(
 
 def published_notes(grounding: Grounding, seeds: SeedVectors, settings: Settings) -> list[str]:
     lost = (grounding.matches.documents_with > 0) & ~seeds.of_seeds.any(axis=1)
-    short = too_short(settings, len(grounding.features))
     return [
-        *only(short, short),
+        *_too_short(settings, grounding.features),
         *_unused(np.array(seeds.typed)[lost].tolist(), settings),
         *only(
             settings.method in UNSEEDED_METHODS,

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -130,8 +132,18 @@ def test_word_vectors_that_all_point_one_way_add_no_mentions():
 def test_a_seed_that_the_paper_drops_is_named(word):
     texts = [f"{text} {word}" for text in TABLE["text"]]
     run = fit(texts, {**SEEDS, "Billing": ["invoice", word]}, method="nn")
-    (foreseen,) = foreseen_notes(run.seeds, run.settings, len(texts))
-    assert f'cannot use "{word}"' in foreseen and foreseen in run.notes
+    features = pipeline.prepare(Corpus.of_texts(texts), run.settings.text)
+    foreseen = foreseen_notes(run.seeds, run.settings, features)
+    assert f'cannot use "{word}"' in foreseen[-1] and set(foreseen) <= set(run.notes)
+
+
+def test_too_few_words_for_word2vec_are_named_with_the_epochs_that_would_do():
+    texts = [" ".join([text] * 20) for text in TABLE["text"]]
+    brief = fit(texts, method="nn", vector_size=4)
+    (needed,) = re.findall(r"word vector epochs from 5 to (\d+)", " ".join(brief.notes))
+    assert "unreliable" in brief.doubt
+    assert fit(texts, method="nn", vector_size=4, vector_epochs=int(needed) - 1).doubt
+    assert not fit(texts, method="nn", vector_size=4, vector_epochs=int(needed)).doubt
 
 
 def test_a_schedule_that_is_too_short_is_named_and_the_seeds_are_not_blamed():
@@ -158,6 +170,7 @@ def test_a_file_that_holds_no_vectors_is_refused(tmp_path):
         fit(TABLE["text"], encoder=str(tmp_path / "own.vec"))
 
 
+@pytest.mark.filterwarnings("ignore:This schedule is too short")
 def test_word_vectors_are_trained_once_per_collection(monkeypatch):
     first = SD2C(SEEDS, method="nn").fit_transform(TABLE["text"])
     monkeypatch.delattr("sd2c_core.features.choosing.train_word_vectors")

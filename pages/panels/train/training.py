@@ -62,4 +62,4 @@ def what_came_of_it(place: Place) -> None:
 
 
 def _foreseen(place: Place) -> list[str]:
-    return foreseen_notes(place.study.seeds, place.study.settings, len(place.study.features()))
+    return foreseen_notes(place.study.seeds, place.study.settings, place.study.features())
