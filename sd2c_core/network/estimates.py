@@ -9,6 +9,7 @@ from sd2c_core.base.settings import Settings
 from sd2c_core.features.choosing import names_sentence_encoder
 from sd2c_core.features.features import Features
 from sd2c_core.features.sentences import ENGLISH_MODEL, MAX_PIECES, OFFERS
+from sd2c_core.features.word2vec import TRAINED_HERE
 from sd2c_core.network.problem import CODE_SIZE
 from sd2c_core.network.published import phases
 
@@ -21,7 +22,7 @@ def estimated_seconds(features: Features, settings: Settings, mentions: bool = T
     """On the CPU, with nothing cached. Once a run has started, it reports its real pace."""
     lengths, name = features.documents.tokens.lengths, settings.encoder_name
     seconds, operations = 2 + (settings.steps / 100 if settings.is_guided else 2), 0.0
-    if name in ("word2vec", "fasttext"):
+    if name in TRAINED_HERE:
         pairs = 0.6 * lengths[: len(features)].sum() * settings.window * settings.vector_epochs
         seconds += pairs * _SECONDS_PER_WORD_PAIR * (3 if name == "fasttext" else 1)
     elif names_sentence_encoder(name):

@@ -44,16 +44,15 @@ class Tutor:
         run = self.result.run
         return Sample(run, self.result.study.seed_set.check.for_waves(run.view.waves))
 
-    def offers(self, at: int) -> list[Offer]:
+    def words_to_offer(self, at: int) -> list[str]:
         run, features, study = self.result.run, self.result.features, self.result.study
         cluster = study.seeds.with_key(run.seeds.clusters[at].key)
         refused = study.seed_set.refused_by(cluster)
-        asked = features, run, run.model.reading_encoder, at, cluster, WORDS_OFFERED, refused
-        return described(features, run, at, offered_words(*asked))
+        encoder = run.model.reading_encoder
+        return offered_words(features, run, encoder, at, cluster, WORDS_OFFERED, refused)
 
-    def recounted(self, at: int, offers: list[Offer]) -> list[Offer]:
-        """The same words, with what they would add to this run."""
-        words = [offer.word for offer in offers]
+    def offers(self, at: int, words: list[str]) -> list[Offer]:
+        """With what each would add to this run."""
         return described(self.result.features, self.result.run, at, words)
 
     def question(self, at: int, skipped: list[int]) -> int | None:

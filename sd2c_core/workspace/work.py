@@ -10,6 +10,7 @@ from sd2c_core.base.errors import SD2CError
 from sd2c_core.base.settings import Settings
 from sd2c_core.features.choosing import names_sentence_encoder
 from sd2c_core.features.sentences import OFFERS
+from sd2c_core.features.word2vec import TRAINED_HERE
 from sd2c_core.models.files import pack_model
 from sd2c_core.models.model import Model
 from sd2c_core.models.run import MapOptions, Run
@@ -30,7 +31,7 @@ from sd2c_core.workspace.jobs.requests import (
 )
 from sd2c_core.workspace.study import Study, studies_of
 
-NAMED_ENCODERS = ("auto", "words", "lsa", "word2vec", "fasttext", *OFFERS)
+NAMED_ENCODERS = ("auto", "words", "lsa", *TRAINED_HERE, *OFFERS)
 _NAMED_ONLY = (
     "This app is open to other machines, so it loads no encoder from a path or by a free name."
 )

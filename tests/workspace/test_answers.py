@@ -136,7 +136,8 @@ def test_a_count_settles_when_answers_stop_moving_it(study, table):
 def test_an_offer_counts_what_it_adds_and_a_refused_word_does_not_come_back(study, table):
     study.set_strictness(BILLING, 1)
     trained(study)
-    first, second, *_ = tutor_of(study).offers(0)
+    tutor = tutor_of(study)
+    first, second, *_ = tutor.offers(0, tutor.words_to_offer(0))
     texts = table["text"]
     assert (
         first.adds == (texts.str.contains(first.word) & ~texts.str.contains("invoice|refund")).sum()
@@ -144,9 +145,7 @@ def test_an_offer_counts_what_it_adds_and_a_refused_word_does_not_come_back(stud
     assert first.samples[0].passage == first.word
     Answering(study).choose_words(BILLING, [first.word], [second.word])
     assert study.seeds["Billing"].words == ("invoice", "refund", first.word)
-    again = [offer.word for offer in tutor_of(study).offers(0)] + study.preview().suggestions[
-        "Billing"
-    ]
+    again = tutor_of(study).words_to_offer(0) + study.preview().suggestions["Billing"]
     assert not {first.word, second.word} & set(again)
 
 

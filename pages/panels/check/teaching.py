@@ -28,12 +28,12 @@ def teach_by_words(place: Place) -> None:
     source = place.study.id, cluster, place.study.seed_set.refused_by(cluster)
     if place.tab.kept.get("offers", (None,))[0] != source:
         with st.spinner("Looking for words…"):
-            place.tab.kept["offers"] = source, tutor.offers(at), next(place.tab.numbers)
-    _, offers, serial = place.tab.kept["offers"]
-    if not offers:
+            place.tab.kept["offers"] = source, tutor.words_to_offer(at), next(place.tab.numbers)
+    _, words, serial = place.tab.kept["offers"]
+    if not words:
         st.info("No more words to offer for this cluster. Go on to the questions.")
         return
-    offers = tutor.recounted(at, offers)  # the list stays, so that a new run loses no ticks
+    offers = tutor.offers(at, words)  # the words stay, so that a new run loses no ticks
     keys = {offer.word: f"word-{serial}-{number}" for number, offer in enumerate(offers)}
 
     def choose() -> str:
