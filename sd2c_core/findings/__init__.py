@@ -10,9 +10,10 @@ The modules form three layers, and none of them draws anything (`reporting` does
 """
 
 from sd2c_core.findings.deck import Deck, TextPolicy
-from sd2c_core.findings.drivers import CAUSATION_CAVEAT, Rating
+from sd2c_core.findings.drivers import CAUSATION_CAVEAT
 from sd2c_core.findings.evidence import ReportEvidence
 from sd2c_core.findings.quotes import MIN_QUOTED_GROUP_SIZE, QUOTES_PER_CLUSTER, Quote
+from sd2c_core.findings.rating import Rating
 from sd2c_core.findings.report_options import QuoteChoice, ReportOptions
 from sd2c_core.findings.sentences import MARKS_LEGEND
 from sd2c_core.findings.slide_charts import build_drivers_chart, build_heat_table, build_tone_chart

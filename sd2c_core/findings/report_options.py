@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from sd2c_core.findings.drivers import Rating
+from sd2c_core.findings.rating import Rating
 from sd2c_core.findings.tone import ToneSource
 
 QuoteChoice = Literal["pinned", "swapped", "dropped"]
