@@ -76,7 +76,7 @@ def group_by_period(
     column: pd.Series, day_first: bool | None, period: str | None = None
 ) -> Periods:
     """Group rows by the period of their date. A `day_first` or `period` of None is guessed."""
-    dates = parse_dates(column, day_first)
+    dates = parse_dates(column, None if day_first is None else "dmy" if day_first else "mdy")
     period = period or choose_period(dates.values)
     return Periods(
         starts=floor_to_period(dates.values, period),

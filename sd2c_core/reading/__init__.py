@@ -19,7 +19,8 @@ from sd2c_core.reading.corpus import (
     make_unused_column_name,
     match_rows,
 )
-from sd2c_core.reading.dates import is_date_column, parse_dates
+from sd2c_core.reading.date_texts import DATE_ORDERS, DateOrder
+from sd2c_core.reading.dates import ParsedDates, is_date_column, parse_dates
 from sd2c_core.reading.delimited import DELIMITED_SUFFIXES, parse_delimited_rows
 from sd2c_core.reading.demo import DEMO_NAME, DEMO_SEEDS, load_demo_table
 from sd2c_core.reading.document_files import DOCUMENT_SUFFIXES
@@ -57,6 +58,9 @@ from sd2c_core.reading.spreadsheets import EXCEL_SUFFIXES, Workbook
 from sd2c_core.reading.variables import SOURCE_VARIABLES, SourceVariable, get_source_variables
 
 __all__ = [
+    "DATE_ORDERS",
+    "DateOrder",
+    "ParsedDates",
     "DELIMITED_SUFFIXES",
     "DEMO_NAME",
     "DEMO_SEEDS",
