@@ -146,3 +146,21 @@ def test_users_text_cannot_steer_the_terminal(sd2c):
     outcome = sd2c(FIT)
     assert outcome.code == 0
     assert "Bill [2Jing" in outcome.err and "\x1b" not in outcome.err
+
+
+def test_a_column_is_corrected_by_options_and_an_open_question_stops_the_fit(sd2c, table):
+    heat = table["label"].eq("Billing").map({True: "cold", False: "hot"})
+    days = ["01/02/2024", "01/03/2024"] * (len(table) // 2)
+    table.assign(w=["1,200", "2,400"] * (len(table) // 2), heat=heat, day=days, one="x").to_csv(
+        "survey.csv", index=False
+    )
+    line = "fit survey.csv --seeds seeds.txt --output out.csv --set steps=20 --weight-column w"
+    assert "--decimal comma" in sd2c(line).err
+    assert "kind is one of" in sd2c(line, "--column-kind", "w=weight").err
+    result = sd2c(
+        f"{line} --decimal comma --by day --date-order dmy --by one --rating-column heat "
+        "--level heat=cold --level heat=hot"
+    )
+    assert result.code == 0
+    assert "from 1 (cold) to 2 (hot)" in result.out and "What is changing" in result.out
+    assert 'has "x" in "one", so there is nothing to compare' in result.err

@@ -26,6 +26,7 @@ from pages.shared.text import (
 )
 from pages.shared.widgets import render_changes_warning, render_count_switch
 from sd2c_core.counting import count_values
+from sd2c_core.reading import read_column
 from sd2c_core.workspace import ReportActions, ResultView, RunView
 
 _MAX_COMPLETE_OPTIONS = 999
@@ -191,7 +192,7 @@ def _render_column_filter(context: PageContext, view: ResultView) -> None:
         scope=tab_key,
     )
     for column, chosen_values in values_by_column.items():
-        offered_values = [*count_values(view.table[column]), *chosen_values]
+        offered_values = [*count_values(read_column(view.table, column)), *chosen_values]
         render_saved_input(
             st.multiselect,
             escape_markdown(f"{column} is"),

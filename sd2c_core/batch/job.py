@@ -10,7 +10,7 @@ about), their *chances* (probabilities) and their *tone* (sentiment).
 """
 
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -37,7 +37,14 @@ from sd2c_core.batch.sources import ChunkedSource
 from sd2c_core.counting import Readership, Tally, describe_outdated_labels
 from sd2c_core.findings import compute_tones, explain_missing_tone
 from sd2c_core.models import Model
-from sd2c_core.reading import Corpus, CorpusView, find_column
+from sd2c_core.reading import (
+    ColumnOptions,
+    Corpus,
+    CorpusView,
+    attach_column_options,
+    find_column,
+    resolve_row_choice,
+)
 from sd2c_core.reporting import (
     WHOLE_TABLE_SUFFIXES,
     ResultFile,
@@ -92,6 +99,8 @@ class BatchJob:
     output: Path
     device: str = "auto"
     """Where the sentiment model runs, if the tone is asked for."""
+    choose_column_options: Callable[[pd.DataFrame], Mapping[str, ColumnOptions]] = lambda _: {}
+    """Given the first chunk, this returns the user's corrections to the reading of its columns."""
 
     def __post_init__(self) -> None:
         self._folder = get_checkpoint_folder(self.output)
@@ -190,6 +199,8 @@ class BatchJob:
         for number, table in enumerate(self.source.iter_chunks()):
             if number == 0:
                 self._resolve_view(table)
+                # The chosen cells depend on how their columns are read.
+                self._job_key = make_cache_key(self._job_key, self.view.chosen_cells)
                 on_progress(Progress(self._describe_reading()))
             for name in table.columns:
                 self._column_types.setdefault(name, set()).add(to_arrow_column(table[name]).type)
@@ -215,6 +226,12 @@ class BatchJob:
         corpus = Corpus.from_table(table, replace(self.view, text_columns=columns), notes)
         self.view = corpus.view
         self.source.add_notes(corpus.notes)
+        column_options = self.choose_column_options(table)
+        if self.view.where:
+            # A column's reading comes from all of it, so that every chunk is filtered alike.
+            filter_columns = self.source.read_columns(list(self.view.where))
+            attach_column_options(filter_columns, column_options)
+            self.view = resolve_row_choice(filter_columns, self.view)
 
     def _describe_reading(self) -> str:
         message = f"Reading the text in {quote_names(self.view.text_columns)}"

@@ -29,6 +29,7 @@ from sd2c_core.reading import (
     NoRowsError,
     ReadOptions,
     arrow_to_table,
+    column_to_text,
     count_unpacked_bytes,
     detect_encoding,
     make_encoding_notes,
@@ -146,6 +147,18 @@ class ChunkedSource:
                 self.add_notes([f'"{path.name}" has no rows of data.'])
         if columns is None:
             raise SD2CError(f'"{self.paths[0].name}" has no rows of data.')
+
+    def read_columns(self, names: list[str]) -> pd.DataFrame:
+        """Return a few whole columns as text, with each different cell held in memory only once."""
+        parts: dict[str, list[pa.Array]] = {name: [] for name in names}
+        attrs = None
+        for chunk in self.iter_chunks():
+            attrs = attrs or chunk.attrs
+            for name, cells in chunk.reindex(columns=names).items():
+                parts[str(name)].append(column_to_text(cells).dictionary_encode())
+        table = pa.table({name: pa.chunked_array(parts[name]) for name in names}).to_pandas()
+        table.attrs = attrs or {}
+        return table
 
     def _iter_file_chunks(self, path: Path) -> Iterator[pd.DataFrame]:
         suffix = path.suffix.lower()

@@ -38,6 +38,7 @@ FINDINGS_OPTIONS = combine_options(
         metavar="COLUMN",
         help="Compare its groups, or its dates; can be repeated.",
     ),
+    click.option("--constant-mix", metavar="COLUMN", help="Hold its groups constant over time."),
     click.option("--weight-column", default="", metavar="NAME", help="Weights for every share."),
     click.option("--respondent-column", default="", metavar="NAME", help="Shares count people."),
     click.option("--include-non-answers", is_flag=True, help="Shares are of the non-answers too."),
@@ -91,7 +92,9 @@ class FindingsRequest:
                 includes_non_answers=options["include_non_answers"],
             ),
             report_options=ReportOptions(
-                columns=options["by"] or None, rating=rating if rating.column else None
+                columns=options["by"] or None,
+                mix=options["constant_mix"],
+                rating=rating if rating.column else None,
             ),
         )
 
@@ -107,7 +110,7 @@ class FindingsRequest:
         mistake in them raises SD2CError before any long work.
         """
         from sd2c_core.counting import SurveyDesign
-        from sd2c_core.reading import find_column
+        from sd2c_core.reading import find_column, read_column
 
         SurveyDesign.from_table(self.survey, table, counted_rows)
         if self.report_options.rating:
@@ -115,10 +118,14 @@ class FindingsRequest:
         columns: tuple[str, ...] | None
         if self.report_options.columns:
             columns = tuple(find_column(table, name) for name in self.report_options.columns)
+            for column in (read_column(table, name) for name in columns):
+                if column.kind == "number" and column.decimal_question:
+                    raise SD2CError(column.decimal_question)
         else:
             # Without --by, a report picks its own columns (None), and nothing else gets any.
             columns = None if self.has_files else ()
-        return replace(self, report_options=replace(self.report_options, columns=columns))
+        mix = self.report_options.mix and find_column(table, self.report_options.mix)
+        return replace(self, report_options=replace(self.report_options, columns=columns, mix=mix))
 
     def write_files(self, evidence: "ReportEvidence") -> None:
         """Write the report and the slides, whichever were asked for."""
@@ -151,6 +158,7 @@ def print_findings_tables(tables: "dict[str, pd.DataFrame]") -> None:
 
 def print_findings_warnings(evidence: "ReportEvidence") -> None:
     """Print the caveats on the rating's analysis and on each comparison of groups or times."""
+    print_warnings(evidence.column_notes)
     print_warnings(filter(None, (crosstab.reading_warning for crosstab in evidence.crosstabs)))
     drivers = evidence.drivers
     if isinstance(drivers, SD2CError):

@@ -10,6 +10,7 @@ their *tone* (sentiment). A *corpus view* is the choice of text columns and rows
 """
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +21,7 @@ from sd2c_core.cli.options import (
     OUTPUT_OPTIONS,
     PATH,
     READING_OPTIONS,
+    parse_column_options,
     parse_corpus_view,
     parse_group,
     parse_read_options,
@@ -97,7 +99,14 @@ def label(**options: Any) -> None:
     )
 
     source = ChunkedSource.from_argument(arguments.collection, output, parse_read_options(options))
-    job = BatchJob(source, model, parse_corpus_view(options), output, device)
+    job = BatchJob(
+        source,
+        model,
+        parse_corpus_view(options),
+        output,
+        device,
+        choose_column_options=partial(parse_column_options, options),
+    )
     if arguments.uses_dask:
         runner = make_dask_runner(arguments.workers, arguments.scheduler)
     else:

@@ -16,13 +16,14 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from sd2c_core.base.errors import SD2CError
+from sd2c_core.base.errors import SD2CError, quote_names
 from sd2c_core.base.settings import METHODS, Settings
 
 if TYPE_CHECKING:
+    import pandas as pd
     from _typeshed import DataclassInstance
 
-    from sd2c_core.reading import CorpusView, ReadOptions
+    from sd2c_core.reading import ColumnOptions, CorpusView, ReadOptions
 
 PATH = click.Path(path_type=Path)
 _Command = Callable[..., Any]
@@ -66,6 +67,34 @@ READING_OPTIONS = combine_options(
         help="Use only these rows; can be repeated.",
     ),
     click.option("--language", metavar="CODE", help="Such as en or de. Detected if not given."),
+    click.option(
+        "--date-order",
+        type=click.Choice(["dmy", "mdy", "ymd"], case_sensitive=False),
+        help="For dates such as 01/02/24.",
+    ),
+    click.option(
+        "--decimal",
+        type=click.Choice(["point", "comma"], case_sensitive=False),
+        help="The decimal mark, for numbers such as 1,200.",
+    ),
+    click.option(
+        "--column-kind",
+        multiple=True,
+        metavar="COLUMN=KIND",
+        help="group, choices, scale, number, date or text. Guessed if not given.",
+    ),
+    click.option(
+        "--level",
+        multiple=True,
+        metavar="COLUMN=VALUE",
+        help="A level of a scale; repeat it, lowest first.",
+    ),
+    click.option(
+        "--missing", multiple=True, metavar="COLUMN=VALUE", help="A value that means no answer."
+    ),
+    click.option(
+        "--not-missing", multiple=True, metavar="COLUMN=VALUE", help="A value that is an answer."
+    ),
 )
 """Which collection to read, and how."""
 
@@ -138,10 +167,37 @@ def parse_corpus_view(options: dict[str, Any]) -> "CorpusView":
     """Return the choice of text columns (--text-column) and of rows (--where)."""
     from sd2c_core.reading import CorpusView
 
-    values_by_column: dict[str, tuple[str, ...]] = {}
-    for column, value in _parse_pairs(options["where"], option="--where"):
-        values_by_column[column] = (*values_by_column.get(column, ()), value)
-    return CorpusView(text_columns=tuple(options["text_column"]), where=values_by_column)
+    where = _collect_values(options["where"], option="--where")
+    return CorpusView(text_columns=tuple(options["text_column"]), where=where)
+
+
+def parse_column_options(
+    options: dict[str, Any], table: "pd.DataFrame"
+) -> dict[str, "ColumnOptions"]:
+    """Return the user's corrections to the reading of each of the table's columns."""
+    from sd2c_core.reading import KIND_NAMES, ColumnOptions, find_column
+
+    def collect(name: str) -> dict[str, Any]:
+        values = _collect_values(options[name], option=f"--{name.replace('_', '-')}")
+        return {find_column(table, column): values[column] for column in values}
+
+    kinds = {column: given[-1].strip().lower() for column, given in collect("column_kind").items()}
+    if unknown := [kind for kind in kinds.values() if kind not in KIND_NAMES]:
+        raise SD2CError(
+            f'A column\'s kind is one of {quote_names(KIND_NAMES)}, not "{unknown[0]}".'
+        )
+    levels, missing, not_missing = map(collect, ("level", "missing", "not_missing"))
+    return {
+        column: ColumnOptions(
+            kind=kinds.get(column),
+            missing=missing.get(column, ()),
+            not_missing=not_missing.get(column, ()),
+            levels=levels.get(column, ()),
+            decimal=options["decimal"],
+            date_order=options["date_order"],
+        )
+        for column in table.columns
+    }
 
 
 def parse_read_options(options: dict[str, Any]) -> "ReadOptions":
@@ -151,6 +207,14 @@ def parse_read_options(options: dict[str, Any]) -> "ReadOptions":
     return ReadOptions(
         sheet=options["sheet"], encoding=options["encoding"], header_row=options["header_row"]
     )
+
+
+def _collect_values(texts: Iterable[str], option: str) -> dict[str, tuple[str, ...]]:
+    """Return the values that a repeated COLUMN=VALUE gives for each column, in their order."""
+    values_by_column: dict[str, tuple[str, ...]] = {}
+    for column, value in _parse_pairs(texts, option):
+        values_by_column[column] = (*values_by_column.get(column, ()), value)
+    return values_by_column
 
 
 def _parse_pairs(texts: Iterable[str], option: str) -> list[tuple[str, str]]:

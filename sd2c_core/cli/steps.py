@@ -5,6 +5,7 @@ instant.
 """
 
 import threading
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from sd2c_core.base.errors import pluralise, quote_names
 from sd2c_core.base.progress import format_duration
 from sd2c_core.base.settings import Settings
-from sd2c_core.cli.options import parse_corpus_view, parse_read_options
+from sd2c_core.cli.options import parse_column_options, parse_corpus_view, parse_read_options
 from sd2c_core.cli.terminal import print_message, print_warnings
 
 if TYPE_CHECKING:
@@ -30,7 +31,13 @@ def load_collection(
     Return the table with its chosen rows and text columns, and the features of its texts.
     """
     from sd2c_core import pipeline
-    from sd2c_core.reading import Corpus, read_path
+    from sd2c_core.reading import (
+        Corpus,
+        attach_column_options,
+        check_row_choice,
+        read_path,
+        resolve_row_choice,
+    )
     from sd2c_core.text import LANGUAGES, load_language_identifier
 
     # The language identifier and torch load in threads while Arrow and SciPy, which leave the
@@ -39,7 +46,9 @@ def load_collection(
         threading.Thread(target=load_language_identifier).start()
     loaded = read_path(Path(options["collection"]), parse_read_options(options))
     corpus = Corpus.from_table(loaded.table, parse_corpus_view(options), loaded.notes)
-    corpus.check_filter_values()
+    attach_column_options(corpus.table, parse_column_options(options, corpus.table))
+    check_row_choice(corpus.table, corpus.view)
+    corpus = replace(corpus, view=resolve_row_choice(corpus.table, corpus.view))
     print_warnings(corpus.notes)
     if will_train:
         threading.Thread(target=import_module, args=("torch",)).start()

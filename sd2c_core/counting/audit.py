@@ -55,7 +55,7 @@ class Audit:
     @classmethod
     def from_run(cls, run: Run, record: LabelRecord) -> "Audit":
         """Return the audit of the rows that a run has read."""
-        return cls(run, record, Population(run.view.where, run.view.waves))
+        return cls(run, record, Population(run.view.chosen_cells, run.view.waves))
 
     def add(self, action: LabelAction) -> "Audit":
         """Return the audit as it would be after one more action."""

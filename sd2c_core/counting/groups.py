@@ -2,7 +2,8 @@
 
 There are three kinds of group. *Segments* are a column's values, or ranges of its numbers.
 *Periods* are days, months and so on of a date column. *Waves* are the named rounds of a repeated
-survey, in order of time. Each comes as a categorical Series with one value for each row.
+survey, in order of time. Each comes as a categorical Series with one value for each row. Only the
+choices of a question that allows several can overlap, and those come as a table of marks.
 """
 
 import re
@@ -11,12 +12,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from sd2c_core.reading import column_to_text, is_date_column, parse_dates
+from sd2c_core.base.errors import pluralise, quote_names
+from sd2c_core.reading import MAX_GROUPS, Column, make_natural_sort_key, parse_dates, read_column
 
 MAX_SEGMENTS = 15
-"""A column with more different values is cut into ranges, or has its rare values pooled."""
-MAX_GROUPS = 60
-"""A column with more different values is not offered for comparison."""
+"""With more different values, numbers are cut into ranges, and rare groups are pooled."""
 BLANK = "(blank)"
 POOLED = "(all others)"
 PLACEHOLDER_GROUPS = (BLANK, POOLED)
@@ -42,14 +42,8 @@ _PERIOD_FORMATS = {
 }
 _MAX_PERIODS = 30
 _N_RANGES = 6
-_ROWS_INSPECTED = 5000
-
-_NUMBER = re.compile(r"((?:^-)?\d+(?:\.\d+)?)")
-_UPPER_BOUND = re.compile(r"(?i)under|below|less than|up to|<")
-_IGNORED_IN_ORDER = re.compile(
-    r"^(?:under|below|less than|up to|over|above|more than|[<>=£$€\s])+|,(?=\d{3})"
-)
-"""Matches what comes before a leading number, as in "over £5", and thousands separators."""
+_MAX_NAMED_GROUPS = 6
+_NUMBER = re.compile(r"\d+(?:\.\d+)?")
 
 
 @dataclass(frozen=True)
@@ -60,8 +54,6 @@ class Periods:
     """The first day of each row's period; missing for a row without a date."""
     period: str
     """The length of the periods: one of PERIODS."""
-    is_ambiguous: bool
-    """Whether some dates, such as 01/02/2024, could be day-first or month-first."""
 
     @property
     def names(self) -> pd.Series:
@@ -72,54 +64,83 @@ class Periods:
         return starts.cat.rename_categories(names)
 
 
-def group_by_period(
-    column: pd.Series, day_first: bool | None, period: str | None = None
-) -> Periods:
-    """Group rows by the period of their date. A `day_first` or `period` of None is guessed."""
-    dates = parse_dates(column, None if day_first is None else "dmy" if day_first else "mdy")
-    period = period or choose_period(dates.values)
-    return Periods(
-        starts=floor_to_period(dates.values, period),
-        period=period,
-        is_ambiguous=dates.n_ambiguous > 0,
+def group_by_period(column: Column, period: str | None = None) -> Periods:
+    """Group rows by the period of their date, which is never shorter than what the dates name."""
+    dates = column.dates
+    period = max(period or choose_period(dates.values), dates.unit, key=PERIODS.index)
+    return Periods(starts=floor_to_period(dates.values, period), period=period)
+
+
+def group_into_segments(column: Column) -> pd.Series:
+    """Group rows into a few ordered segments: many numbers become ranges, and rare values pool.
+
+    A row with several choices is in the segment of its combination.
+    """
+    if _has_ranges(column):
+        ranges = _cut_into_ranges(pd.Series(column.read_numbers()))
+        return ranges.cat.add_categories(BLANK).fillna(BLANK)
+    values = column.values
+    if column.kind == "choices":
+        values = values.sort_values().groupby(level=0).agg("; ".join)
+    counts = column.n_rows.groupby(values, sort=False).sum()
+    segment_of_text = _name_segments(values, _list_rare_values(counts))
+    segment_of_text = segment_of_text.astype(
+        pd.CategoricalDtype(_order_segments(column, segment_of_text))
+    )
+    return segment_of_text.iloc[column.text_of_row].reset_index(drop=True)
+
+
+def mark_choices(column: Column) -> pd.DataFrame:
+    """Return which of a column's several choices each row has, as (rows, choices) of booleans."""
+    segments = _name_segments(column.values, _list_rare_values(column.value_counts))
+    return pd.DataFrame(
+        {
+            name: column.texts.index.isin(segments.index[segments == name])[column.text_of_row]
+            for name in _order_segments(column, segments)
+        }
     )
 
 
-def group_into_segments(column: pd.Series) -> pd.Series:
-    """Group rows into a few ordered segments: many numbers become ranges, and rare values pool."""
-    texts = _unify_case(column)
-    numbers = pd.to_numeric(texts, errors="coerce").astype(float)
-    is_numeric = np.isfinite(numbers).sum() == (texts != "").sum()
-    if is_numeric and numbers.nunique() > MAX_SEGMENTS:
-        return _cut_into_ranges(numbers).cat.add_categories(BLANK).fillna(BLANK)
-    texts = texts.replace("", BLANK)
-    commonest_first = texts.value_counts().index
-    if len(commonest_first) > MAX_SEGMENTS:
-        texts = texts.where(texts.isin(commonest_first[: MAX_SEGMENTS - 1]), POOLED)
-    return texts.astype(pd.CategoricalDtype(sorted(texts.unique(), key=_make_natural_sort_key)))
+def list_grouping_notes(column: Column) -> list[str]:
+    """Say which of a column's values are pooled, and whether its groups overlap."""
+    notes = []
+    if column.kind == "choices":
+        notes.append(f'"{column.name}" allows several choices, so a row can be in several groups.')
+    if not _has_ranges(column) and len(rare := _list_rare_values(column.value_counts)):
+        n_values = len(column.value_counts.drop("", errors="ignore"))
+        notes.append(
+            f'Of the {pluralise(n_values, "value")} of "{column.name}", the {len(rare):,} rarest '
+            f"are pooled as {POOLED}: {quote_names(rare, _MAX_NAMED_GROUPS)}."
+        )
+    return notes
 
 
-def group_into_waves(column: pd.Series, keep_file_order: bool) -> pd.Series:
+def group_into_waves(column: Column, keep_file_order: bool) -> pd.Series:
     """Group rows by their wave's name, with the categories in order of time.
 
-    Names that are all dates, or differ only in their numbers ("Q1 2025", "Q4 2024"), are sorted
-    unless `keep_file_order` is set. Any others keep the order in which they first occur.
+    The levels of a scale keep its order. Names that are all dates, or differ only in their numbers
+    ("Q1 2025", "Q4 2024"), are sorted unless `keep_file_order` is set. Any others keep the order
+    in which they first occur.
     """
-    texts = _unify_case(column)
-    names = [name for name in texts.unique() if name]
+    # A row has one wave, even if the name of that looks like a list of choices.
+    values = column.texts.str.strip() if column.kind == "choices" else column.values
+    names = [name for name in values.unique() if name]
     if not keep_file_order:
-        dates = parse_dates(pd.Series(names, dtype=str)).values
-        if dates.notna().all():
+        dates = parse_dates(pd.Series(names, dtype=str), column.options.date_order).values
+        if column.kind == "scale":
+            names = column.sort_values(names)
+        elif dates.notna().all():
             names = [names[index] for index in dates.argsort()]
         elif len({_NUMBER.sub("#", name) for name in names}) == 1:
             # A year comes before any other number in the name.
-            names.sort(key=lambda name: (re.findall(r"\d{4}", name), _make_natural_sort_key(name)))
-    return texts.where(texts != "").astype(pd.CategoricalDtype(names))
+            names.sort(key=lambda name: (re.findall(r"\d{4}", name), make_natural_sort_key(name)))
+    wave_of_text = values.where(values != "").astype(pd.CategoricalDtype(names))
+    return wave_of_text.iloc[column.text_of_row].reset_index(drop=True)
 
 
-def count_values(column: pd.Series, limit: int = 1000) -> dict[str, int]:
-    """Count the rows that hold each of a column's commonest values, ignoring letter case."""
-    return _unify_case(column).value_counts().head(limit).to_dict()
+def count_values(column: Column, limit: int = 1000) -> dict[str, int]:
+    """Count the rows that hold each of a column's commonest values. A missing one is ""."""
+    return column.value_counts.head(limit).to_dict()
 
 
 def choose_period(dates: pd.Series) -> str:
@@ -144,42 +165,43 @@ def find_grouping_columns(
     table: pd.DataFrame, text_columns: tuple[str, ...]
 ) -> tuple[list[str], list[str]]:
     """Return the names of the date columns, and of the columns with a few repeated values."""
-    sample = table.iloc[:: max(1, len(table) // _ROWS_INSPECTED)]
-    max_values = min(MAX_GROUPS, len(sample) / 2)
-    date_columns = []
-    category_columns = []
-    for name in table.columns:
-        if name in text_columns:
-            continue
-        if is_date_column(table[name]):
-            date_columns.append(name)
-        elif 1 < len(column_to_text(sample[name]).unique()) <= max_values:
-            category_columns.append(name)
-    return date_columns, category_columns
+    columns = [read_column(table, name) for name in table.columns if name not in text_columns]
+    max_values = min(MAX_GROUPS, len(table) / 2)
+    return (
+        [column.name for column in columns if column.kind == "date"],
+        [
+            column.name
+            for column in columns
+            if column.kind not in ("date", "text") and 1 < len(column.value_counts) <= max_values
+        ],
+    )
 
 
-def _unify_case(column: pd.Series) -> pd.Series:
-    """Return a column as text, with each value in its commonest mix of upper and lower case.
-
-    Filters ignore letter case, so groups must too.
-    """
-    texts = pd.Series(column_to_text(column), dtype=str).str.strip()
-    commonest_first = texts.value_counts().index
-    spelling_by_lower = pd.Series(commonest_first, index=commonest_first.str.lower())
-    return texts.str.lower().map(spelling_by_lower[~spelling_by_lower.index.duplicated()])
+def _has_ranges(column: Column) -> bool:
+    """Return whether the column has too many numbers for each to be a segment."""
+    return (
+        column.kind == "number"
+        and not column.decimal_question
+        and column.reading.numbers.nunique() > MAX_SEGMENTS
+    )
 
 
-def _make_natural_sort_key(name: str) -> tuple[object, ...]:
-    """Order "Under 18" before "18-24" before "100+", and "Ward 2" before "Ward 10"."""
-    bare_name = _IGNORED_IN_ORDER.sub("", name.casefold())
-    # The split alternates between text and numbers. The leading 0 or 1 puts numbers first.
-    pieces = [
-        (0, float(piece), "") if index % 2 else (1, 0.0, piece)
-        for index, piece in enumerate(_NUMBER.split(bare_name))
-        if piece
-    ]
-    # Placeholders come last. Of names with the same first number, an upper bound comes first.
-    return name in PLACEHOLDER_GROUPS, pieces[:1], not _UPPER_BOUND.match(name), pieces
+def _list_rare_values(counts: pd.Series) -> pd.Index:
+    """Return the values that are pooled, given the number of rows of each. A blank never is."""
+    commonest_first = counts.drop("", errors="ignore").sort_values(ascending=False, kind="stable")
+    n_kept = MAX_SEGMENTS - 1 if len(commonest_first) > MAX_SEGMENTS else MAX_SEGMENTS
+    return commonest_first.index[n_kept:]
+
+
+def _name_segments(values: pd.Series, rare_values: pd.Index) -> pd.Series:
+    return values.mask(values.isin(rare_values), POOLED).replace("", BLANK)
+
+
+def _order_segments(column: Column, segments: pd.Series) -> list[str]:
+    """Return the segments' names in the column's order, with the placeholders last."""
+    names = set(segments.unique())
+    real_names = column.sort_values(sorted(names.difference(PLACEHOLDER_GROUPS)))
+    return [*real_names, *(name for name in (POOLED, BLANK) if name in names)]
 
 
 def _cut_into_ranges(numbers: pd.Series) -> pd.Series:

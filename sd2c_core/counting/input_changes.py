@@ -34,7 +34,7 @@ def list_input_changes(earlier: RunInputs, later: RunInputs) -> list[str]:
         changes.append("A non-answer that holds a seed is now sorted")
     if earlier.view.text_columns != later.view.text_columns:
         changes.append("Other text columns")
-    if earlier.view.where != later.view.where:
+    if earlier.view.chosen_cells != later.view.chosen_cells:
         changes.append("Another choice of rows")
     if earlier.view.waves != later.view.waves:
         changes.append("Other waves")

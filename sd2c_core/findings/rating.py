@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from sd2c_core.base.arrays import Array
 from sd2c_core.base.errors import SD2CError, quote_names
-from sd2c_core.counting import parse_numbers
-from sd2c_core.reading import column_to_text, find_column, match_rows
+from sd2c_core.reading import Column, find_column, read_column
 
-_LEADING_NUMBER = r"^\s*([-+]?\d+(?:[.,]\d+)?)(?![\d/.,-])"
-"""A number at the start of a cell, unless it only begins a date, a range or a fraction."""
+_MIN_GAP = 2
+"""A value that is this many points from the next, at an end of a scale, may be a code."""
 
 
 @dataclass(frozen=True)
@@ -24,43 +24,75 @@ class Rating:
     best: str = ""
     """The best value, which must be at one end of the scale; blank for the highest."""
     skip: tuple[str, ...] = ()
-    """The values that stand for "don't know"."""
+    """The values that stand for "don't know", besides the column's own missing values."""
+
+    def read_column(self, table: pd.DataFrame) -> Column:
+        """Return the rating's column, in which the skipped values are missing too."""
+        return read_column(table, find_column(table, self.column), also_missing=self.skip)
 
     def read_points(self, table: pd.DataFrame) -> tuple[Array, str]:
         """Return each row's rating, and a description of the scale for the reader.
 
         The ratings are negated if the lowest is the best, so that more is always better. They are
-        NaN where blank or skipped. Raise SD2CError if the column cannot be read as a scale.
+        NaN where blank or missing. Raise SD2CError if the column cannot be read as a scale.
         """
-        column = find_column(table, self.column)
-        texts = pd.Series(column_to_text(table[column]), dtype=str).str.strip()
-        points = _parse_leading_numbers(table[column])
-        skipped_points = _parse_leading_numbers(pd.Series(self.skip, dtype=str)).dropna()
-        is_skipped = points.isin(skipped_points)
-        is_skipped |= match_rows(table, {column: self.skip}) | (texts == "")
-        unreadable = texts[points.isna() & ~is_skipped].value_counts()
-        if len(unreadable):
+        column = self.read_column(table)
+        points = column.read_numbers()
+        if len(column.non_numbers):
             raise SD2CError(
-                f'The rating "{column}" holds {quote_names(unreadable.index, limit=5)}. '
-                'Ratings must be numbers; name any code for "don\'t know" as one to skip.'
+                f'The rating "{column.name}" holds {quote_names(column.non_numbers.index, 5)}. '
+                "Ratings must be numbers or the levels of a scale. Order the levels, or mark a "
+                "value as missing, under Columns on the Collection page, or with --level and "
+                "--missing."
             )
-        points = points.mask(is_skipped)
-        low, high = points.min(), points.max()
+        low, high = column.reading.numbers.min(), column.reading.numbers.max()
         if not low < high:
-            raise SD2CError(f'The rating "{column}" has fewer than two different values.')
-        best = _parse_leading_numbers(pd.Series([self.best], dtype=str))[0] if self.best else high
+            raise SD2CError(f'The rating "{column.name}" has fewer than two different values.')
+        best = self._find_best_point(column) if self.best else high
         if not (best <= low or best >= high):
             raise SD2CError(
-                f'The ratings in "{column}" run from {low:g} to {high:g}, so "{self.best}" cannot '
-                'be the best. If some stand for "don\'t know", name those to skip.'
+                f'The ratings in "{column.name}" run from {low:g} to {high:g}, so "{self.best}" '
+                'cannot be the best. If some stand for "don\'t know", mark those as missing.'
             )
-        qualifier = "as" if self.best else "assumed to be"
-        scale = f"“{column}”, from {low:g} to {high:g} with {best:g} {qualifier} the best"
         direction = 1 if best >= high else -1
-        return points.to_numpy() * direction, scale
+        # A scale in words keeps its whole numbering, whichever of its levels were used.
+        low, high = min([low, *column.levels.values()]), max([high, *column.levels.values()])
+        qualifier = "as" if self.best else "assumed to be"
+        scale = (
+            f"“{column.name}”, from {_name_point(column, low)} to {_name_point(column, high)} "
+            f"with {best if self.best else high:g} {qualifier} the best"
+        )
+        return points * direction, scale
+
+    def list_notes(self, table: pd.DataFrame) -> list[str]:
+        """Say how the rating's column is read, and which of its scores could be a code."""
+        column = self.read_column(table)
+        points = np.unique(column.reading.numbers.dropna())
+        notes = list(column.notes)
+        if len(points) > 3 and not column.reading.level_names:
+            steps = np.diff(points)
+            for end, step, other_steps in ((0, steps[0], steps[1:]), (-1, steps[-1], steps[:-1])):
+                if step >= _MIN_GAP and (other_steps == 1).all():
+                    notes.append(
+                        f'In "{column.name}", {points[end]:g} stands apart from the other ratings, '
+                        "and counts as a score. If it is a code, mark it as missing."
+                    )
+        return notes
+
+    def _find_best_point(self, column: Column) -> float:
+        """Return the point of the value that the user called the best, or NaN if it has none."""
+        named_points = column.reading.numbers[column.mark_texts([self.best])].dropna()
+        if len(named_points):
+            return float(named_points.iloc[0])
+        # No row has it, so it is an unused level or a bare number.
+        levels = {name.casefold(): point for name, point in column.levels.items()}
+        number = Column.from_cells(pd.Series([self.best])).reading.numbers[0]
+        return float(levels.get(self.best.strip().casefold(), number))
 
 
-def _parse_leading_numbers(column: pd.Series) -> pd.Series:
-    """Return the number that each cell starts with, or NaN: "5 - Very good" gives 5."""
-    texts = pd.Series(column_to_text(column), dtype=str)
-    return parse_numbers(texts.str.extract(_LEADING_NUMBER)[0])
+def _name_point(column: Column, point: float) -> str:
+    """Write a point of the scale, with its level's name if that does not show the number."""
+    names = [name for name, level in column.levels.items() if level == point]
+    names = names or list(column.texts[column.reading.numbers == point])
+    has_words = not any(character.isdigit() for character in names[0])
+    return f"{point:g} ({names[0].strip()})" if has_words else f"{point:g}"

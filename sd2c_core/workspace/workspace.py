@@ -14,7 +14,7 @@ from sd2c_core.base.atomic import write_atomically
 from sd2c_core.base.notes import to_notes
 from sd2c_core.labels import LabelAction
 from sd2c_core.models.records import read_record, write_record
-from sd2c_core.reading import Corpus, ReadOptions, read_content
+from sd2c_core.reading import Corpus, ReadOptions, read_content, resolve_row_choice
 from sd2c_core.seeds import Seeds, make_unused_name
 from sd2c_core.workspace.collection import Collection
 from sd2c_core.workspace.storage.folders import (
@@ -130,11 +130,17 @@ class Workspace:
             shutil.copytree(collection.replies_folder, reread.replies_folder)
         reread.update_seed_set(reread.list_seed_set_ids()[0], lambda _: _drop_audit(seed_set))
         reread.update_metadata(
-            lambda stored: replace(stored, text=old.text, kind=old.kind, context=old.context)
+            lambda stored: replace(
+                stored,
+                text=old.text,
+                kind=old.kind,
+                context=old.context,
+                columns=old.column_options,
+            )
         )
         used_columns = {*old.view.text_columns, *old.view.where}
         if used_columns <= set(reread.table.columns):
-            view = replace(old.view, waves=())
+            view = resolve_row_choice(reread.table, replace(old.view, waves=()))
             reread.update_metadata(lambda stored: replace(stored, view=view))
         if not has_work:
             self.remove_collection(collection)

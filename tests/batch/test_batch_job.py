@@ -40,6 +40,23 @@ def test_streaming_a_glob_gives_the_same_rows(sd2c, expected_output):
     assert pd.read_parquet("out.parquet")["cluster"].equals(pd.read_csv("whole.csv")["cluster"])
 
 
+def test_every_chunk_is_filtered_by_the_reading_of_the_whole_column(sd2c, run, table, monkeypatch):
+    save_model(run.model, Path("model"))
+    monkeypatch.setattr(sources, "CHUNK_ROWS", 2)
+    used = ["Cafe", "Shop", "Cafe, Shop", "Cafe, Shop", "Shop, cafe", "Lost"]
+    table[:6].assign(used=used).to_csv("used.csv", index=False)
+
+    def list_skipped(options):
+        assert sd2c(f"label used.csv --model model --output out.csv {options}").code == 0
+        output = pd.read_csv("out.csv")
+        assert list(output["used"]) == used
+        return list(output.index[output["status"] == "skipped"])
+
+    assert list_skipped("--where USED=cafe --date-order dmy") == [1, 5]
+    assert list_skipped("--where used=cafe --column-kind used=group") == [1, 2, 3, 4, 5]
+    assert list_skipped("--where used= --missing used=lost") == [0, 1, 2, 3, 4]
+
+
 def test_a_second_start_finishes_an_interrupted_job(sd2c, expected_output, monkeypatch):
     label_chunk, chunk_numbers = job.label_chunk, []
 

@@ -49,6 +49,13 @@ def test_every_choice_about_reading_is_stored(app, mixed_study, workspace):
     app.expect_text("Not saved. A collection needs a name")
     app.type("Name", "Wards")
     app.choose("Language", "Dutch")
+    app.choose("Correct a column", "ward")
+    app.choose("Missing values", "Tiny")
+    app.page.keyboard.press("Escape")
+    app.expect_text('"ward" is read as missing in 7 rows')
+    assert collection.metadata.columns["ward"].missing == ("Tiny",)
+
+    open_tab(app, "Rows")
     app.choose("Choose rows by", "ward")
     app.page.keyboard.press("Escape")
     app.choose("Keep rows where ward is", "A (")

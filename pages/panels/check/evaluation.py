@@ -14,7 +14,8 @@ from pages.shared.jobs import follow_job, is_job_active
 from pages.shared.text import render_hint, render_warnings
 from pages.shared.widgets import render_changes_warning, render_chart, render_table
 from sd2c_core.base import METHODS, pluralise
-from sd2c_core.counting import MAX_GROUPS, find_grouping_columns
+from sd2c_core.counting import find_grouping_columns
+from sd2c_core.reading import MAX_GROUPS
 from sd2c_core.reporting import build_heatmap_figure
 
 _STABLE_OVERLAP = 0.8

@@ -11,13 +11,14 @@ from typing import Any
 
 import streamlit as st
 
+from pages.panels.collection.columns import render_columns
 from pages.shared.context import PageContext
 from pages.shared.inputs import render_button, render_merging_input, render_saved_input
 from pages.shared.text import build_div, build_span, escape_markdown, render_hint, render_html
 from sd2c_core.base import SD2CError
 from sd2c_core.counting import count_values
 from sd2c_core.inspection import CleaningReport, measure_cleaning, shorten_text
-from sd2c_core.reading import Corpus
+from sd2c_core.reading import Corpus, read_column
 from sd2c_core.seeds import format_words, parse_words
 from sd2c_core.text import CLEANING_LABELS, find_repeated_answers
 from sd2c_core.workspace import Collection, ReportActions
@@ -27,8 +28,9 @@ _MAX_NON_ANSWER_LENGTH = 40
 
 
 def render_preparation_tabs(context: PageContext) -> None:
-    """Render the tabs for rows, non-answers, cleaning, long documents and removal."""
+    """Render the tabs for columns, rows, non-answers, cleaning, long documents and removal."""
     panels = {
+        "Columns": render_columns,
         "Rows": _render_row_choice,
         "Non-answers": _render_non_answers,
         "Cleaning": _render_cleaning,
@@ -69,7 +71,7 @@ def _render_row_choice(context: PageContext) -> None:
         chosen_values = list(view.where.get(column, ()))
         options = {
             value: f"{value or '(blank)'} ({n_rows:,})"
-            for value, n_rows in count_values(collection.table[column]).items()
+            for value, n_rows in count_values(read_column(collection.table, column)).items()
         }
         options |= {value: value for value in chosen_values if value not in options}
         render_saved_input(

@@ -22,6 +22,7 @@ from sd2c_core.base import Array
 from sd2c_core.counting import group_into_segments
 from sd2c_core.maps import MapRegion
 from sd2c_core.models import MapOptions
+from sd2c_core.reading import read_column
 from sd2c_core.reporting import (
     MAX_DOTS,
     MapColouring,
@@ -143,7 +144,7 @@ def _build_scene(
     else:
         labels = place_region_labels(regions)
     if colour_column:
-        segments = group_into_segments(view.table[colour_column])
+        segments = group_into_segments(read_column(view.table, colour_column))
         colouring = MapColouring.from_row_groups(view.tally, segments)
     return MapScene(coordinates, colouring, labels, highlighted=focus.highlighted)
 

@@ -10,7 +10,7 @@ import streamlit as st
 from pages.shared.context import PageContext
 from pages.shared.deck import render_deck_chart
 from pages.shared.inputs import render_saved_input
-from pages.shared.text import build_div, build_tag, render_hint, render_html
+from pages.shared.text import build_div, build_tag, render_hint, render_html, render_warnings
 from sd2c_core.findings import Deck, Slide
 from sd2c_core.workspace import ReportActions
 
@@ -28,6 +28,13 @@ def render_findings(context: PageContext, deck: Deck) -> None:
     )
     summary_items = (build_tag("li", finding.title) for finding in deck.chosen_findings)
     render_html(build_tag("ul", *summary_items, class_="sd-summary"))
+    evidence = deck.evidence
+    render_warnings(evidence.column_notes)
+    if not evidence.date_columns and not evidence.wave_column:
+        render_hint(
+            "There is no timeline, because no column is read as dates. "
+            "You can correct a column's kind on the Collection page."
+        )
     for finding in deck.chosen_findings:
         _render_finding_card(context, deck, finding)
     if unchosen := [finding for finding in deck.all_findings if not finding.is_chosen]:

@@ -38,7 +38,7 @@ def render_group_comparison(context: PageContext, deck: Deck) -> None:
     seeded_counts = [count for count in evidence.tally.ranked_counts if count.is_seeded]
     all_groups = range(len(crosstab.groups))
     table = build_heat_table(crosstab, seeded_counts, all_groups)
-    render_warnings(filter(None, [crosstab.reading_warning]))
+    render_warnings(filter(None, [*evidence.list_column_notes(column), crosstab.reading_warning]))
     render_html(build_div("wide", build_slide_table(table)))
     render_hint(
         f"Each cell is the cluster's share of that group. {MARKS_LEGEND} {crosstab.overlap_note}"

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import streamlit as st
 
+from pages.shared.column_inputs import render_missing_values
 from pages.shared.context import PageContext
 from pages.shared.deck import render_deck_chart
 from pages.shared.inputs import render_saved_input
@@ -15,6 +16,7 @@ from pages.shared.text import escape_markdown, render_hint, render_warnings
 from sd2c_core.base import SD2CError
 from sd2c_core.counting import count_values
 from sd2c_core.findings import CAUSATION_CAVEAT, Deck, Rating, ReportEvidence, build_drivers_chart
+from sd2c_core.reading import read_column
 from sd2c_core.workspace import ReportActions
 
 _MAX_RATING_VALUES = 120
@@ -33,18 +35,18 @@ def render_rating(context: PageContext, deck: Deck) -> None:
     else:
         if rating and not rating.best:
             st.warning("The highest value is taken as the best. Say if that is so.")
-        if len(drivers.table):
-            render_deck_chart(deck, build_drivers_chart(drivers.table), key="drivers")
+        render_deck_chart(deck, build_drivers_chart(drivers.table), key="drivers")
         render_hint(
             f"Points towards the best on {drivers.scale}, when a cluster is mentioned and the "
             "others are held equal, with 95% intervals. Grey bars could be chance. "
             f"{CAUSATION_CAVEAT}"
         )
-        render_warnings(drivers.notes)
+        column_notes = evidence.list_column_notes(rating.column) if rating else []
+        render_warnings(dict.fromkeys([*column_notes, *drivers.notes]))
 
 
 def _render_rating_options(context: PageContext, evidence: ReportEvidence) -> None:
-    """Render the choice of the rating's column, its best value, and the values to skip."""
+    """Render the choice of the rating's column, its best value, and its missing values."""
     rating, actions = evidence.options.rating, ReportActions(context.study)
     render_saved_input(
         st.selectbox,
@@ -57,24 +59,26 @@ def _render_rating_options(context: PageContext, evidence: ReportEvidence) -> No
     )
     if not rating or rating.column not in evidence.table:
         return
-    value_counts = count_values(evidence.table[rating.column], limit=_MAX_RATING_VALUES)
-    values = {value: value for value in sorted(value_counts) if value}
+    column = rating.read_column(evidence.table)
+    used = [value for value in count_values(column, limit=_MAX_RATING_VALUES) if value]
+    values = [*column.levels, *column.sort_values(used), *filter(None, [rating.best])]
     render_saved_input(
         st.selectbox,
         "The best is",
         value=rating.best or None,
         save=lambda best: actions.update_options(rating=replace(rating, best=best or "")),
-        options=values,
+        options={value: value for value in values},
         placeholder="Choose a value",
         scope=context.study.id,
-        width=170,
+        width=200,
     )
-    render_saved_input(
-        st.multiselect,
-        "Codes for “don't know”",
-        value=[value for value in rating.skip if value in values],
-        save=lambda skipped: actions.update_options(rating=replace(rating, skip=tuple(skipped))),
-        options=values,
-        placeholder="None",
-        scope=context.study.id,
-    )
+    render_missing_values(context.collection, read_column(evidence.table, rating.column))
+    if rating.skip:  # An earlier release stored these with the rating, and not with the column.
+        render_saved_input(
+            st.multiselect,
+            "Also skipped in this rating",
+            value=list(rating.skip),
+            save=lambda skip: actions.update_options(rating=replace(rating, skip=tuple(skip))),
+            options={value: value for value in rating.skip},
+            scope=context.study.id,
+        )

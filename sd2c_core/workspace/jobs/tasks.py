@@ -24,7 +24,7 @@ from sd2c_core.findings import compute_tones
 from sd2c_core.maps import PROVISIONAL_MAP, describe_run, lay_out_run
 from sd2c_core.models import MapOptions, Model, Run, unpack_model
 from sd2c_core.pipeline import ClusteringTask
-from sd2c_core.reading import column_to_text
+from sd2c_core.reading import column_to_text, resolve_row_choice
 from sd2c_core.workspace.collection import Collection
 from sd2c_core.workspace.history import RunHistory
 from sd2c_core.workspace.jobs import requests
@@ -153,6 +153,7 @@ def _assign_wave(
     """Extend a run to the rows of later files with its own model, and save that as a new run."""
     previous = collection.load_run(request.run)
     view = replace(previous.view, waves=request.waves)
+    view = resolve_row_choice(collection.load_table(view), view)
     settings = previous.settings
     features = collection.load_features(view, settings.text)
     model_text_settings = previous.model.settings.text

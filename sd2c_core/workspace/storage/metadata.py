@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from sd2c_core.base.notes import Note
 from sd2c_core.base.settings import TextSettings
 from sd2c_core.counting import Survey
-from sd2c_core.reading import CorpusView, ReadOptions
+from sd2c_core.reading import ColumnOptions, CorpusView, ReadOptions
 from sd2c_core.suggestions import CollectionKind
 
 
@@ -26,7 +26,7 @@ class CollectionMetadata:
     notes: tuple[Note, ...] = ()
     """Messages on what was skipped or renamed when the file was read."""
     day_first: Mapping[str, bool] = field(default_factory=dict)
-    """By column: whether the day comes first, as the user chose for ambiguous dates."""
+    """By column: whether the day comes first, as chosen before there was `columns`."""
     demo: bool = False
     """True for the built-in example collection."""
     kind: CollectionKind | None = None
@@ -41,3 +41,14 @@ class CollectionMetadata:
     """The sheet, encoding and header row with which that file was read."""
     context: str = ""
     """What the texts are, such as the survey's question, as a language model is told."""
+    columns: Mapping[str, ColumnOptions] = field(default_factory=dict)
+    """By column: how the user corrected its reading. Read it as `column_options`."""
+
+    @property
+    def column_options(self) -> dict[str, ColumnOptions]:
+        """Return the user's corrections by column, with the date orders of earlier releases."""
+        earlier = {
+            name: ColumnOptions(date_order="dmy" if is_day_first else "mdy")
+            for name, is_day_first in self.day_first.items()
+        }
+        return earlier | dict(self.columns)

@@ -120,8 +120,10 @@ class RunView(ResultView):
         ).apply_filter(RowFilter())  # This applies the survey's weights.
         row_filter, n_shared = self.tally.row_filter, self._count_shared_rows(other)
         # A column that the other run's table lacks is blank there.
-        own_cells = unfiltered.table.iloc[n_shared:].reindex(columns=list(row_filter.where))
-        own_mask = match_rows(own_cells, row_filter.where) & (row_filter.margin is None)
+        table = unfiltered.table
+        where = {name: values for name, values in row_filter.where.items() if name in table}
+        blanks_pass = all("" in row_filter.where[name] for name in row_filter.where.keys() - where)
+        own_mask = match_rows(table, where)[n_shared:] & (blanks_pass and row_filter.margin is None)
         filter_mask = np.r_[self.tally.filter_mask[:n_shared], own_mask]
         return replace(unfiltered.tally, filter_mask=filter_mask, row_filter=row_filter)
 
@@ -195,7 +197,6 @@ class RunView(ResultView):
             options=self.study.seed_set.story,
             collection_name=collection.name,
             run_name=self.study.history.format_title(self.run.id),
-            day_first=collection.metadata.day_first,
             added_wave_column=collection.get_wave_column(self.run.view),
             tones=self.tones,
         )
