@@ -66,7 +66,7 @@ class TextSettings:
     """If true, nothing is set apart: every text that is not blank gets a cluster, or Other."""
     sample_size: Annotated[int, Interval(ge=100, le=10_000_000)] = 50_000
     """How many distinct texts are learned from. All texts are then assigned to clusters."""
-    rules: str = "format-2"
+    rules: str = "missing-codes"
     """The name of a frozen set of text rules. Users cannot set it: a model keeps its own."""
     symbols: tuple[str, ...] = ()
     """The seeds that are symbols, such as emoji. A text without words is kept if it holds one.

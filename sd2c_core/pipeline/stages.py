@@ -23,7 +23,7 @@ from sd2c_core.text import read_documents
 
 def prepare(corpus: Corpus, settings: TextSettings) -> Features:
     """Tokenise the texts and build the features that do not depend on the seeds."""
-    return build_features(read_documents(corpus.texts, settings, corpus.row_mask))
+    return build_features(read_documents(corpus.get_texts(settings), settings, corpus.row_mask))
 
 
 def train(task: ClusteringTask, with_mentions: bool = True) -> Run:
@@ -57,7 +57,8 @@ def add_hierarchy(run: Run, task: ClusteringTask) -> Run:
 
 def apply_model(model: Model, corpus: Corpus) -> tuple[Clustering, Array]:
     """Cluster new texts with a trained model, and return the result and their embeddings."""
-    documents = read_documents(corpus.texts, model.settings.text, corpus.row_mask)
+    settings = model.settings.text
+    documents = read_documents(corpus.get_texts(settings), settings, corpus.row_mask)
     assignment, embeddings = model.predict(documents)
     clustering = Clustering(
         model.seeds,

@@ -5,19 +5,36 @@
   `encodings`, `headers` and `grids`. `options` and `notes` say how a file was read, and `limits`
   and `sd2c_zips` refuse the wrong ones. `variables` keeps an SPSS file's own labels for export.
 - `corpus` chooses the text columns and the rows of a table, and `dates` parses a column of dates.
+- `columns` gives each column its one reading, which `column_options` corrects. `column_kinds` finds
+  it, with `numbers`, `scales`, `several_choices`, `missing_values` and `spellings`. `row_matching`
+  finds the rows that hold a value.
 - `codebook` reads seeds (cluster keywords) from a file, and `pasted_codebook` from a pasted text.
+  The `codebook_*` modules work out a table's layout for both, and turn its rows into clusters.
   `imported_labels` reads labels that were given elsewhere.
 - `demo` loads the built-in example.
 """
 
-from sd2c_core.reading.codebook import make_codebook_table, read_seeds, read_seeds_content
+from sd2c_core.reading.codebook import (
+    make_codebook_table,
+    read_codebook,
+    read_seeds,
+    read_seeds_content,
+)
+from sd2c_core.reading.column_kinds import MAX_GROUPS
+from sd2c_core.reading.column_options import (
+    KIND_NAMES,
+    ColumnKind,
+    ColumnOptions,
+    attach_column_options,
+)
+from sd2c_core.reading.column_summary import describe_column
+from sd2c_core.reading.columns import Column, read_column
 from sd2c_core.reading.corpus import (
     Corpus,
     CorpusView,
     column_to_text,
     find_column,
     make_unused_column_name,
-    match_rows,
 )
 from sd2c_core.reading.date_texts import DATE_ORDERS, DateOrder
 from sd2c_core.reading.dates import ParsedDates, is_date_column, parse_dates
@@ -53,7 +70,9 @@ from sd2c_core.reading.imported_labels import (
 from sd2c_core.reading.json_records import parse_json_lines, records_to_table
 from sd2c_core.reading.options import ReadOptions, ReadResult
 from sd2c_core.reading.pasted_codebook import read_pasted_codebook
+from sd2c_core.reading.row_matching import check_row_choice, match_rows, resolve_row_choice
 from sd2c_core.reading.sd2c_zips import refuse_sd2c_zip
+from sd2c_core.reading.spellings import make_natural_sort_key
 from sd2c_core.reading.spreadsheets import EXCEL_SUFFIXES, Workbook
 from sd2c_core.reading.variables import SOURCE_VARIABLES, SourceVariable, get_source_variables
 
@@ -70,12 +89,17 @@ __all__ = [
     "GRID_SUFFIXES",
     "ID_COLUMN",
     "JSON_LINES_SUFFIXES",
+    "KIND_NAMES",
+    "MAX_GROUPS",
     "MAX_SKIPPED_SHARE",
     "NONE_COLUMN",
     "PARQUET_SUFFIXES",
     "SOURCE_VARIABLES",
     "TABLE_SUFFIXES",
     "TEXTUAL_SUFFIXES",
+    "Column",
+    "ColumnKind",
+    "ColumnOptions",
     "Corpus",
     "CorpusView",
     "Grid",
@@ -86,8 +110,11 @@ __all__ = [
     "SourceVariable",
     "Workbook",
     "arrow_to_table",
+    "attach_column_options",
+    "check_row_choice",
     "column_to_text",
     "count_unpacked_bytes",
+    "describe_column",
     "detect_encoding",
     "find_column",
     "format_document_id",
@@ -98,19 +125,23 @@ __all__ = [
     "load_demo_table",
     "make_codebook_table",
     "make_encoding_notes",
+    "make_natural_sort_key",
     "make_unused_column_name",
     "match_rows",
     "parse_dates",
     "parse_delimited_rows",
     "parse_json_lines",
     "read_audit_labels",
+    "read_column",
     "read_content",
     "read_file_bytes",
     "read_pasted_codebook",
     "read_path",
+    "read_codebook",
     "read_seeds",
     "read_seeds_content",
     "read_training_labels",
     "records_to_table",
     "refuse_sd2c_zip",
+    "resolve_row_choice",
 ]

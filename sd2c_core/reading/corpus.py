@@ -15,8 +15,10 @@ import pyarrow.compute as pc
 
 from sd2c_core.base.arrays import Array
 from sd2c_core.base.errors import SD2CError, quote_names
+from sd2c_core.base.settings import TextSettings
 from sd2c_core.reading.options import COLUMN_ALIASES
-from sd2c_core.text import COLUMN_SEPARATOR
+from sd2c_core.reading.variables import SourceVariable, get_source_variables
+from sd2c_core.text import COLUMN_SEPARATOR, get_text_rules
 
 _PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
 
@@ -48,6 +50,15 @@ class CorpusView:
     """The row filter: a row is selected if, in each of these columns, it has one of the values."""
     waves: tuple[str, ...] = ()
     """In the app, the ids of the later files ("waves") whose rows follow the first file's."""
+    other_cells: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """By column: the further cells that hold a value of `where`, as "Cafe;Clinic" holds "Cafe"."""
+
+    @property
+    def chosen_cells(self) -> dict[str, tuple[str, ...]]:
+        """Return, for each column of the row filter, every cell that selects a row."""
+        return {
+            name: (*values, *self.other_cells.get(name, ())) for name, values in self.where.items()
+        }
 
 
 @dataclass(frozen=True)
@@ -84,8 +95,28 @@ class Corpus:
 
     @cached_property
     def texts(self) -> pa.Array:
-        """Return the text of every row, selected or not, with several text columns joined."""
-        columns = [column_to_text(self.table[name]) for name in self.view.text_columns]
+        """Return the text of every row, selected or not, with several text columns joined.
+
+        A value that an SPSS file declares missing is blank.
+        """
+        variables = get_source_variables(self.table)
+        return self._join_columns(
+            [
+                _blank_declared_missing(column_to_text(self.table[name]), variables.get(name))
+                for name in self.view.text_columns
+            ]
+        )
+
+    def get_texts(self, settings: TextSettings) -> pa.Array:
+        """Return `texts` as these settings' text rules have them, which may be an older model's."""
+        if get_text_rules(settings).drops_declared_missing:
+            return self.texts
+        return self._join_columns(
+            [column_to_text(self.table[name]) for name in self.view.text_columns]
+        )
+
+    @staticmethod
+    def _join_columns(columns: list[pa.Array]) -> pa.Array:
         if len(columns) == 1:
             return columns[0]
         return pc.binary_join_element_wise(*columns, pa.scalar(COLUMN_SEPARATOR, columns[0].type))
@@ -93,20 +124,10 @@ class Corpus:
     @cached_property
     def row_mask(self) -> Array:
         """Return a (rows,) mask of the rows that pass the view's filter."""
-        return match_rows(self.table, self.view.where)
-
-    def check_filter_values(self) -> None:
-        """Raise if the row filter names a value that its column never holds."""
-        for column, values in self.view.where.items():
-            absent = [
-                value for value in values if not match_rows(self.table, {column: [value]}).any()
-            ]
-            if absent:
-                present = pd.Series(column_to_text(self.table[column])).value_counts().index
-                raise SD2CError(
-                    f'No row has {quote_names(absent)} in "{column}". '
-                    f"Its values are {quote_names(present)}."
-                )
+        mask = np.ones(len(self.table), bool)
+        for name, cells in self.view.chosen_cells.items():
+            mask &= match_cells(self.table[name], cells)
+        return mask
 
     def split_into_paragraphs(self) -> "Corpus":
         """Return a corpus with a row for each paragraph, and a column with its row's number."""
@@ -122,21 +143,17 @@ class Corpus:
         return replace(self, table=table)
 
 
-def match_rows(table: pd.DataFrame, where: Mapping[str, Sequence[str]]) -> Array:
-    """Return a (rows,) mask of the rows in which each named column holds one of its values.
+def match_cells(column: pd.Series, cells: Sequence[str]) -> Array:
+    """Return a mask of the rows that have one of the cells, in any letter case and outer spacing.
 
-    Letter case and the white space around a value are ignored.
+    Stored runs find their rows by this rule, so it must never change.
     """
 
     def normalise(texts: pa.Array) -> pa.Array:
         return pc.utf8_lower(pc.utf8_trim_whitespace(texts))
 
-    mask = np.ones(len(table), bool)
-    for column, values in where.items():
-        cells = normalise(column_to_text(table[column]))
-        allowed = normalise(pa.array(values, pa.large_string()))
-        mask &= pc.is_in(cells, allowed).to_numpy(zero_copy_only=False)
-    return mask
+    allowed = normalise(pa.array(cells, pa.large_string()))
+    return pc.is_in(normalise(column_to_text(column)), allowed).to_numpy(zero_copy_only=False)
 
 
 def column_to_text(column: pd.Series) -> pa.Array:
@@ -144,6 +161,11 @@ def column_to_text(column: pd.Series) -> pa.Array:
     if column.dtype != object and pd.api.types.is_string_dtype(column.dtype):
         texts = pa.table({"text": column})["text"].cast(pa.large_string())
         return texts.combine_chunks().fill_null("")
+    # Arrow writes integers and whole seconds as Python does, and many times faster.
+    if pd.api.types.is_datetime64_dtype(column) and column.equals(column.dt.floor("s")):
+        return pa.array(column.dt.as_unit("s")).cast(pa.large_string()).fill_null("")
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iu":
+        return pa.array(column).cast(pa.large_string())
     cells = zip(column.tolist(), column.isna().tolist(), strict=True)
     return pa.array(
         ("" if is_missing else _cell_to_text(cell) for cell, is_missing in cells), pa.large_string()
@@ -205,6 +227,16 @@ def _score_text_column(name: str, cells: pd.Series) -> float:
     if _TEXT_COLUMN_NAME.search(name):
         return _NAME_FACTOR * n_words + _NAME_BONUS
     return n_words
+
+
+def _blank_declared_missing(texts: pa.Array, variable: SourceVariable | None) -> pa.Array:
+    """Blank the cells that show a code which the variable declares missing, or its label."""
+    if variable is None or not variable.missing_ranges:
+        return texts
+    codes = [_cell_to_text(bounds["lo"]).strip() for bounds in variable.missing_ranges]
+    labels = [variable.value_labels[code] for code in codes if code in variable.value_labels]
+    is_missing = pc.is_in(pc.utf8_trim_whitespace(texts), pa.array(codes + labels, texts.type))
+    return pc.if_else(is_missing, "", texts)
 
 
 def _cell_to_text(cell: object) -> str:

@@ -15,8 +15,14 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from sd2c_core.base.errors import SD2CError, include_if, pluralise
-from sd2c_core.reading.codebook import NAME_HEADERS, normalise_header
-from sd2c_core.reading.pasted_rows import NUMBER, NUMBER_MARKER, PastedRow, is_description, is_list
+from sd2c_core.reading.codebook_headers import NAME_HEADERS, normalise_header
+from sd2c_core.reading.codebook_rows import (
+    NUMBER,
+    NUMBER_MARKER,
+    CodebookRow,
+    is_description,
+    is_list,
+)
 from sd2c_core.seeds import format_words, parse_cluster_line
 
 
@@ -61,7 +67,7 @@ def has_cells(text: str) -> bool:
     return any("\t" in _split_mark(line, "").text for line in text.splitlines())
 
 
-def parse_pasted_lines(text: str) -> tuple[list[PastedRow], list[str]]:
+def parse_pasted_lines(text: str) -> tuple[list[CodebookRow], list[str]]:
     """Return a row for each cluster, and notes for the user on the lines that are none."""
     typed = {number: line for number, line in enumerate(text.splitlines(), 1) if line.strip()}
     comments = {number for number, line in typed.items() if re.match(r"\s*#\s", line)}
@@ -108,7 +114,7 @@ def _split_bare_numbers(lines: list[_Line]) -> None:
             line.mark = _Mark.NUMBER if line.mark == _Mark.NONE else line.mark
 
 
-def _parse_texts(lines: list[_Line]) -> list[PastedRow]:
+def _parse_texts(lines: list[_Line]) -> list[CodebookRow]:
     """Split each line into a name, and seeds or a description.
 
     A dash may also be part of a name, as in "Staff - rude". It ends the names only if a list or a
@@ -128,14 +134,14 @@ def _parse_texts(lines: list[_Line]) -> list[PastedRow]:
         name, _, rest = text.rpartition(": ")
         if name and is_description(rest.strip()):
             cluster = parse_cluster_line(f"{name}:", line.location)
-            rows.append(PastedRow(cluster.name, line.number, note=rest.strip()))
+            rows.append(CodebookRow(cluster.name, line.number, note=rest.strip()))
         else:
             cluster = parse_cluster_line(text, line.location, needs_colon=False)
-            rows.append(PastedRow(cluster.name, line.number, words=format_words(cluster.words)))
+            rows.append(CodebookRow(cluster.name, line.number, words=format_words(cluster.words)))
     return rows
 
 
-def _starts_with_title(lines: list[_Line], rows: list[PastedRow]) -> bool:
+def _starts_with_title(lines: list[_Line], rows: list[CodebookRow]) -> bool:
     """Return whether the first line is a header, or the only heading over a marked list."""
     if len(lines) < 2 or lines[0].number:
         return False
@@ -148,7 +154,7 @@ def _starts_with_title(lines: list[_Line], rows: list[PastedRow]) -> bool:
     return is_header_word or (is_over_all and not rows[0].note)
 
 
-def _refuse_lists_without_names(lines: list[_Line], rows: list[PastedRow]) -> None:
+def _refuse_lists_without_names(lines: list[_Line], rows: list[CodebookRow]) -> None:
     """Raise if every line is only a list. A single name may have a comma, but hardly all do."""
     if lines and all(
         is_list(line.text) and not row.words and not row.note
@@ -161,12 +167,12 @@ def _refuse_lists_without_names(lines: list[_Line], rows: list[PastedRow]) -> No
         )
 
 
-def _set_parents(lines: list[_Line], rows: list[PastedRow]) -> None:
+def _set_parents(lines: list[_Line], rows: list[CodebookRow]) -> None:
     # If the list starts with a lesser mark than it has later, its marks are only untidy.
     marks_show_levels = all(line.mark >= lines[0].mark for line in lines)
-    above: list[tuple[_Line, PastedRow]] = []
+    above: list[tuple[_Line, CodebookRow]] = []
 
-    def stands_under(line: _Line, upper: _Line, upper_row: PastedRow) -> bool:
+    def stands_under(line: _Line, upper: _Line, upper_row: CodebookRow) -> bool:
         if line.indent != upper.indent:
             return line.indent > upper.indent
         return marks_show_levels and line.mark > upper.mark and not upper_row.words

@@ -29,7 +29,7 @@ from sd2c_core.seeds.matches import (
     match_seeds,
     order_clusters_by_seeds,
 )
-from sd2c_core.seeds.name_seeds import suggest_seeds_from_names
+from sd2c_core.seeds.name_seeds import suggest_seeds_from_names, take_seeds_from_names
 from sd2c_core.seeds.normalisation import PALETTE_SIZE
 from sd2c_core.seeds.numbering import (
     NumberError,
@@ -93,4 +93,5 @@ __all__ = [
     "set_typed_number",
     "strip_seed_syntax",
     "suggest_seeds_from_names",
+    "take_seeds_from_names",
 ]

@@ -8,10 +8,12 @@ words, since those would put many wrong documents in the cluster.
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import compress
 
 import pyarrow as pa
 
+from sd2c_core.seeds.clusters import Seeds
 from sd2c_core.seeds.patterns import compile_seed
 from sd2c_core.seeds.search import find_hits
 from sd2c_core.text import Tokens, get_stop_words, is_listed_non_answer
@@ -25,23 +27,46 @@ _CATCH_ALL = re.compile(r"(?:all |any )?others?\b|misc|general$|unspecified$|unc
 
 
 def suggest_seeds_from_names(names: Sequence[str], tokens: Tokens) -> list[tuple[str, ...]]:
-    """Return, for each name, the parts of it that the documents use. There may be none.
-
-    A part that several names share, as "staff" in "Staff - rude" and "Staff - kind", would not tell
-    their clusters apart. It is left out, unless it is the whole name.
-    """
+    """Return, for each name, the parts of it that the documents use. There may be none."""
     settings = tokens.lexicon.settings
     stop_words = get_stop_words(settings)
-    parts_by_name = [_split_name(name) for name in names]
-    n_names = Counter(part for parts in parts_by_name for part in parts)
-    candidates = [part for part in n_names if not stop_words.issuperset(part.split())]
+    parts_by_name = _list_own_parts(names)
+    all_parts = [part for parts in parts_by_name for part in parts]
+    candidates = [part for part in all_parts if not stop_words.issuperset(part.split())]
     hits = find_hits(tokens, [compile_seed(part, settings) for part in candidates])
     occurring = {part for part, part_hits in zip(candidates, hits, strict=True) if len(part_hits)}
     # A non-answer such as "don't know" is among the documents only once a seed matches it.
-    is_non_answer = is_listed_non_answer(pa.array(list(n_names), pa.large_string()), settings)
-    occurring |= set(compress(n_names, is_non_answer))
+    is_non_answer = is_listed_non_answer(pa.array(all_parts, pa.large_string()), settings)
+    occurring |= set(compress(all_parts, is_non_answer))
+    return [tuple(part for part in parts if part in occurring) for parts in parts_by_name]
+
+
+def take_seeds_from_names(seeds: Seeds) -> Seeds:
+    """Give each cluster the parts of its name as seeds, but for the parents, which only add up."""
+    own_parts = _list_own_parts(seeds.names)
+    clusters = [
+        replace(cluster, words=(*own_parts[position], *cluster.words))
+        if position not in seeds.children
+        else cluster
+        for position, cluster in enumerate(seeds.clusters)
+    ]
+    return replace(seeds, clusters=tuple(clusters))
+
+
+def _list_own_parts(names: Sequence[str]) -> list[list[str]]:
+    """Return the parts of each name that tell its cluster from the others.
+
+    A part that several names share, as "staff" in "Staff - rude" and "Staff - kind", is left out,
+    unless it is the whole of one name only.
+    """
+    parts_by_name = [_split_name(name) for name in names]
+    n_names = Counter(part for parts in parts_by_name for part in parts)
     return [
-        tuple(part for part in parts if part in occurring and 1 in (n_names[part], len(parts)))
+        [
+            part
+            for part in parts
+            if n_names[part] == 1 or parts == [part] and parts_by_name.count(parts) == 1
+        ]
         for parts in parts_by_name
     ]
 

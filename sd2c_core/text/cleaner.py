@@ -1,4 +1,4 @@
-"""Remove what the writer did not say from a text: markup, links and signatures.
+"""Remove what the writer did not say from a text: markup, links, signatures and missing codes.
 
 This is the first step of tokenising. Quoted replies, which are earlier messages that an email
 repeats, are only flagged here. `TextSettings` turns each kind of cleaning on or off, and names the
@@ -17,6 +17,7 @@ import pyarrow.compute as pc
 from sd2c_core.base.arrays import Array
 from sd2c_core.base.settings import TextSettings
 from sd2c_core.text.messages import MessageLines, mark_mail_headers, rewrite_matching
+from sd2c_core.text.non_answers import remove_missing_codes
 from sd2c_core.text.rules import get_text_rules
 
 MAX_NESTING = 5000
@@ -67,6 +68,7 @@ def build_markup_pattern(settings: TextSettings) -> str:
 def clean_lines(texts: pa.Array, settings: TextSettings) -> CleanedLines:
     """Split the texts into lines without markup, links or signatures, and flag quoted replies."""
     rules = get_text_rules(settings)
+    texts = remove_missing_codes(texts, settings)
     if settings.clean_html:
         extract_text = partial(extract_html_text, settings=settings)
         texts = rewrite_matching(texts, build_markup_pattern(settings), extract_text)

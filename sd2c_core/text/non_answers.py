@@ -1,7 +1,8 @@
 """Recognise non-answers: survey answers that say nothing, such as "n/a" and "no comment".
 
-They are listed in `TextSettings.non_answers`. A row whose whole text is one gets no cluster, unless
-a seed (a cluster's keyword) matches it, or the user has chosen to sort the non-answers too.
+They are listed in `TextSettings.non_answers`, and a missing code such as "-99" is one too. A row
+whose whole text is one gets no cluster, unless a seed (a cluster's keyword) matches it, or the user
+has chosen to sort the non-answers too.
 """
 
 import re
@@ -86,7 +87,10 @@ def drop_unused_exceptions(texts: pa.Array, settings: TextSettings) -> TextSetti
 
 
 def is_listed_non_answer(texts: pa.Array, settings: TextSettings) -> Array:
-    """Return a mask of the texts that are in `non_answers`, in any case and punctuation."""
+    """Return a mask of the texts that are in `non_answers`, in any case and punctuation.
+
+    The missing codes count as listed.
+    """
     max_length = get_text_rules(settings).longest_non_answer
     short_indices = np.flatnonzero(pc.utf8_length(texts).to_numpy() <= max_length)
     non_answers = _normalise(pa.array(settings.non_answers, texts.type))
@@ -94,7 +98,32 @@ def is_listed_non_answer(texts: pa.Array, settings: TextSettings) -> Array:
     matches = pc.is_in(_normalise(texts.take(short_indices)), non_answers)
     mask = np.zeros(len(texts), bool)
     mask[short_indices] = matches.to_numpy(zero_copy_only=False)
-    return mask
+    return mask | _is_missing_code(texts, settings)
+
+
+def remove_missing_codes(texts: pa.Array, settings: TextSettings) -> pa.Array:
+    """Blank the columns of a joined text that hold a missing code, lest it be read as a word."""
+    if settings.sort_non_answers or not get_text_rules(settings).missing_code:
+        return texts
+    is_joined = pc.match_substring(texts, COLUMN_SEPARATOR)
+    answers_of_text = pc.split_pattern(texts.filter(is_joined), COLUMN_SEPARATOR)
+    answers = answers_of_text.flatten()
+    is_code = _is_missing_code(answers, settings)
+    if not is_code.any():
+        return texts
+    kept = pc.if_else(is_code & _is_set_apart(answers, settings), "", answers)
+    joined = pc.binary_join(
+        pa.ListArray.from_arrays(answers_of_text.offsets, kept),
+        pa.scalar(COLUMN_SEPARATOR, texts.type),
+    )
+    return pc.replace_with_mask(texts, is_joined, joined)
+
+
+def _is_missing_code(texts: pa.Array, settings: TextSettings) -> Array:
+    pattern = get_text_rules(settings).missing_code
+    if pattern is None:
+        return np.zeros(len(texts), bool)
+    return pc.match_substring_regex(texts, pattern).to_numpy(zero_copy_only=False)
 
 
 def _is_set_apart(texts: pa.Array, settings: TextSettings) -> Array:
@@ -106,6 +135,9 @@ def _is_set_apart(texts: pa.Array, settings: TextSettings) -> Array:
         listed = texts.filter(mask).dictionary_encode()
         is_unseeded = [_split_words(text) not in seeded for text in listed.dictionary.to_pylist()]
         mask[np.flatnonzero(mask)] = np.array(is_unseeded, bool)[listed.indices.to_numpy()]
+        # The seed `999` asks for the telephone number, and not for the code -999.
+        is_negative = pc.match_substring_regex(texts, "[-−–]").to_numpy(zero_copy_only=False)
+        mask |= is_negative & _is_missing_code(texts, settings)
     return mask
 
 

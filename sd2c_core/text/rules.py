@@ -1,6 +1,6 @@
 """Hold the regular expressions and word lists that turn text into terms, as named sets.
 
-A saved model stores the name of its set, "format-1" or "format-2". A released set never changes,
+A saved model stores the name of its set, such as "format-2". A released set never changes,
 or saved models would answer differently. To read text in a new way, add a set, and make its name
 the default of `TextSettings.rules`. This module is only data: the cleaner and the word splitter
 apply it. A *run* is a stretch of characters without a space, which may hold several words.
@@ -123,6 +123,10 @@ class TextRules:
     """Whether other languages than English use our short stop lists, and not a package's."""
     joins_non_answers: bool = False
     """Whether a text that joins several columns can be a non-answer, column by column."""
+    missing_code: str | None = None
+    """Matches a whole cell that a survey tool filled in for a skipped question, such as "-99"."""
+    drops_declared_missing: bool = False
+    """Whether a cell is blank if its SPSS file declares that value missing."""
 
 
 _FORMAT_1 = TextRules(
@@ -226,7 +230,19 @@ _FORMAT_2 = replace(
     joins_non_answers=True,
 )
 
-TEXT_RULES = {"format-1": _FORMAT_1, "format-2": _FORMAT_2}
+_MISSING_CODES = replace(
+    _FORMAT_2,
+    # Trimming a joined text whose first or last column is blank leaves a dot at that end.
+    missing_code=(
+        r"^(?:\.\n)?[\s\p{Z}]*"
+        r"(?:(?:[-−–](?:[1-9]|9+[5-9]|6{2,}|7{2,}|8{2,})|9+[7-9]|7{2,}|8{2,})(?:[.,]0+)?"
+        r"|#NULL!|NULL|null|NaN|nan)[\s\p{Z}]*(?: \.)?$"
+    ),
+    drops_declared_missing=True,
+)
+
+# Models of format 3 have either of the last two.
+TEXT_RULES = {"format-1": _FORMAT_1, "format-2": _FORMAT_2, "missing-codes": _MISSING_CODES}
 
 
 def get_text_rules(settings: TextSettings) -> TextRules:

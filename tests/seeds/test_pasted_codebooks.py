@@ -113,6 +113,7 @@ PASTES_BY_MEANING = {
     "Money | 1 Money>Jobs: pay | Care | 2 Care>Doctors: nurse": [
         "Money\t\t\n1\tJobs\tpay\nCare\t\t\n2\tDoctors\tnurse",
     ],
+    "Money | Money>Other (Money) | Care | Care>Other (Care)": ["Money\n  Other\nCare\n  Other"],
     "Value | No: never": ["Value\t\nNo\tnever"],
     "24 hour service | 9/11 | Crime, drugs and guns | Staff - rude | Staff - kind": [
         "24 hour service\n9/11\nCrime, drugs and guns\nStaff - rude\nStaff - kind",
@@ -137,7 +138,6 @@ def test_each_way_of_writing_a_codebook_gives_the_same_clusters(meaning):
         ("1. Other\n2. Other", '"Other" has two numbers, 1 and 2'),
         ("0 = None\n1 = Economy", '"None" cannot have the number "0"'),
         ("1\tEconomy\n-9\tRefused", '"Refused" cannot have the number "-9"'),
-        ("Money\n  Other\nCare\n  Other", '"Other" stands under both "Money" and "Care"'),
         ('Economy\nHealth: "free care', "Line 2 .* quotation mark"),
         ("Code\tLabel\n1\tEconomy\n2\t", "number 2 has no name"),
         ("Code\tLabel", "only a header"),

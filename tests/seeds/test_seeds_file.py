@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sd2c_core import SD2CError
-from sd2c_core.reading.codebook import make_codebook_table, read_seeds_content
+from sd2c_core.reading import make_codebook_table, read_seeds_content
 from sd2c_core.reporting.colours import pick_seeded_colours
 from sd2c_core.reporting.exports import render_table_file
 from sd2c_core.seeds.clusters import Seeds

@@ -21,7 +21,8 @@ from pages.shared.text import (
     render_warnings,
 )
 from sd2c_core.base import SD2CError, include_if, make_cache_key, pluralise, quote_names
-from sd2c_core.seeds import NumberError, format_words
+from sd2c_core.reading import make_codebook_table
+from sd2c_core.seeds import NumberError, Seeds, format_words
 from sd2c_core.workspace import PasteOptions, PastePlan, PlannedCluster, plan_pasted_codebook
 
 _TEXT_KEY = "pasted codebook"
@@ -32,13 +33,24 @@ _REMARK_BY_ORIGIN = {"pasted": "", "yours": " · as you have them", "name": " ·
 
 def render_paste_button(context: PageContext, label: str, key: str) -> None:
     """Render a button that opens the dialog."""
-
-    def open_dialog() -> None:
-        # A new key closes the popover that holds the button, so that it does not cover the dialog.
-        context.tab.values["codebooks"] = next(context.tab.serials) + 1
-        context.tab.open_dialog("Paste a codebook", partial(_render_dialog, context))
-
+    open_dialog = partial(_open_dialog, context, "Paste a codebook")
     render_button(label, open_dialog, icon=":material/content_paste:", key=key)
+
+
+def preview_codebook(context: PageContext, seeds: Seeds) -> None:
+    """Open the dialog on a file's clusters, which have no seed words and will get some there."""
+    table = make_codebook_table(seeds)
+    if not any(cluster.is_number_chosen for cluster in seeds.clusters):
+        table = table.drop(columns="number")
+    context.tab.values[_TEXT_KEY] = table.to_csv(sep="\t", index=False)
+    context.tab.values["paste replaces"] = bool(context.study.seeds.clusters)
+    _open_dialog(context, "Your codebook has no seed words yet")
+
+
+def _open_dialog(context: PageContext, title: str) -> None:
+    # A new key closes the popover that holds the button, so that it does not cover the dialog.
+    context.tab.values["codebooks"] = next(context.tab.serials) + 1
+    context.tab.open_dialog(title, partial(_render_dialog, context))
 
 
 def _render_dialog(context: PageContext) -> None:

@@ -8,7 +8,7 @@ from functools import partial
 
 import streamlit as st
 
-from pages.panels.seeds.pasting import render_paste_button
+from pages.panels.seeds.pasting import preview_codebook, render_paste_button
 from pages.panels.seeds.rows import open_newest_row
 from pages.shared.context import PageContext
 from pages.shared.inputs import (
@@ -21,7 +21,7 @@ from pages.shared.inputs import (
 from pages.shared.seed_words import render_codebook_downloads
 from pages.shared.suggestions import render_suggestion_buttons, replace_clusters
 from sd2c_core.base import MAX_CLUSTERS
-from sd2c_core.reading import read_seeds_content
+from sd2c_core.reading import read_codebook
 from sd2c_core.seeds import parse_words
 from sd2c_core.workspace import Study
 
@@ -76,10 +76,14 @@ def _render_codebook_popover(context: PageContext) -> None:
     """Render the popover that takes in a pasted codebook or a file, and exports the clusters."""
 
     def import_codebook(content: bytes, file_name: str) -> str | None:
-        new_seeds = read_seeds_content(content, file_name)
+        codebook = read_codebook(content, file_name)
+        if not codebook.has_seed_words:
+            preview_codebook(context, codebook.seeds)
+            return " ".join(codebook.notes) or None
         # A new key closes the popover, so that it covers neither a question nor the clusters.
         context.tab.values["codebooks"] = next(context.tab.serials) + 1
-        return replace_clusters(context, new_seeds)
+        message = replace_clusters(context, codebook.seeds)
+        return " ".join(filter(None, [message, *codebook.notes])) or None
 
     with st.popover("Codebook", key=f"book-{context.tab.values.get('codebooks', 0)}"):
         render_paste_button(context, "Paste a codebook", key="paste-in-menu")
