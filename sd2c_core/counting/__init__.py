@@ -34,7 +34,6 @@ from sd2c_core.counting.contest import (
     hold_contests,
 )
 from sd2c_core.counting.groups import (
-    MAX_GROUPS,
     MAX_SEGMENTS,
     PERIODS,
     PLACEHOLDER_GROUPS,
@@ -44,7 +43,10 @@ from sd2c_core.counting.groups import (
     group_by_period,
     group_into_segments,
     group_into_waves,
+    list_grouping_notes,
+    mark_choices,
 )
+from sd2c_core.counting.inference import Estimates, compare_shares, fit_effects, fit_trends
 from sd2c_core.counting.input_changes import (
     list_input_changes,
     list_seed_changes,
@@ -71,7 +73,7 @@ from sd2c_core.counting.prevalence import (
 from sd2c_core.counting.probabilities import compute_audit_proba, require_proba
 from sd2c_core.counting.readership import Readership, describe_outdated_labels
 from sd2c_core.counting.row_filter import RowFilter
-from sd2c_core.counting.survey import SMALL_BASE, GroupTotals, Survey, SurveyDesign, parse_numbers
+from sd2c_core.counting.survey import SMALL_BASE, CountingUnits, GroupTotals, Survey, SurveyDesign
 from sd2c_core.counting.tally import BY_LANGUAGE_MODEL, Tally
 from sd2c_core.counting.uneven_reading import (
     Split,
@@ -83,7 +85,6 @@ from sd2c_core.counting.uneven_reading import (
 __all__ = [
     "BY_LANGUAGE_MODEL",
     "EXTRA_AUDIT_ROWS",
-    "MAX_GROUPS",
     "MAX_SEGMENTS",
     "MIN_AUDIT_ROWS",
     "PERIODS",
@@ -95,6 +96,8 @@ __all__ = [
     "Contest",
     "ContradictionError",
     "ContradictionPolicy",
+    "CountingUnits",
+    "Estimates",
     "GroupTotals",
     "Interval",
     "LabelImport",
@@ -113,6 +116,7 @@ __all__ = [
     "compare_counts",
     "compare_main_clusters",
     "compare_memberships",
+    "compare_shares",
     "compute_audit_proba",
     "count_values",
     "cross_tabulate",
@@ -123,20 +127,23 @@ __all__ = [
     "find_code_columns",
     "find_grouping_columns",
     "find_losing_models",
-    "hold_contests",
+    "fit_effects",
+    "fit_trends",
     "get_label_values",
     "group_by_period",
     "group_into_segments",
     "group_into_waves",
+    "hold_contests",
     "import_answers",
     "import_sample",
     "import_ticks",
     "keep_checked",
+    "list_grouping_notes",
     "list_input_changes",
     "list_seed_changes",
     "list_setting_changes",
+    "mark_choices",
     "mark_model_decisions",
-    "parse_numbers",
     "require_proba",
     "split_off_groups",
     "tabulate_estimates",

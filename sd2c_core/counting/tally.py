@@ -72,9 +72,12 @@ class Tally:
         )
 
     def apply_survey(self, survey: Survey, table: pd.DataFrame) -> "Tally":
-        """Return a copy whose shares use the survey's base, weights and respondents."""
+        """Return a copy whose shares use the survey's base, weights and respondents.
+
+        What cannot be applied is told in `description` and in the design's `warning`.
+        """
         base_rows = survey.select_base(self.clustering.document_of_row)
-        return replace(self, design=SurveyDesign.from_table(survey, table, base_rows))
+        return replace(self, design=SurveyDesign.from_changed_table(survey, table, base_rows))
 
     def exclude_non_answers(self) -> "Tally":
         """Return a tally whose base has only rows with a document, whatever the user chose."""
@@ -299,18 +302,21 @@ class Tally:
         present = group_of_row.where(self.base_rows).cat.remove_unused_categories()
         return list(map(str, present.cat.categories)), present.cat.codes.to_numpy(int)
 
-    def build_units(self, groups: Array, marks: Array | None = None) -> CountingUnits:
+    def build_units(
+        self, groups: Array, marks: Array | None = None, values: Array | None = None
+    ) -> CountingUnits:
         """Return the units that shares are of: the rows of the base, or their respondents.
 
         `groups` is (rows,) codes, where -1 leaves a row out. `marks` is a (documents, columns)
-        mask of what to count, and is `members` by default.
+        mask of what to count, and is `members` by default. `values` is (rows,) numbers to average.
         """
-        rows = np.flatnonzero(self.base_rows & (groups >= 0))
+        rows = self.design.drop_weightless(np.flatnonzero(self.base_rows & (groups >= 0)))
         units = self.design.build_units(
             rows=rows,
             group=groups[rows],
             documents=self.clustering.document_of_row[rows],
             marks=self.members if marks is None else marks,
+            values=None if values is None else values[rows],
         )
         if marks is None and self.by_mentions:
             # A person is in Other only if all their documents are.
@@ -395,6 +401,7 @@ class Tally:
         clauses = [
             f"{self.scope}, counted by {self.counting_mode}",
             f"shares {', '.join(share_details)}" if share_details else "",
+            self.design.caveat,
             self.base_note,
             self.readership.summary,
         ]

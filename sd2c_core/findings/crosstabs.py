@@ -1,18 +1,26 @@
 """Compare each cluster's share between the groups of one column, such as regions or age bands.
 
-The screens call this "Who says what". Each group is tested against all the other groups together
-("the rest"). The counts come from a Tally, which counts the rows of one result by cluster, with any
+The screens call this "Who says what". Each group is tested against all that are not in it ("the
+rest"). The counts come from a Tally, which counts the rows of one result by cluster, with any
 survey weights. A *base* is the number of rows, or people, that a share is a share of, and its
 *effective* size allows for the weights. *Seeded* clusters are those that the user defined.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 
 from sd2c_core.base.arrays import Array
-from sd2c_core.counting import GroupTotals, Tally, describe_uneven_reading, split_off_groups
+from sd2c_core.counting import (
+    CountingUnits,
+    GroupTotals,
+    Split,
+    Tally,
+    compare_shares,
+    describe_uneven_reading,
+)
 from sd2c_core.inspection import shorten_text
 
 SIGNIFICANCE_LEVEL = 0.05
@@ -31,30 +39,41 @@ class Crosstab:
     cells: GroupTotals
     """The counts, bases and shares of each group, by cluster."""
     rest_cells: GroupTotals
-    """The same for each group's complement: all the other groups together."""
+    """The same for the rest of each group. A person counts once in each of the other groups."""
     p_values: Array
     """(groups, seeded clusters) Bonferroni-adjusted; 1 where a base is too small to test."""
     reading_warning: str = ""
     """The caveat if a language model read the groups to very different extents."""
 
     @classmethod
-    def from_tally(cls, tally: Tally, column: str, group_of_row: pd.Series) -> "Crosstab":
-        """Count and test the groups of `group_of_row`, a categorical with a value for each row."""
-        groups, codes = tally.encode_groups(group_of_row)
-        cells = tally.sum_by_group(codes, len(groups))
-        if tally.design.people is not None and groups:
-            rest_cells = _count_people_in_other_groups(tally, codes, len(groups))
-        else:
-            rest_cells = cells.pool_groups(~np.eye(len(groups), dtype=bool))
+    def from_tally(
+        cls, tally: Tally, column: str, group_of_row: pd.Series | pd.DataFrame
+    ) -> "Crosstab":
+        """Count and test the groups of `group_of_row`, a categorical with a value for each row.
+
+        Where a row can tick several choices, it is a boolean table with a column for each.
+        """
+        groups, part_of_row, membership = _divide_into_parts(tally, group_of_row)
+        units = tally.build_units(part_of_row)
+        parts = GroupTotals.from_units(units, n_groups=membership.shape[1])
+        cells, rest_cells = parts.pool_groups(membership), parts.pool_groups(~membership)
+        seeded_units = replace(units, marks=units.marks[:, : len(tally.clustering.seeds)])
         return cls(
             tally=tally,
             column=column,
             groups=groups,
             cells=cells,
             rest_cells=rest_cells,
-            p_values=_test_against_rest(cells, rest_cells, n_seeded=len(tally.clustering.seeds)),
-            reading_warning=_describe_uneven_groups(tally, groups, codes, ~cells.is_small),
+            p_values=_test_against_rest(seeded_units, membership, cells, rest_cells),
+            reading_warning=_describe_uneven_groups(
+                tally, groups, part_of_row, membership, is_tested=~cells.is_small
+            ),
         )
+
+    @property
+    def is_tested(self) -> Array:
+        """Return a (groups,) mask of the groups that, like their rest, are large enough to test."""
+        return ~(self.cells.is_small | self.rest_cells.is_small)
 
     @property
     def gaps(self) -> Array:
@@ -85,6 +104,7 @@ class Crosstab:
         low, high = cells.intervals
         # A mark of -1 indexes the last item.
         verdicts = np.array(["", "higher", "lower"], object)[self.marks]
+        verdicts[~self.is_tested] = "rest too small"
         verdicts[cells.is_small] = "base too small"
 
         def flatten_seeded(values: Array) -> Array:
@@ -120,45 +140,71 @@ def adjust_p_values(p_values: Array, is_tested: Array) -> Array:
     return adjusted
 
 
-def _describe_uneven_groups(tally: Tally, groups: list[str], codes: Array, is_tested: Array) -> str:
+def _divide_into_parts(
+    tally: Tally, group_of_row: pd.Series | pd.DataFrame
+) -> tuple[list[str], Array, Array]:
+    """Divide the base into parts that do not overlap: its groups, or its combinations of choices.
+
+    Return the groups' names, each row's part or -1, and a (groups, parts) mask of what each holds.
+    """
+    if isinstance(group_of_row, pd.Series):
+        groups, part_of_row = tally.encode_groups(group_of_row)
+        return groups, part_of_row, np.eye(len(groups), dtype=bool)
+    ticks = group_of_row.to_numpy(bool) & tally.base_rows[:, None]
+    is_used, has_tick = ticks.any(axis=0), ticks.any(axis=1)
+    combinations, parts = np.unique(ticks[has_tick][:, is_used], axis=0, return_inverse=True)
+    part_of_row = np.full(len(ticks), -1)
+    part_of_row[has_tick] = parts
+    return list(map(str, group_of_row.columns[is_used])), part_of_row, combinations.T
+
+
+def _describe_uneven_groups(
+    tally: Tally, groups: list[str], part_of_row: Array, membership: Array, is_tested: Array
+) -> str:
     """Warn if a language model read one of the tested groups much more or less than the rest."""
-    names = (f"“{shorten_text(group, _MAX_GROUP_NAME_LENGTH)}”" for group in groups)
-    splits = split_off_groups(names, among=np.ones(len(groups), bool), rest_name="the other groups")
-    splits = [split for split, is_kept in zip(splits, is_tested, strict=True) if is_kept]
-    uneven = describe_uneven_reading(tally, codes, len(groups), splits)
+    splits = [
+        Split(
+            first=membership[group],
+            second=~membership[group],
+            first_name=f"“{shorten_text(groups[group], _MAX_GROUP_NAME_LENGTH)}”",
+            second_name="the other groups",
+        )
+        for group in np.flatnonzero(is_tested)
+    ]
+    uneven = describe_uneven_reading(tally, part_of_row, membership.shape[1], splits)
     return uneven and f"{uneven} A difference between them could come from the reader."
 
 
-def _count_people_in_other_groups(tally: Tally, codes: Array, n_groups: int) -> GroupTotals:
-    """Return the totals of each group's complement, when the tally counts people.
+def _test_against_rest(
+    units: CountingUnits, membership: Array, cells: GroupTotals, rest_cells: GroupTotals
+) -> Array:
+    """Return the adjusted p-value of each group against its rest, as (groups, marks).
 
-    Adding up the other groups would count twice a person who is in two of them, so each complement
-    is counted afresh as a single group. `codes` holds each row's group, or -1 to leave it out.
+    The test is Fisher's in a simple sample, and design-based with weights or repeated people.
     """
-    complements = []
-    for group in range(n_groups):
-        complement_codes = np.where((codes < 0) | (codes == group), -1, 0)
-        complements.append(tally.sum_by_group(complement_codes, n_groups=1))
-    stacked_fields = {
-        name: np.concatenate([getattr(totals, name) for totals in complements])
-        for name in vars(complements[0])
-    }
-    return GroupTotals(**stacked_fields)
+    n_marks = units.marks.shape[1]
+    is_large = ~(cells.is_small | rest_cells.is_small)
+    is_tested = is_large[:, None] & units.marks.any(axis=0)
+    # Of two groups, each is the other's rest, so the second repeats the first one's tests.
+    is_pair = len(membership) == 2 and bool((membership[0] != membership[1]).all())
+    is_tested = is_tested[:1] if is_pair else is_tested
+
+    p_values = np.ones(is_tested.shape)
+    for group in np.flatnonzero(is_tested.any(axis=1)):
+        if units.is_simple_sample:
+            bases = int(cells.bases[group]), int(rest_cells.bases[group])
+            counts = np.c_[cells.counts[group], rest_cells.counts[group]][:n_marks].tolist()
+            p_values[group] = [_test_exactly(tuple(pair), bases) for pair in counts]
+        else:
+            is_rest = ~membership[group][units.group]
+            two_groups = replace(units, group=is_rest.astype(int))
+            p_values[group] = compare_shares(two_groups, factors=np.array([1, -1])).p_values
+    return adjust_p_values(p_values, is_tested).repeat(2 if is_pair else 1, axis=0)
 
 
-def _test_against_rest(cells: GroupTotals, rest_cells: GroupTotals, n_seeded: int) -> Array:
-    """Return adjusted p-values of Fisher's exact test, as (groups, seeded clusters).
+@lru_cache(maxsize=2**14)
+def _test_exactly(counts: tuple[int, int], bases: tuple[int, int]) -> float:
+    """Return Fisher's two-sided p-value. A page asks for the same ones at every redraw."""
+    from scipy.stats import fisher_exact
 
-    The test runs on the effective counts, rounded, and is made two-sided by doubling the smaller
-    tail.
-    """
-    from scipy.stats import hypergeom
-
-    hits = cells.effective_counts[:, :n_seeded].round()
-    rest_hits = rest_cells.effective_counts[:, :n_seeded].round()
-    bases = cells.effective_bases.round()[:, None]
-    rest_bases = rest_cells.effective_bases.round()[:, None]
-    null_distribution = hypergeom(bases + rest_bases, hits + rest_hits, bases)
-    smaller_tail = np.minimum(null_distribution.cdf(hits), null_distribution.sf(hits - 1))
-    is_tested = ~(cells.is_small | rest_cells.is_small)[:, None] & (hits + rest_hits > 0)
-    return adjust_p_values(np.minimum(2 * smaller_tail, 1), is_tested)
+    return float(fisher_exact([counts, np.subtract(bases, counts)]).pvalue)

@@ -161,23 +161,23 @@ class Deck:
                 f'A non-answer, such as "n/a", is in no cluster, and {evidence.tally.base_note}.'
             )
         if survey.weight:
-            lines.append(
-                f"Shares are weighted by {survey.weight}, and tests use the effective base."
-            )
+            lines.append(f"Shares are weighted by {survey.weight}, and tests allow for that.")
+        lines += filter(None, [evidence.tally.design.warning])
         if survey.respondent:
             lines.append(
                 f"Shares are of people, told apart by {survey.respondent}. One who is in several "
                 "groups counts in each, so the share of all can exceed every group's."
             )
         if evidence.crosstabs:
+            test = "a design-based t-test" if survey.columns else "Fisher's exact test"
             lines.append(
-                "Each group is compared with the rest by Fisher's exact test, with Bonferroni's "
-                "correction within a table."
+                f"Each group is compared with the rest by {test}, with Bonferroni's correction "
+                "within a table."
             )
         if evidence.timelines:
             lines.append(
-                "Changes are tested for a trend (Cochran and Armitage), within the groups of any "
-                "mix that is held constant."
+                "Changes are tested for a linear trend, within the groups of any mix that is held "
+                "constant."
             )
             lines += filter(None, (timeline.reading_warning for timeline in evidence.timelines))
         if evidence.options.rating:

@@ -13,7 +13,7 @@ import pandas as pd
 
 from sd2c_core.base.arrays import Array
 from sd2c_core.base.errors import SD2CError, pluralise, quote_names
-from sd2c_core.counting import SMALL_BASE, Tally
+from sd2c_core.counting import SMALL_BASE, CountingUnits, Tally, fit_effects
 from sd2c_core.findings.crosstabs import SIGNIFICANCE_LEVEL, adjust_p_values
 from sd2c_core.findings.rating import Rating
 
@@ -40,14 +40,19 @@ class Drivers:
 
     @classmethod
     def from_tally(cls, tally: Tally, table: pd.DataFrame, rating: Rating) -> "Drivers":
-        """Fit weighted least squares, with robust (HC3) errors, to the ratings in `table`.
+        """Relate the mentions to the ratings in `table`.
 
         Raise SD2CError if the rating cannot be read or too few units have one.
         """
-        from statsmodels.regression.linear_model import WLS
-
         points, scale = rating.read_points(table)
-        ratings, mentions, weights = _collect_rated_units(tally, points)
+        return cls.from_points(tally, points, scale)
+
+    @classmethod
+    def from_points(cls, tally: Tally, points: Array, scale: str) -> "Drivers":
+        """Fit weighted least squares, with design-based errors, to each row's rating or NaN."""
+        units = _collect_rated_units(tally, points)
+        ratings, mentions = units.values, units.marks
+        assert ratings is not None
         if len(ratings) < SMALL_BASE:
             raise SD2CError(f"With only {pluralise(len(ratings), 'rating')}, nothing can be said.")
 
@@ -58,19 +63,21 @@ class Drivers:
         frequent = [position for position in leaves if n_mentions[position] >= _MIN_RATED_MENTIONS]
         regressors = _drop_collinear_clusters(mentions, frequent)
 
-        design = np.c_[np.ones(len(ratings)), mentions[:, regressors]]
-        fit = WLS(ratings, design, weights).fit(cov_type="HC3")
-        # Index 0 of each result is the intercept.
-        p_values = adjust_p_values(
-            np.nan_to_num(fit.pvalues[1:], nan=1), is_tested=np.ones(len(regressors), bool)
-        )
-        intervals = fit.conf_int()[1:]
+        if not regressors:
+            raise SD2CError(
+                f"No cluster has {_MIN_RATED_MENTIONS} mentions with a rating, and other ratings "
+                "to compare them with, so nothing could be tested."
+            )
+
+        estimates = fit_effects(replace(units, marks=mentions[:, regressors]), ratings)
+        p_values = adjust_p_values(estimates.p_values, is_tested=np.ones(len(regressors), bool))
+        low, high = estimates.intervals
         effects = pd.DataFrame(
             {
                 "cluster": [seeds.names[position] for position in regressors],
-                "effect": fit.params[1:],
-                "low": intervals[:, 0],
-                "high": intervals[:, 1],
+                "effect": estimates.values,
+                "low": low,
+                "high": high,
                 "rated mentions": n_mentions[regressors],
                 "clear": p_values < SIGNIFICANCE_LEVEL,
             },
@@ -93,21 +100,16 @@ class Drivers:
         return self.table.round(3).assign(about=about).reset_index(drop=True)
 
 
-def _collect_rated_units(tally: Tally, points: Array) -> tuple[Array, Array, Array]:
-    """Return the mean rating, the (units, clusters) mentions and the weight of each rated unit.
+def _collect_rated_units(tally: Tally, points: Array) -> CountingUnits:
+    """Return the units that have a rating, with their mentions and their mean rating.
 
-    `points` holds each row's rating, or NaN. Units of weight 0 are left out.
+    `points` holds each row's rating, or NaN.
     """
-    is_rated = ~np.isnan(points)
     # Main clusters exclude each other, so none could be held equal; mentions are always used.
     # A non-answer does not show that a theme was absent, so it is left out whatever the base.
     mention_tally = replace(tally.exclude_non_answers(), by_mentions=True)
     # The rated rows form one group, numbered 0, and -1 leaves a row out.
-    units = mention_tally.build_units(np.where(is_rated, 0, -1))
-    row_ratings = points[tally.counted_rows & is_rated]
-    ratings = np.bincount(units.unit_of_row, row_ratings) / np.bincount(units.unit_of_row)
-    has_weight = units.weight > 0
-    return ratings[has_weight], units.marks[has_weight], units.weight[has_weight]
+    return mention_tally.build_units(np.where(np.isnan(points), -1, 0), values=points)
 
 
 def _drop_collinear_clusters(mentions: Array, positions: list[int]) -> list[int]:

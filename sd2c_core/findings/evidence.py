@@ -9,8 +9,7 @@ a change.
 """
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -28,6 +27,8 @@ from sd2c_core.counting import (
     group_by_period,
     group_into_segments,
     group_into_waves,
+    list_grouping_notes,
+    mark_choices,
 )
 from sd2c_core.features import Features
 from sd2c_core.findings.crosstabs import Crosstab
@@ -37,6 +38,7 @@ from sd2c_core.findings.report_options import ReportOptions
 from sd2c_core.findings.timelines import Timeline
 from sd2c_core.findings.tone import NEGATIVE, NO_TONE, POSITIVE, TONES, UNCLEAR
 from sd2c_core.models import Run
+from sd2c_core.reading import find_column, read_column
 
 _MAX_DEFAULT_GROUP_COLUMNS = 3
 _WEIGHT_COLUMN_NAME = re.compile(r"(?i)weight|^wg?t$")
@@ -55,8 +57,6 @@ class ReportEvidence:
     options: ReportOptions = ReportOptions()
     collection_name: str = ""
     run_name: str = ""
-    day_first: Mapping[str, bool] = field(default_factory=dict)
-    """By date column: whether 01/02/2024 is 1 February, where the user has said."""
     added_wave_column: str = ""
     """The column that names each row's wave, if later waves were added as files."""
     tones: Array | None = None
@@ -119,9 +119,65 @@ class ReportEvidence:
             if name not in self.date_columns and name != self.wave_column
         ]
 
+    def list_column_notes(self, column: str) -> list[str]:
+        """Return a sentence for each decision about a column that can change a number.
+
+        Those are left-out codes and dates, an assumed decimal mark, pooling, and why the column
+        gives nothing to compare.
+        """
+        name, rating = find_column(self.table, column), self.options.rating
+        reading = read_column(self.table, name)
+        is_rating = rating is not None and name == self._rating_column
+        notes = rating.list_notes(self.table) if rating and is_rating else list(reading.notes)
+        has_other_role = is_rating or name == self.tally.design.survey.weight
+        if name == self.wave_column or (has_other_role and name not in self.breakdown_columns):
+            return notes
+        if reading.kind == "date":
+            return notes + self._explain_missing_timeline(name)
+        groups, _ = self.tally.encode_groups(self._group_rows(name))
+        if len(groups) == 1 and reading.kind != "choices":
+            notes.append(
+                f'Every counted row has "{groups[0]}" in "{name}", so there is nothing to compare.'
+            )
+        return notes + list_grouping_notes(reading)
+
+    @cached_property
+    def column_notes(self) -> list[str]:
+        """Return the notes on every column that the findings use."""
+        survey = self.tally.design.survey
+        columns = [survey.weight, self._rating_column, self.wave_column, *self.breakdown_columns]
+        notes = [note for name in columns if name for note in self.list_column_notes(name)]
+        return list(dict.fromkeys(notes))
+
+    @property
+    def _rating_column(self) -> str:
+        """Return the table's name for the rating's column; "" if it has none."""
+        try:
+            return (
+                find_column(self.table, self.options.rating.column) if self.options.rating else ""
+            )
+        except SD2CError:
+            return ""  # The column was in a wave that has been removed, as `drivers` says.
+
+    def _explain_missing_timeline(self, column: str) -> list[str]:
+        """Say why a date column gives no timeline, if it gives none."""
+        periods = self.find_periods(column)
+        names, _ = self.tally.encode_groups(periods.names)
+        if len(names) > 1:
+            return []
+        if names:
+            reason = f"all its dates are in one {periods.period}"
+        elif read_column(self.table, column).date_question:
+            reason = "the order of its day, month and year is not known"
+        else:
+            reason = "no counted row has a date in it"
+        return [f'There is no timeline of "{column}", because {reason}.']
+
     def build_crosstab(self, column: str) -> Crosstab:
         """Compare the clusters' shares between the groups of any column of the table."""
-        crosstab = Crosstab.from_tally(self.tally, column, self._group_rows(column))
+        reading = read_column(self.table, column)
+        groups = mark_choices(reading) if reading.kind == "choices" else self._group_rows(column)
+        crosstab = Crosstab.from_tally(self.tally, column, groups)
         if crosstab.reading_warning and column in (self.wave_column, self.added_wave_column):
             # A mark on a wave would claim a change.
             return replace(
@@ -140,14 +196,14 @@ class ReportEvidence:
     def find_periods(self, column: str) -> Periods:
         """Group a date column into periods, of the user's chosen length or else a fitting one."""
         period = self.options.periods.get(column)
-        return group_by_period(self.table[column], self.day_first.get(column), period)
+        return group_by_period(read_column(self.table, column), period)
 
     def build_timeline(self, column: str) -> Timeline:
         """Follow the clusters' shares over the periods of a date column, or over the waves."""
         are_waves = column == self.wave_column
         if are_waves:
             step_of_row = group_into_waves(
-                self.table[column], keep_file_order=column == self.added_wave_column
+                read_column(self.table, column), keep_file_order=column == self.added_wave_column
             )
         else:
             step_of_row = self.find_periods(column).names
@@ -166,15 +222,15 @@ class ReportEvidence:
     def list_timeline_warnings(self, timeline: Timeline) -> list[str]:
         """Return a timeline's caveats: uneven reading, a shifted mix, confounding, undated rows."""
         warnings = include_if(timeline.reading_warning, timeline.reading_warning)
-        if timeline.mix and (mix_warning := timeline.mix.warning):
-            warnings.append(mix_warning)
-        for name in timeline.confounded_columns:
-            warnings.append(f"The periods share no {name}, which may explain a change.")
+        warnings += timeline.list_mix_warnings()
+        if self.options.mix and not timeline.mix:
+            reason = "it is the time" if self.options.mix in self.table else "the table lacks it"
+            warnings.append(f"The mix of {self.options.mix} is not held constant: {reason}.")
         if n_undated := int((self.tally.base_rows & (timeline.step_of_row < 0)).sum()):
             if timeline.column == self.wave_column:
                 reason = "missing"
             else:
-                reason = "missing or unreadable, or could be day-first or month-first"
+                reason = "missing, or is no usable date"
             rows = pluralise(n_undated, "row" if self.tally.has_non_answers_in_base else "document")
             warnings.append(f"Left out: {rows} whose {timeline.column} is {reason}.")
         return warnings
@@ -239,29 +295,19 @@ class ReportEvidence:
 
     def _group_rows(self, column: str) -> pd.Series:
         """Return each row's group: numbers become ranges, and rare values are pooled."""
-        return group_into_segments(self.table[column])
+        return group_into_segments(read_column(self.table, column))
 
     def _attach_mix(self, timeline: Timeline) -> Timeline:
-        """Return the timeline with the mix to hold constant, if there is one.
-
-        That is the mix of the column that the user named. If the user left it open, it is that of
-        the group column which shifted most.
-        """
-        chosen_column = self.options.mix
-        if chosen_column is None:
-            columns = self.group_columns
-        else:
-            columns = [chosen_column] if chosen_column in self.table else []
-        mixes = [timeline.measure_mix(name, self._group_rows(name)) for name in columns]
-        if not chosen_column:
-            mixes = [mix for mix in mixes if mix.shift]
-            if timeline.column != self.wave_column:
-                # A column with no group on both sides only follows the time. Holding it constant
-                # would hide every trend, so it earns a warning instead.
-                confounded = tuple(mix.column for mix in mixes if not mix.constant_shares.any())
-                timeline = replace(timeline, confounded_columns=confounded)
-                mixes = [mix for mix in mixes if mix.column not in confounded]
-        return replace(timeline, mix=max(mixes, key=lambda mix: mix.shift, default=None))
+        """Return the timeline with the mix that the user holds constant, and any that shifted."""
+        held_column = self.options.mix if self.options.mix != timeline.column else None
+        mixes = {
+            name: timeline.measure_mix(name, self._group_rows(name))
+            for name in dict.fromkeys([held_column, *self.group_columns])
+            if name in self.table
+        }
+        held = mixes.pop(held_column, None)
+        shifted = tuple(mix for mix in mixes.values() if mix.has_shifted)
+        return replace(timeline, mix=held, shifted_mixes=shifted)
 
     def _describe_writers(self) -> Array:
         """Return each row's attribution by the first group column, such as "ward: North".

@@ -34,10 +34,7 @@ class ReportOptions:
     compared: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """By date or wave column: the names of the two periods or waves to compare."""
     mix: str | None = None
-    """The column whose mix of groups is held constant when comparing over time.
-
-    Blank holds none constant, and None takes the column whose mix shifted most.
-    """
+    """The column whose mix of groups is held constant over time; None or blank for none."""
     rating: Rating | None = None
     """The rating column to relate the clusters to."""
     chosen: Mapping[str, bool] = field(default_factory=dict)

@@ -2,9 +2,8 @@
 
 A finding is a Slide whose title is the sentence. Its `key` names it in the user's stored choices
 and comments, so keys must not change. *Seeded* clusters are the user's, each known by its
-`position`. A count is *checked* if an audit (a random sample, labelled blind) backs it. Shares *at
-a constant mix* are reweighted as if some column's groups had kept their earlier proportions. *Tone*
-is the sentiment with which a document *mentions* (speaks about) a cluster.
+`position`. A count is *checked* if an audit (a random sample, labelled blind) backs it. *Tone* is
+the sentiment with which a document *mentions* (speaks about) a cluster.
 """
 
 from collections.abc import Iterator
@@ -12,24 +11,28 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sd2c_core.base.arrays import Array
 from sd2c_core.base.errors import SD2CError
 from sd2c_core.counting import PLACEHOLDER_GROUPS, SMALL_BASE, Tally
-from sd2c_core.findings.crosstabs import SIGNIFICANCE_LEVEL, Crosstab
+from sd2c_core.findings.change_sentences import describe_changes
+from sd2c_core.findings.crosstabs import Crosstab
 from sd2c_core.findings.drivers import CAUSATION_CAVEAT
 from sd2c_core.findings.evidence import ReportEvidence
+from sd2c_core.findings.phrases import (
+    N_CHOSEN_BY_DEFAULT,
+    N_OFFERED,
+    join_phrases,
+    quote_cluster_name,
+)
 from sd2c_core.findings.slide_charts import (
     build_audit_chart,
     build_drivers_chart,
     build_groups_chart,
     build_sizes_chart,
-    build_timeline_chart,
     build_tone_chart,
     format_percent,
     shorten_name,
 )
 from sd2c_core.findings.slides import Slide
-from sd2c_core.findings.timelines import EARLIER, LATER, Timeline
 
 MAX_BARS = 12
 """The most clusters that one chart shows."""
@@ -37,14 +40,8 @@ MARKS_LEGEND = (
     "▲ and ▼ mark a real difference from the rest, allowing for the number of comparisons. "
     f"Bases under {SMALL_BASE} are not tested. Shares are unchecked."
 )
-_N_OFFERED = 10
-"""The most findings of one kind that the user is offered."""
-_N_CHOSEN_BY_DEFAULT = 3
-"""How many of those are included unless the user says otherwise."""
 _N_LARGEST_NAMED = 3
 _MAX_AUDIT_CLUSTERS = 8
-_MIN_DATED_SHARE = 0.9
-"""If fewer of the rows have a date, a finding about a change says how many have."""
 _NEGATIVE_GAP_WEIGHT = 0.5
 """A group that says something more often is easier to act on than one that says it less."""
 _SIGNIFICANCE_BONUS = 1e6
@@ -71,10 +68,13 @@ def build_findings(evidence: ReportEvidence) -> list[Slide]:
     findings = [Slide(warning, key="doubt")] if warning else []
     if evidence.outdated_warning:
         findings.append(Slide(evidence.outdated_warning, key="outdated"))
+    if weighting_warning := evidence.tally.design.warning:
+        title, _, cause = weighting_warning.partition(". ")
+        findings.append(Slide(f"{title}.", detail=cause, key="weights"))
     findings += [
         _describe_largest_clusters(evidence.tally),
         *_describe_differences(evidence),
-        *_describe_changes(evidence),
+        *describe_changes(evidence),
         *_describe_tone(evidence),
         *_describe_rating(evidence),
         *_describe_readers(evidence.tally),
@@ -86,7 +86,22 @@ def build_findings(evidence: ReportEvidence) -> list[Slide]:
         is_chosen = evidence.options.chosen.get(finding.key, finding.is_chosen or bool(comment))
         return replace(finding, is_chosen=is_chosen, comment=comment)
 
-    return [apply_user_choices(finding) for finding in findings]
+    return _add_untold_notes([apply_user_choices(finding) for finding in findings], evidence)
+
+
+def _add_untold_notes(findings: list[Slide], evidence: ReportEvidence) -> list[Slide]:
+    """Give the finding on the largest clusters the notes on columns that no chosen finding has.
+
+    Those are about the weights, or about a column that gave nothing to compare.
+    """
+    told = " ".join(finding.detail for finding in findings if finding.is_chosen)
+    untold = [note for note in evidence.column_notes if note not in told]
+    return [
+        replace(finding, detail=" ".join([finding.detail, *untold]).strip())
+        if finding.key == "largest"
+        else finding
+        for finding in findings
+    ]
 
 
 def _describe_largest_clusters(tally: Tally) -> Slide:
@@ -94,7 +109,7 @@ def _describe_largest_clusters(tally: Tally) -> Slide:
     top_level = [count for count in tally.ranked_counts if count.is_seeded and not count.parent]
     top_level.sort(key=lambda count: -count.share)
     phrases = [
-        f"{_quote_cluster_name(tally, count.position)} ({format_percent(count.share)})"
+        f"{quote_cluster_name(tally, count.position)} ({format_percent(count.share)})"
         for count in top_level[:_N_LARGEST_NAMED]
         if count.n_rows
     ]
@@ -105,7 +120,7 @@ def _describe_largest_clusters(tally: Tally) -> Slide:
     if tally.has_non_answers_in_base:
         rest += f", and another {format_percent(tally.non_answer_share)} gave no answer"
     return Slide(
-        title=f"The largest {subject} {_join_phrases(phrases)}.",
+        title=f"The largest {subject} {join_phrases(phrases)}.",
         detail=f"Of {tally.description}. {rest}.",
         chart=build_sizes_chart(tally, top_level[:MAX_BARS]),
         key="largest",
@@ -125,21 +140,44 @@ def _describe_differences(evidence: ReportEvidence) -> Iterator[Slide]:
         key=lambda difference: (_has_cluster_groups(difference.crosstab), -difference.strength)
     )
     chosen_positions: set[int] = set()
-    for difference in differences[:_N_OFFERED]:
-        has_room = len(chosen_positions) < _N_CHOSEN_BY_DEFAULT
+    for difference in differences[:N_OFFERED]:
+        has_room = len(chosen_positions) < N_CHOSEN_BY_DEFAULT
         is_chosen = has_room and difference.position not in chosen_positions
         if is_chosen:
             chosen_positions.add(difference.position)
-        yield replace(_describe_difference(difference), is_chosen=is_chosen)
-    if evidence.crosstabs and not differences:
-        columns = [shorten_name(crosstab.column) for crosstab in evidence.crosstabs]
-        details = [f"No gap is larger than chance allows among {evidence.tally.scope}."]
-        details += filter(None, (crosstab.reading_warning for crosstab in evidence.crosstabs))
-        yield Slide(
-            title=f"Nothing stands out by {_join_phrases(columns, conjunction='or')}.",
-            detail=" ".join(details),
-            key="no differences",
-        )
+        finding = _describe_difference(difference)
+        detail = " ".join([finding.detail, *evidence.list_column_notes(difference.crosstab.column)])
+        yield replace(finding, detail=detail, is_chosen=is_chosen)
+    if not differences:
+        yield from _describe_lack_of_differences(evidence)
+
+
+def _describe_lack_of_differences(evidence: ReportEvidence) -> Iterator[Slide]:
+    """Say by which columns nothing stands out, and by which nothing could be tested."""
+    tested = [crosstab for crosstab in evidence.crosstabs if crosstab.is_tested.any()]
+    untested = [crosstab for crosstab in evidence.crosstabs if not crosstab.is_tested.any()]
+
+    def name_columns(crosstabs: list[Crosstab]) -> str:
+        columns = [shorten_name(crosstab.column) for crosstab in crosstabs]
+        return join_phrases(columns, conjunction="or")
+
+    titles, details = [], []
+    if tested:
+        # A marked placeholder, such as "(blank)", is no finding, but it does stand out.
+        has_mark = any(crosstab.marks.any() for crosstab in tested)
+        subject = "No named group" if has_mark else "Nothing"
+        titles.append(f"{subject} stands out by {name_columns(tested)}.")
+        if not has_mark:
+            details.append(f"No gap is larger than chance allows among {evidence.tally.scope}.")
+    if untested:
+        titles.append(f"The groups are too small to compare by {name_columns(untested)}.")
+    if not all(crosstab.is_tested.all() for crosstab in evidence.crosstabs):
+        details.append(f"A group is tested only if it and the rest have a base of {SMALL_BASE}.")
+    for crosstab in evidence.crosstabs:
+        details += filter(None, [crosstab.reading_warning])
+        details += evidence.list_column_notes(crosstab.column)
+    if titles:
+        yield Slide(" ".join(titles), detail=" ".join(details), key="no differences")
 
 
 def _has_cluster_groups(crosstab: Crosstab) -> bool:
@@ -175,7 +213,7 @@ def _describe_difference(difference: _Difference) -> Slide:
     rest_share = crosstab.rest_cells.shares[difference.group, position]
     direction = "more" if share > rest_share else "less"
     title = (
-        f"{_quote_cluster_name(tally, position)} comes up {direction} where "
+        f"{quote_cluster_name(tally, position)} comes up {direction} where "
         f"{shorten_name(crosstab.column)} is “{shorten_name(group_name)}”: "
         f"{format_percent(share)}, against {format_percent(rest_share)} elsewhere."
     )
@@ -194,109 +232,6 @@ def _describe_difference(difference: _Difference) -> Slide:
     )
 
 
-def _describe_changes(evidence: ReportEvidence) -> Iterator[Slide]:
-    """Yield each timeline's changes, largest first, or a finding that says why there are none."""
-    for timeline in evidence.timelines:
-        warnings = evidence.list_timeline_warnings(timeline)
-        span = _describe_span(timeline)
-        no_change_detail = " ".join(warnings).strip()
-        no_change_key = f"no changes {timeline.column}"
-        if timeline.uneven_reading:
-            title = f"No change can be measured {span}: the language model did not read them alike."
-            yield Slide(title, no_change_detail, key=no_change_key)
-            continue
-        if obstacle := _explain_unmeasurable(timeline):
-            title = f"No change can be measured {span}: they have {obstacle}."
-            yield Slide(title, no_change_detail, key=no_change_key)
-            continue
-
-        # An apparent change is significant as counted, but not once the mix is held constant.
-        real = np.flatnonzero(timeline.p_values < SIGNIFICANCE_LEVEL)
-        apparent = np.setdiff1d(np.flatnonzero(timeline.raw_p_values < SIGNIFICANCE_LEVEL), real)
-        if not len(real):
-            mix_clause = f" {_describe_mix(timeline)}" if timeline.mix else ""
-            title = f"No cluster clearly rose or fell {span}{mix_clause}."
-            yield Slide(title, no_change_detail, key=no_change_key)
-        for rank, position in enumerate(_rank_changes(real, timeline.side_shares_at_constant_mix)):
-            finding = _describe_change(timeline, position, span, warnings)
-            yield replace(finding, is_chosen=rank < _N_CHOSEN_BY_DEFAULT)
-        for rank, position in enumerate(_rank_changes(apparent, timeline.side_cells.shares)):
-            finding = _describe_change(timeline, position, span, warnings)
-            yield replace(finding, is_chosen=rank == 0)
-
-
-def _describe_span(timeline: Timeline) -> str:
-    """Name the two stretches of time that are compared, as in "from W1 to W2"."""
-    earlier, later = timeline.describe_side(EARLIER), timeline.describe_side(LATER)
-    if (timeline.side_of_step == EARLIER).sum() > 1:
-        span = f"between {earlier} and {later}".replace(" to ", "–")
-    else:
-        span = f"from {shorten_name(earlier)} to {shorten_name(later)}"
-    dated_share = (timeline.step_of_row >= 0)[timeline.tally.base_rows].mean()
-    if dated_share < _MIN_DATED_SHARE:
-        span += f" (in the {dated_share:.0%} with a clear {shorten_name(timeline.column)})"
-    return span
-
-
-def _describe_mix(timeline: Timeline) -> str:
-    return f"at a constant mix of {shorten_name(timeline.mix.column)}" if timeline.mix else ""
-
-
-def _explain_unmeasurable(timeline: Timeline) -> str:
-    """Return what keeps the two stretches of time from being compared, or "" if nothing does."""
-    if not timeline.can_compare:
-        return "too few documents"
-    if timeline.mix and np.isnan(timeline.side_shares_at_constant_mix).all():
-        return f"no {shorten_name(timeline.mix.column)} in common"
-    return ""
-
-
-def _rank_changes(positions: Array, side_shares: Array) -> list[int]:
-    """Rank the clusters by the gap between their earlier and later shares, and keep the top."""
-    distances = np.abs(side_shares[LATER] - side_shares[EARLIER])
-    return sorted(positions.tolist(), key=lambda position: -distances[position])[:_N_OFFERED]
-
-
-def _describe_change(timeline: Timeline, position: int, span: str, warnings: list[str]) -> Slide:
-    """Say that one cluster rose or fell, or that a shifted mix explains its apparent change."""
-    name = _quote_cluster_name(timeline.tally, position)
-    standardised_shares = timeline.side_shares_at_constant_mix[:, position]
-    raw_move = _describe_move(timeline.side_cells.shares[:, position])
-    standardised_move = _describe_move(standardised_shares)
-    details = []
-    if timeline.p_values[position] < SIGNIFICANCE_LEVEL:
-        verb = "rose" if standardised_shares[LATER] > standardised_shares[EARLIER] else "fell"
-        mix_clause = f", {_describe_mix(timeline)}" if timeline.mix else ""
-        title = f"{name} {verb} {standardised_move} {span}{mix_clause}."
-        if timeline.mix:
-            details.append(f"As counted, it went {raw_move}.")
-    else:
-        title = (
-            f"{name} went {raw_move} {span}, "
-            f"but {_describe_mix(timeline)} there is no clear change."
-        )
-        details.append(f"At that mix it went {standardised_move}.")
-
-    details += warnings
-    is_small = timeline.step_cells.is_small
-    if is_small.any():
-        details.append(f"Points with a base under {SMALL_BASE} are not drawn.")
-    if timeline.mix and np.isnan(timeline.step_shares_at_constant_mix[~is_small, position]).any():
-        details.append("The constant mix is drawn only where its groups have enough documents.")
-    details.append("Shares are unchecked.")
-    cluster_key = timeline.tally.clustering.seeds.clusters[position].key
-    return Slide(
-        title=title,
-        detail=" ".join(details),
-        chart=build_timeline_chart(timeline, position),
-        key=f"change {cluster_key} {timeline.column}",
-    )
-
-
-def _describe_move(shares: Array) -> str:
-    return f"from {format_percent(shares[EARLIER])} to {format_percent(shares[LATER])}"
-
-
 def _describe_tone(evidence: ReportEvidence) -> Iterator[Slide]:
     """Yield a finding on which large cluster is most often negative, if tone has been read."""
     if (table := evidence.tone_table) is None:
@@ -306,7 +241,7 @@ def _describe_tone(evidence: ReportEvidence) -> Iterator[Slide]:
     table = table.loc[largest].sort_values("share negative", ascending=False)
     if not len(table):
         return
-    name = _quote_cluster_name(evidence.tally, position=table.index[0])
+    name = quote_cluster_name(evidence.tally, position=table.index[0])
     title = (
         "Among the largest clusters, the tone is most often negative for "
         f"{name} ({table['share negative'].max():.0%})."
@@ -336,13 +271,13 @@ def _describe_rating(evidence: ReportEvidence) -> Iterator[Slide]:
         up: significant[significant["effect"] > 0].tail(1),
     }
     phrases = [
-        f"{_quote_cluster_name(evidence.tally, row.Index)} goes with a rating "
+        f"{quote_cluster_name(evidence.tally, row.Index)} goes with a rating "
         f"{abs(row.effect):.2f} points {direction}"
         for direction, rows in extremes.items()
         for row in rows.itertuples()
     ]
     if phrases:
-        title = f"{_join_phrases(phrases)}, other clusters held equal."
+        title = f"{join_phrases(phrases)}, other clusters held equal."
     else:
         title = "No cluster clearly goes with the rating."
     detail = (
@@ -350,10 +285,11 @@ def _describe_rating(evidence: ReportEvidence) -> Iterator[Slide]:
         "Brackets hold 95% intervals, but among so many clusters, grey bars could be chance. "
         "Mentions are unchecked."
     )
+    if rating := evidence.options.rating:
+        detail = " ".join([detail, *drivers.notes, *evidence.list_column_notes(rating.column)])
     priority = effects["effect"].abs() + _SIGNIFICANCE_BONUS * effects["clear"]
     charted = effects[effects.index.isin(priority.nlargest(MAX_BARS).index)]
-    chart = build_drivers_chart(charted) if len(charted) else None
-    yield Slide(title, detail, chart, key="rating")
+    yield Slide(title, detail, build_drivers_chart(charted), key="rating")
 
 
 def _describe_readers(tally: Tally) -> Iterator[Slide]:
@@ -388,13 +324,3 @@ def _describe_audit(tally: Tally) -> Slide:
     )
     detail = "A checked count estimates what a reader of every row would find (95% interval)."
     return Slide(title, detail, build_audit_chart(audited[:_MAX_AUDIT_CLUSTERS]), key="checked")
-
-
-def _quote_cluster_name(tally: Tally, position: int) -> str:
-    return f"“{shorten_name(tally.clustering.names[position])}”"
-
-
-def _join_phrases(phrases: list[str], conjunction: str = "and") -> str:
-    """Join phrases as a sentence would: "A", "A and B", or "A, B and C"."""
-    parts = [", ".join(phrases[:-1]), *phrases[-1:]]
-    return f" {conjunction} ".join(part for part in parts if part)

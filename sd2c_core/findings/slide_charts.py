@@ -103,7 +103,7 @@ def build_timeline_chart(timeline: Timeline, position: int) -> Chart:
     lines = [build_line("As counted", raw_shares, colour="pale" if timeline.mix else position)]
     if timeline.mix:
         name = f"At a constant mix of {shorten_name(timeline.mix.column)}"
-        adjusted_shares = timeline.step_shares_at_constant_mix[:, position]
+        adjusted_shares = timeline.mix.step_shares[:, position]
         lines.append(build_line(name, adjusted_shares, colour=position))
     return Chart("lines", [shorten_name(step) for step in timeline.steps[shown]], lines)
 

@@ -6,7 +6,7 @@ moved, say from one region to another, so shares can also be standardised to a c
 also move because a language model read some steps and not others, and then nothing is tested.
 
 The counts come from a Tally, which counts the rows of one result by cluster. A *base* is what a
-share is a share of; *effective* sizes allow for survey weights. *Seeded* clusters are the user's.
+share is a share of. *Seeded* clusters are the user's.
 """
 
 from collections.abc import Container
@@ -16,90 +16,17 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from sd2c_core.base.arrays import Array, to_row_shares
-from sd2c_core.counting import (
-    SMALL_BASE,
-    GroupTotals,
-    Split,
-    Tally,
-    describe_uneven_reading,
-    split_off_groups,
-)
-from sd2c_core.findings.crosstabs import SIGNIFICANCE_LEVEL, adjust_p_values
+from sd2c_core.base.arrays import Array
+from sd2c_core.counting import GroupTotals, Split, Tally, describe_uneven_reading, split_off_groups
+from sd2c_core.findings.changes import UNEVENLY_READ, UNMEASURABLE, Changes, judge_changes
+from sd2c_core.findings.group_mix import EARLIER, LATER, GroupMix
 from sd2c_core.inspection import shorten_text
 
-EARLIER, LATER = 0, 1
-"""The two sides, which are also the first index of every array that holds both."""
 _LEFT_OUT = -1
 """The code of a step that is on neither side, or of a row that is in no step or group."""
-
-_MIN_TESTED_COUNT = 20
-"""A cluster with fewer documents is not tested, as the test leans on a normal approximation."""
-_MIN_SHIFT = 0.05
-"""A smaller shift of the mix is ignored, even if it is significant."""
-_MIN_MIX_COVERAGE = 0.8
-"""A step is standardised only if the groups that it has make up this much of the constant mix."""
-_NEARLY_FULL_OVERLAP = 0.95
 _MAX_GROUP_NAME_LENGTH = 44
 _MIN_SPLIT_SHARE = 0.02
 """Steps with less of the rows than this cannot make a trend, whoever read them."""
-
-
-@dataclass(frozen=True)
-class GroupMix:
-    """A GroupMix holds how the rows divide among one column's groups on each side of a timeline."""
-
-    column: str
-    groups: list[str]
-    group_of_row: Array
-    """(rows,) Each row's index in `groups`, or -1."""
-    cells: tuple[GroupTotals, GroupTotals]
-    """The counts, bases and shares of each group, on the earlier and on the later side."""
-
-    @property
-    def group_shares(self) -> Array:
-        """Return each group's weighted share of each side, as (2, groups)."""
-        return to_row_shares(np.array([side.weighted_bases for side in self.cells]))
-
-    @cached_property
-    def shift(self) -> float:
-        """Return the share of rows that would have to change group to make the sides alike.
-
-        It is 0 if it is small, or if a chi-squared test says that sampling can explain it.
-        """
-        from scipy.stats import chi2_contingency
-
-        sizes = np.array([side.effective_bases for side in self.cells])
-        sizes = sizes[:, sizes.any(axis=0)]
-        has_empty_side = not sizes.any(axis=1).all()
-        if has_empty_side or chi2_contingency(sizes).pvalue > SIGNIFICANCE_LEVEL:
-            return 0.0
-        total_variation = float(np.abs(np.diff(self.group_shares, axis=0)).sum() / 2)
-        return total_variation if total_variation >= _MIN_SHIFT else 0.0
-
-    @property
-    def constant_shares(self) -> Array:
-        """Return the (groups,) mix to hold constant: the earlier one, over the shared groups.
-
-        It sums to 1, or is all 0 if the two sides have no group in common.
-        """
-        is_on_both_sides = self.group_shares.all(axis=0)
-        return to_row_shares(self.group_shares[[EARLIER]] * is_on_both_sides)[0]
-
-    @property
-    def warning(self) -> str:
-        """Return a warning that names the group that moved most, or "" if the mix is steady."""
-        if not self.shift:
-            return ""
-        shares = self.group_shares
-        most_moved = int(np.abs(np.diff(shares, axis=0)).argmax())
-        name = shorten_text(self.groups[most_moved], _MAX_GROUP_NAME_LENGTH)
-        earlier, later = shares[:, most_moved]
-        text = f"The mix of {self.column} shifted: “{name}” went from {earlier:.0%} to {later:.0%}."
-        overlap = shares[:, shares.all(axis=0)].sum(axis=1).min()
-        if overlap < _NEARLY_FULL_OVERLAP:
-            text += f" Only the groups that both have are compared, which is {overlap:.0%} of one."
-        return text
 
 
 @dataclass(frozen=True)
@@ -116,9 +43,10 @@ class Timeline:
     side_of_step: Array
     """(steps,) EARLIER, LATER, or -1 for a step that is not compared."""
     mix: GroupMix | None = None
-    """The mix that is held constant, if any."""
-    confounded_columns: tuple[str, ...] = ()
-    """Columns that only follow the time, such as who was in office. None can be held constant."""
+    """The mix that the user chose to hold constant, if any."""
+    shifted_mixes: tuple[GroupMix, ...] = ()
+    """Other mixes that shifted. They are only pointed out, since such a column may be an outcome,
+    such as stars, and holding that constant would explain a real change away."""
 
     @classmethod
     def from_tally(
@@ -147,30 +75,42 @@ class Timeline:
         return replace(self, side_of_step=side_of_step)
 
     def measure_mix(self, column: str, group_of_row: pd.Series) -> GroupMix:
-        """Count another column's groups, given as a categorical, on each of the two sides."""
+        """Count another column's groups, given as a categorical, at each step."""
         groups, codes = self.tally.encode_groups(group_of_row)
-
-        def count_side(side: int) -> GroupTotals:
-            codes_on_side = np.where(self._side_of_row == side, codes, _LEFT_OUT)
-            return self.tally.sum_by_group(codes_on_side, len(groups))
-
-        cells = count_side(EARLIER), count_side(LATER)
-        return GroupMix(column, groups, group_of_row=codes, cells=cells)
+        is_known = (self.step_of_row >= 0) & (codes >= 0)
+        cell_of_row = np.where(is_known, self.step_of_row * len(groups) + codes, _LEFT_OUT)
+        return GroupMix(column, groups, self.tally.build_units(cell_of_row), self.side_of_step)
 
     @cached_property
     def step_cells(self) -> GroupTotals:
         """Return the counts, bases and shares of each step."""
-        return self.tally.sum_by_group(self.step_of_row, len(self.steps))
+        return GroupTotals.from_units(self._raw_mix.units, len(self.steps))
 
     @cached_property
     def side_cells(self) -> GroupTotals:
-        """Return the counts, bases and shares of the two sides."""
-        return self.tally.sum_by_group(self._side_of_row, n_groups=2)
+        """Return the totals of the two sides, in which a person counts once in each step.
 
-    @property
+        Counted once a side, a person would have more chances of a mention on the longer side.
+        """
+        return self.step_cells.pool_groups(self.side_of_step == np.array([[EARLIER], [LATER]]))
+
+    @cached_property
     def can_compare(self) -> bool:
-        """Return whether both sides have a base that is large enough to test."""
-        return not self.side_cells.is_small.any()
+        """Return whether both sides have enough rows, or different people, to test."""
+        side_of_row = np.r_[self.side_of_step, _LEFT_OUT][self.step_of_row]
+        return not self.tally.sum_by_group(side_of_row, n_groups=2).is_small.any()
+
+    @cached_property
+    def obstacle(self) -> str:
+        """Return what keeps the two sides from being compared, or "" if nothing does."""
+        if not self.can_compare:
+            return f"too few {self.tally.design.unit_name}"
+        if self.mix is None or self.mix.has_large_sides:
+            return ""
+        column = shorten_text(self.mix.column, _MAX_GROUP_NAME_LENGTH)
+        if self.mix.constant_shares.any():
+            return f"too few {self.tally.design.unit_name} at a constant mix of {column}"
+        return f"no {column} in common"
 
     def describe_side(self, side: int) -> str:
         """Name a side by its only step, or by its first and last: "Jan 2024 to May 2024"."""
@@ -192,53 +132,45 @@ class Timeline:
             return f"{uneven} A rise or fall between those could come from the reader. {remedy}"
         return ""
 
-    @cached_property
+    @property
     def side_shares_at_constant_mix(self) -> Array:
         """Return the (2, clusters) shares of the sides, standardised to the constant mix.
 
-        Without a mix they are the raw shares. They are NaN if the sides have no group in common.
+        Without a mix they are the raw shares. They are NaN if the mix leaves too small a base.
         """
         if self.mix is None:
             return self.side_cells.shares
-        weights = self.mix.constant_shares
-        shares = np.array([weights @ side.shares for side in self.mix.cells])
-        return shares / (weights.sum() or np.nan)
+        return np.where(self.mix.has_large_sides, self.mix.side_shares, np.nan)
 
     @cached_property
-    def step_shares_at_constant_mix(self) -> Array:
-        """Return the (steps, clusters) shares, standardised to the constant mix, which must exist.
-
-        A step is NaN if it lacks too much of that mix, or has too few documents in its groups.
-        """
-        assert self.mix is not None
-        cells = self._step_and_group_cells
-        shape = len(self.steps), len(self.mix.groups)
-        has_group = cells.weighted_bases.reshape(shape) > 0
-        covered_mix = self.mix.constant_shares * has_group
-        weights = to_row_shares(covered_mix)
-        shares = np.einsum("sg,sgc->sc", weights, cells.shares.reshape(*shape, -1))
-        # A weighted mean of the groups' shares is as precise as a sample of 1 / sum(w² / n).
-        group_bases = np.maximum(cells.effective_bases.reshape(shape), 1)
-        inverse_base = (weights**2 / group_bases).sum(axis=1)
-        is_covered = covered_mix.sum(axis=1) >= _MIN_MIX_COVERAGE
-        is_reliable = is_covered & (inverse_base * SMALL_BASE <= 1)
-        return np.where(is_reliable[:, None], shares, np.nan)
+    def raw_changes(self) -> Changes:
+        """Return the seeded clusters' changes as counted. The sides must have no `obstacle`."""
+        return Changes.from_mix(self._raw_mix, len(self.tally.clustering.seeds))
 
     @cached_property
-    def raw_p_values(self) -> Array:
-        """Return each seeded cluster's adjusted p-value for a change in its share as counted."""
-        return self._test_trends(self.step_cells, n_strata=1, side_shares=self.side_cells.shares)
-
-    @cached_property
-    def p_values(self) -> Array:
-        """Return each seeded cluster's adjusted p-value, at the constant mix if there is one."""
+    def verdicts(self) -> Array:
+        """Return a verdict from `changes.py` for each seeded cluster."""
+        n_seeded = len(self.tally.clustering.seeds)
+        if self.uneven_reading or self.obstacle:
+            return np.full(n_seeded, UNEVENLY_READ if self.uneven_reading else UNMEASURABLE)
         if self.mix is None:
-            return self.raw_p_values
-        return self._test_trends(
-            self._step_and_group_cells,
-            n_strata=len(self.mix.groups),
-            side_shares=self.side_shares_at_constant_mix,
-        )
+            return judge_changes(self.raw_changes, self.raw_changes, has_mix_shifted=False)
+        at_mix = Changes.from_mix(self.mix, n_seeded)
+        return judge_changes(self.raw_changes, at_mix, self.mix.has_shifted)
+
+    def list_mix_warnings(self) -> list[str]:
+        """Say how the held mix shifted, and which other shifts could lie behind a change."""
+        warnings = []
+        if self.mix and self.mix.has_shifted:
+            warnings.append(f"{self.mix.describe_shift()} {self.mix.describe_overlap()}".strip())
+        for mix in self.shifted_mixes:
+            if mix.constant_shares.any():
+                warnings.append(
+                    f"{mix.describe_shift()} It is not held constant, and may explain a change."
+                )
+            else:
+                warnings.append(f"The periods share no {mix.column}, which may explain a change.")
+        return warnings
 
     def to_frame(self) -> pd.DataFrame:
         """Return the table for export: each seeded cluster's two shares and a verdict in words."""
@@ -249,28 +181,15 @@ class Timeline:
         if self.mix:
             columns["earlier at constant mix"] = standardised[EARLIER]
             columns["later at constant mix"] = standardised[LATER]
-        has_changed = self.p_values < SIGNIFICANCE_LEVEL
-        # The first condition that holds gives the verdict.
-        condition_by_verdict = {
-            "not read alike": np.full(len(names), bool(self.uneven_reading)),
-            "cannot tell": np.isnan(standardised[EARLIER]) | (not self.can_compare),
-            "rose": has_changed & (standardised[LATER] > standardised[EARLIER]),
-            "fell": has_changed,
-            "no change at constant mix": self.raw_p_values < SIGNIFICANCE_LEVEL,
-        }
-        verdicts = np.select(
-            list(condition_by_verdict.values()),
-            list(condition_by_verdict),
-            default="no clear change",
-        )
         frame = pd.DataFrame(columns).assign(
-            verdict=verdicts,
+            verdict=self.verdicts,
             earlier=self.describe_side(EARLIER),
             later=self.describe_side(LATER),
             mix=self.mix.column if self.mix else "",
             counted=f"{self.tally.description}; unchecked",
         )
-        return frame.assign(warning=self.reading_warning) if self.uneven_reading else frame
+        warnings = [self.reading_warning] if self.uneven_reading else self.list_mix_warnings()
+        return frame.assign(warning=" ".join(warnings)) if warnings else frame
 
     def _name_stretch(self, is_step: Array) -> str:
         names = [self.steps[index] for index in np.flatnonzero(is_step)]
@@ -307,68 +226,8 @@ class Timeline:
             ]
         return describe_uneven_reading(self.tally, self.step_of_row, len(self.steps), splits)
 
-    @property
-    def _side_of_row(self) -> Array:
-        # A row in no step has the index -1, which picks the code that is appended here.
-        return np.r_[self.side_of_step, _LEFT_OUT][self.step_of_row]
-
     @cached_property
-    def _step_and_group_cells(self) -> GroupTotals:
-        """Return the totals of each group of the mix within each step, flattened step by step."""
-        assert self.mix is not None
-        n_groups = len(self.mix.groups)
-        is_known = (self.step_of_row >= 0) & (self.mix.group_of_row >= 0)
-        codes = np.where(is_known, self.step_of_row * n_groups + self.mix.group_of_row, _LEFT_OUT)
-        return self.tally.sum_by_group(codes, len(self.steps) * n_groups)
-
-    def _test_trends(self, cells: GroupTotals, n_strata: int, side_shares: Array) -> Array:
-        """Return each seeded cluster's Bonferroni-adjusted p-value for a trend over the steps.
-
-        `cells` has `n_strata` entries for each step: the mix's groups, or just one.
-        `side_shares` are the (2, clusters) shares that the finding will quote.
-        """
-        from scipy.stats import norm
-
-        n_seeded = len(self.tally.clustering.seeds)
-        if not self.can_compare or self.uneven_reading:
-            return np.ones(n_seeded)
-        is_compared = self.side_of_step >= 0
-        sizes = cells.effective_bases.reshape(-1, n_strata)[is_compared]
-        hits = cells.effective_counts.reshape(len(self.steps), n_strata, -1)
-        hits = hits[is_compared, :, :n_seeded]
-        hits_by_cluster = [hits[:, :, position] for position in range(n_seeded)]
-        trend_z = np.array([_compute_trend_z(counts, sizes) for counts in hits_by_cluster])
-
-        # A few odd periods can make a trend, so the two sides that are quoted must differ too,
-        # and in the same direction. Multiplying by this (2, steps) matrix pools each side's steps.
-        is_on_side = self.side_of_step[is_compared] == np.array([[EARLIER], [LATER]])
-        side_sizes = is_on_side @ sizes
-        sides_z = np.array(
-            [_compute_trend_z(is_on_side @ counts, side_sizes) for counts in hits_by_cluster]
-        )
-        direction = np.sign(side_shares[LATER] - side_shares[EARLIER])[:n_seeded]
-        sides_differ = norm.sf(sides_z * direction) < SIGNIFICANCE_LEVEL / 2
-        is_consistent = (np.sign(trend_z) == direction) & sides_differ
-
-        p_values = np.where(is_consistent, 2 * norm.sf(np.abs(trend_z)), 1)
-        return adjust_p_values(p_values, is_tested=hits.sum(axis=(0, 1)) >= _MIN_TESTED_COUNT)
-
-
-def _compute_trend_z(hits: Array, sizes: Array) -> float:
-    """Return the z-score of the Cochran-Armitage trend test, summed over strata as Mantel did.
-
-    Both arrays are (steps, strata): the documents in one cluster, and all the documents.
-    """
-    from statsmodels.stats.contingency_tables import Table
-
-    excess = variance = 0.0
-    for stratum_hits, stratum_sizes in zip(hits.T, sizes.T, strict=True):
-        total = stratum_sizes.sum()
-        has_several_steps = (stratum_sizes > 0).sum() > 1
-        has_hits_and_misses = 1e-9 < stratum_hits.sum() < total - 1e-9
-        if total > 2 and has_several_steps and has_hits_and_misses:
-            table = Table(np.c_[stratum_sizes - stratum_hits, stratum_hits], shift_zeros=False)
-            test = table.test_ordinal_association()
-            excess = excess + test.statistic - test.null_mean
-            variance += test.null_sd**2
-    return float(excess / np.sqrt(variance)) if variance > 0 else 0.0
+    def _raw_mix(self) -> GroupMix:
+        """Return a mix with all rows in one group, which standardises nothing."""
+        units = self.tally.build_units(self.step_of_row)
+        return GroupMix(column="", groups=[""], units=units, side_of_step=self.side_of_step)

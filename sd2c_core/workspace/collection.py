@@ -28,7 +28,13 @@ from sd2c_core.labels import LabelRecord
 from sd2c_core.llm import ReplyLog
 from sd2c_core.models import Run
 from sd2c_core.models.records import parse_record, read_record, write_record
-from sd2c_core.reading import Corpus, CorpusView
+from sd2c_core.reading import (
+    ColumnOptions,
+    Corpus,
+    CorpusView,
+    attach_column_options,
+    resolve_row_choice,
+)
 from sd2c_core.seeds import make_unused_name
 from sd2c_core.suggestions import CollectionKind, guess_collection_kind
 from sd2c_core.text import drop_unused_exceptions
@@ -39,7 +45,12 @@ from sd2c_core.workspace.storage.metadata import CollectionMetadata
 from sd2c_core.workspace.storage.runs import RunRecord, load_run, load_run_record, save_run
 from sd2c_core.workspace.storage.seed_sets import SeedSet, UndoStep
 from sd2c_core.workspace.storage.tables import load_table, save_table
-from sd2c_core.workspace.storage.waves import align_columns, concatenate_waves, name_wave_column
+from sd2c_core.workspace.storage.waves import (
+    align_columns,
+    concatenate_waves,
+    drop_repeated_waves,
+    name_wave_column,
+)
 
 _FIRST_WAVE_ID = ""
 _MAX_FEATURES_ON_DISK = 4
@@ -128,13 +139,16 @@ class Collection:
         return self.load_table(self.view)
 
     def load_table(self, view: CorpusView) -> pd.DataFrame:
-        """Return every row and column of the first file and of the waves that `view` names."""
-        wave_names = self.metadata.waves
-        if not view.waves:
-            return _load_first_table(self.folder)
-        wave_ids = (_FIRST_WAVE_ID, *view.waves)
-        named_waves = tuple((wave_id, wave_names[wave_id]) for wave_id in wave_ids)
-        return _load_cached_table(self.folder, named_waves)
+        """Return every row and column of the first file and of the waves that `view` names.
+
+        The table carries the user's corrections to the reading of its columns.
+        """
+        metadata = self.metadata
+        wave_ids = (_FIRST_WAVE_ID, *view.waves) if view.waves else ()
+        named_waves = tuple((wave_id, metadata.waves[wave_id]) for wave_id in wave_ids)
+        table = _load_cached_table(self.folder, named_waves)
+        attach_column_options(table, metadata.column_options)
+        return table
 
     def load_corpus(self, view: CorpusView | None = None) -> Corpus:
         """Return the table together with a choice of texts in it, by default the current one."""
@@ -146,7 +160,7 @@ class Collection:
         return name_wave_column(_load_first_table(self.folder)) if view.waves else ""
 
     def add_wave(self, table: pd.DataFrame, name: str) -> list[str]:
-        """Add a later file's rows, and return notes for the user on the columns that it lacks."""
+        """Add a later file's rows, and return notes on lacking columns and repeated rows."""
         with self.hold_lock():
             metadata, first_table = self.metadata, _load_first_table(self.folder)
             view = metadata.view
@@ -154,20 +168,27 @@ class Collection:
             wave_column = name_wave_column(first_table)
             required = [column for column in used_columns if column != wave_column]
             table, notes = align_columns(table, first_table, required)
+            wave_names = {_FIRST_WAVE_ID: metadata.name, **metadata.waves}
+            earlier_by_name = {
+                wave_names[wave_id]: _load_wave_table(self.folder, wave_id)
+                for wave_id in (_FIRST_WAVE_ID, *view.waves)
+            }
+            table, repeat_notes = drop_repeated_waves(table, earlier_by_name)
 
             new_id = generate_id()
-            wave_names = {_FIRST_WAVE_ID: metadata.name, **metadata.waves}
-            names_in_use = [wave_names[wave_id] for wave_id in (_FIRST_WAVE_ID, *view.waves)]
-            wave_names[new_id] = make_unused_name(name.strip(), names_in_use)
+            wave_names[new_id] = make_unused_name(name.strip(), list(earlier_by_name))
             with write_atomically(self.folder / "waves" / f"{new_id}.parquet") as draft:
                 save_table(table, draft)
             new_view = replace(view, waves=(*view.waves, new_id))
             self.update_metadata(lambda stored: replace(stored, view=new_view, waves=wave_names))
-        return notes
+            self._resolve_row_choice()
+        return notes + repeat_notes
 
     def remove_last_wave(self) -> None:
         """Take the newest wave out of the table. Its file stays, for the runs that include it."""
-        self._update_view(lambda view: replace(view, waves=view.waves[:-1]))
+        with self.hold_lock():
+            self._update_view(lambda view: replace(view, waves=view.waves[:-1]))
+            self._resolve_row_choice()
 
     # The choices about reading
 
@@ -196,7 +217,9 @@ class Collection:
             where = {name: allowed for name, allowed in where.items() if allowed}
             return replace(view, where=where)
 
-        self._update_view(set_condition)
+        with self.hold_lock():
+            self._update_view(set_condition)
+            self._resolve_row_choice()
 
     def update_text_settings(self, **changes: Any) -> None:
         """Validate and store changes to the text settings, such as `language="en"`."""
@@ -212,16 +235,32 @@ class Collection:
             words = merge_list_edit(getattr(self.metadata.text, setting), before, after)
             self.update_text_settings(**{setting: words})
 
-    def set_day_first(self, column: str, day_first: bool | None) -> None:
-        """Store whether a column's dates put the day before the month. None removes the choice."""
+    def correct_column(self, column: str, **changes: Any) -> None:
+        """Store changes to a column's `ColumnOptions`, such as `kind="group"`."""
 
-        def set_order(stored: CollectionMetadata) -> CollectionMetadata:
-            orders = {name: order for name, order in stored.day_first.items() if name != column}
-            if day_first is not None:
-                orders[column] = day_first
-            return replace(stored, day_first=orders)
+        def set_options(stored: CollectionMetadata) -> CollectionMetadata:
+            options = stored.column_options
+            options[column] = replace(options.get(column, ColumnOptions()), **changes)
+            return replace(stored, columns=options, day_first={})
 
-        self.update_metadata(set_order)
+        with self.hold_lock():
+            self.update_metadata(set_options)
+            if column in self.view.where:
+                self._resolve_row_choice()
+
+    def edit_missing_values(self, column: str, before: list[str], after: list[str]) -> None:
+        """Merge the user's edit into the values of a column that stand for a missing answer."""
+        added = [value for value in after if value not in before]
+        removed = [value for value in before if value not in after]
+        with self.hold_lock():
+            options = self.metadata.column_options.get(column, ColumnOptions())
+            missing = [value for value in options.missing if value not in removed]
+            not_missing = [value for value in options.not_missing if value not in added]
+            self.correct_column(
+                column,
+                missing=tuple(dict.fromkeys([*missing, *added])),
+                not_missing=tuple(dict.fromkeys([*not_missing, *removed])),
+            )
 
     # Features
 
@@ -330,6 +369,10 @@ class Collection:
     def _update_view(self, change: Callable[[CorpusView], CorpusView]) -> None:
         self.update_metadata(lambda stored: replace(stored, view=change(stored.view)))
 
+    def _resolve_row_choice(self) -> None:
+        """Bring the choice of rows up to date with the table's cells and with their reading."""
+        self._update_view(lambda view: resolve_row_choice(self.load_table(view), view))
+
     def _load_or_compute_features(
         self, cache_key: str, view: CorpusView, text_settings: TextSettings
     ) -> Features:
@@ -356,15 +399,19 @@ def _load_first_table(folder: Path) -> pd.DataFrame:
     return _load_cached_table(folder, ())
 
 
+def _load_wave_table(folder: Path, wave_id: str) -> pd.DataFrame:
+    if wave_id == _FIRST_WAVE_ID:
+        return _load_first_table(folder)
+    return load_table(folder / "waves" / f"{validate_id(wave_id)}.parquet")
+
+
 @lru_cache(maxsize=3)
 def _load_cached_table(folder: Path, named_waves: tuple[tuple[str, str], ...]) -> pd.DataFrame:
     """Join the (id, name) waves, which begin with the first file. With none, load that alone."""
     if not named_waves:
         return load_table(folder / "table.parquet")
     wave_ids, wave_names = zip(*named_waves, strict=True)
-    tables = [_load_first_table(folder)]
-    for wave_id in wave_ids[1:]:
-        tables.append(load_table(folder / "waves" / f"{validate_id(wave_id)}.parquet"))
+    tables = [_load_wave_table(folder, wave_id) for wave_id in wave_ids]
     return concatenate_waves(tables, wave_names)
 
 

@@ -166,7 +166,6 @@ def test_the_intervals_of_8_and_0_in_10_are_wilsons():
         group=np.zeros(10, int),
         weight=np.ones(10),
         marks=np.arange(10)[:, None] < [8, 0],
-        unit_of_row=np.arange(10),
     )
     low, high = GroupTotals.from_units(units, n_groups=1).intervals
     assert [*low[0], *high[0]] == pytest.approx([0.4902, 0, 0.9433, 0.2775], abs=1e-4)

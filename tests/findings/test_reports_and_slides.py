@@ -209,8 +209,26 @@ def test_a_wave_is_assigned_by_the_same_model_with_the_same_choices(study, jobs,
         import_project(Workspace.open(tmp_path), export_project(study.collection), "p.zip")
     )
     assert view_newest_run(copy).table.equals(view.table)
-    study.collection.remove_last_wave()
+    jobs.remove_last_wave()
     assert study.list_changes_since(view.run) == ["Other waves"]
+    without_wave = view_newest_run(study)
+    assert not study.list_changes_since(without_wave.run)
+    assert list(without_wave.run.row_clusters) == list(study.load_run(first.id).row_clusters)
+
+
+def test_a_wave_is_counted_once_however_often_a_file_holds_it(study):
+    collection = study.collection
+    first, april, may = collection.table, tickets(5, seed=8), tickets(5, seed=9)
+    april, may = (wave.assign(ward="A", region="North") for wave in (april, may))
+    collection.add_wave(april, "April")
+    for table, name in ((april[::-1], "April"), (first, "Tickets")):
+        with pytest.raises(SD2CError, match=f'no rows but those of "{name}"'):
+            collection.add_wave(table, "Again")
+    notes = collection.add_wave(pd.concat([first, april, may, april[:1]]), "All so far")
+    assert len(notes) == 2 and 'repeats all of "April"' in notes[1]
+    added = collection.table.query("wave == 'All so far'")
+    assert list(added["text"]) == [*may["text"], april["text"][0]]
+    assert "they now count twice" in collection.add_wave(first[:30], "A part")[0]
 
 
 def test_a_sample_of_the_first_wave_does_not_audit_a_later_one(study, jobs):

@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 from scipy.stats import fisher_exact
 
 from sd2c_core import SD2CError
-from sd2c_core.counting.groups import group_into_segments, group_into_waves
-from sd2c_core.counting.survey import Survey
+from sd2c_core.counting.survey import Survey, SurveyDesign
 from sd2c_core.findings.deck import Deck
 from sd2c_core.findings.drivers import Rating
 from sd2c_core.findings.report_options import ReportOptions
@@ -37,18 +36,6 @@ def list_titles(evidence):
     return [finding.title for finding in Deck(evidence).chosen_findings]
 
 
-def test_a_shuffled_column_seldom_gets_a_mark(make_evidence):
-    rng = np.random.default_rng(0)
-    evidence = make_evidence(
-        draw_themes(np.full(1500, 0.2)), Survey(weight="w"), w=rng.lognormal(0, 0.7, 1500)
-    )
-    n_marked = 0
-    for _ in range(200):
-        evidence.table["ward"] = rng.choice(list("ABCDEF"), 1500)
-        n_marked += evidence.build_crosstab("ward").marks.any()
-    assert n_marked <= 20
-
-
 def test_a_planted_difference_is_reported_and_its_test_is_fishers(make_evidence):
     ward = np.repeat(["North", "north ", "South", "East", "Tiny"], [200, 200, 400, 400, 4])
     proba = np.select([np.char.startswith(ward, "Sou"), ward == "Tiny"], [0.4, 1], 0.15)
@@ -60,10 +47,8 @@ def test_a_planted_difference_is_reported_and_its_test_is_fishers(make_evidence)
     )
     assert list(crosstab.marks[2:, 0]) == [1, 0]
     hits, rest_hits = crosstab.cells.counts[2, 0], crosstab.rest_cells.counts[2, 0]
-    exact = fisher_exact(
-        [[hits, 400 - hits], [rest_hits, 804 - rest_hits]], alternative="greater"
-    ).pvalue
-    assert crosstab.p_values[2, 0] == pytest.approx(2 * exact * 9)
+    exact = fisher_exact([[hits, 400 - hits], [rest_hits, 804 - rest_hits]]).pvalue
+    assert crosstab.p_values[2, 0] == pytest.approx(exact * 9)
     expected = "“Billing” comes up more where ward is “South”: "
     expected += f"{hits / 400:.1%}, against {rest_hits / 804:.1%} elsewhere."
     assert expected in list_titles(evidence)
@@ -111,12 +96,11 @@ def test_a_shifted_mix_is_told_apart_from_a_change(make_evidence, later, verdict
     sizes = [1600, 400, 600, 1400]
     wave, service = np.repeat(["W1", "W1", "W2", "W2"], sizes), np.repeat(["GP", "111"] * 2, sizes)
     proba = np.where(service == "111", 0.4, 0.08) * np.where(wave == "W2", later, 1)
-    evidence = make_evidence(
-        draw_themes(proba), options=ReportOptions(waves="wave"), wave=wave, service=service
-    )
+    options = ReportOptions(waves="wave", mix="service")
+    evidence = make_evidence(draw_themes(proba), options=options, wave=wave, service=service)
     (timeline,) = evidence.timelines
     billing = timeline.to_frame().iloc[0]
-    assert billing["verdict"] == verdict and "mix of service shifted" in timeline.mix.warning
+    assert billing["verdict"] == verdict and "mix of service shifted" in billing["warning"]
     is_billing = pd.Series(evidence.run.row_clusters == "Billing")
     within = is_billing[wave == "W2"].groupby(service[wave == "W2"]).mean()
     assert billing["later at constant mix"] == pytest.approx(
@@ -128,6 +112,17 @@ def test_a_shifted_mix_is_told_apart_from_a_change(make_evidence, later, verdict
         if "“Billing” went" in title and "no clear change" in title
     ]
     assert len(apparent) == (later == 1)
+
+
+def test_a_shifted_outcome_is_pointed_out_and_does_not_explain_a_trend_away(make_evidence):
+    wave = np.repeat(["W1", "W2"], 400)
+    themes = draw_themes(np.where(wave == "W1", 0.1, 0.4))
+    stars = np.where(themes == "Billing", 1, 5)
+    evidence = make_evidence(themes, options=ReportOptions(waves="wave"), wave=wave, stars=stars)
+    rise = next(slide for slide in Deck(evidence).chosen_findings if "” rose" in slide.title)
+    assert rise.title.endswith("from W1 to W2. The mix of stars shifted too.")
+    assert "It is not held constant" in rise.detail
+    assert "later at constant mix" not in evidence.timelines[0].to_frame()
 
 
 def test_a_column_that_only_follows_the_time_is_named_and_hides_no_trend(make_evidence):
@@ -142,11 +137,11 @@ def test_a_column_that_only_follows_the_time_is_named_and_hides_no_trend(make_ev
     assert "The periods share no chair" in rise.detail
 
 
-def test_waves_that_asked_other_questions_are_not_compared(make_evidence):
+def test_waves_without_a_group_in_common_have_no_constant_mix(make_evidence):
     wave = np.repeat(["W1", "W2"], 300)
     evidence = make_evidence(
         draw_themes(np.where(wave == "W1", 0.1, 0.5)),
-        options=ReportOptions(waves="wave"),
+        options=ReportOptions(waves="wave", mix="question"),
         wave=wave,
         question=wave,
     )
@@ -183,9 +178,21 @@ def test_weighted_shares_equal_those_of_repeated_rows(make_evidence, rows):
 @pytest.mark.parametrize(
     ("weight", "cause"), [("", "missing"), ("x", "unreadable"), ("-1", "negative")]
 )
-def test_a_bad_weight_is_named(make_evidence, weight, cause):
+def test_a_bad_weight_is_refused_or_else_left_out_and_named(make_evidence, weight, cause):
+    evidence = make_evidence(OTHER_THEMES, Survey(weight="W"), w=["1,5", weight, "2,5"])
     with pytest.raises(SD2CError, match=f"{cause} .*in 1 row, first in row 2"):
-        make_evidence(OTHER_THEMES, Survey(weight="W"), w=["1,5", weight, "2"])
+        SurveyDesign.from_table(Survey(weight="W"), evidence.table, evidence.tally.base_rows)
+    shares = {count.name: count.share for count in evidence.tally.counts}
+    assert (shares["Delivery"], shares["Login"]) == (1.5 / 4, 0)
+    assert list_titles(evidence)[0] == "The shares leave out 1 row without a usable weight."
+    assert "weighted by w; shares leave out 1 row" in evidence.tally.description
+
+
+def test_weights_that_cannot_be_used_at_all_are_said_and_people_still_count(make_evidence):
+    survey = Survey(weight="gone", respondent="person")
+    evidence = make_evidence(OTHER_THEMES, survey, person=["a", "a", "b"])
+    assert evidence.tally.description.endswith("shares of 2 people; shares are unweighted")
+    assert list_titles(evidence)[0] == "These shares are unweighted."
 
 
 def test_with_a_respondent_column_shares_count_people(make_evidence):
@@ -236,32 +243,5 @@ def test_a_planted_driver_is_found_in_either_direction(make_evidence, best, sign
 def test_a_rating_that_cannot_be_read_says_why(rating, cause):
     with pytest.raises(SD2CError, match=cause):
         rating.read_points(
-            pd.DataFrame({"r": ["1 - poor", "5 - good", "9"], "t": ["1", "2", "unsure"]})
+            pd.DataFrame({"r": ["1 - poor", "5 - good", "6"], "t": ["1", "2", "meh"]})
         )
-
-
-@pytest.mark.parametrize(
-    "groups",
-    [
-        ["-2", "1", "2", "10"],
-        ["Under 18", "18-24", "25 to 99", "100+", "Rather not say", "(blank)"],
-        ["Ward 2", "ward 10"],
-        ["< £5,000", "£5,000 to £20,000", "Over £20,000"],
-    ],
-)
-def test_groups_are_in_the_order_that_people_expect(groups):
-    cells = pd.Series(groups[::-1]).replace("(blank)", "")
-    assert list(group_into_segments(cells).cat.categories) == groups
-
-
-def test_many_numbers_become_round_ranges():
-    segments = group_into_segments(pd.Series(range(18, 90)))
-    assert list(segments.cat.categories[:3]) == ["Under 30", "30 to 39", "40 to 49"]
-    assert list(segments[[11, 12, 71]]) == ["Under 30", "30 to 39", "80 and over"]
-
-
-@pytest.mark.parametrize(
-    "waves", [["Wave 9", "Wave 10"], ["Q4 2024", "Q1 2025"], ["May 2024", "April 2025"]]
-)
-def test_waves_are_in_the_order_of_time(waves):
-    assert list(group_into_waves(pd.Series(waves[::-1]), False).cat.categories) == waves

@@ -10,20 +10,18 @@ from functools import partial
 import streamlit as st
 
 from pages.panels.share.breakdowns import render_breakdown_download, render_include_checkbox
+from pages.shared.column_inputs import render_date_order
 from pages.shared.context import PageContext
 from pages.shared.inputs import render_button, render_saved_input, render_tab_input, render_upload
 from pages.shared.jobs import follow_job, is_job_active
 from pages.shared.text import escape_markdown, render_hint, render_warnings
 from pages.shared.widgets import render_chart, render_table
+from sd2c_core.base import pluralise
 from sd2c_core.counting import PERIODS
 from sd2c_core.findings import Deck, ReportEvidence, Timeline
-from sd2c_core.reading import read_content
+from sd2c_core.reading import read_column, read_content
 from sd2c_core.reporting import build_shares_figure
 from sd2c_core.workspace import ReportActions
-
-_DATE_ORDER_LABELS = {"open": "I do not know", "day": "1 February", "month": "2 January"}
-_DATE_ORDER_BY_DAY_FIRST = {None: "open", True: "day", False: "month"}
-_DAY_FIRST_BY_DATE_ORDER = {"open": None, "day": True, "month": False}
 
 
 def render_timeline(context: PageContext, deck: Deck) -> None:
@@ -40,14 +38,16 @@ def render_timeline(context: PageContext, deck: Deck) -> None:
         with st.popover("Waves", icon=":material/add:", key=f"waves-{n_waves}"):
             _render_wave_controls(context, evidence)
     wave_job = context.jobs.find_wave_job()
-    follow_job(context.queue, wave_job, title="Sorting the new wave")
+    follow_job(context.queue, wave_job, title="Counting the waves")
     if timeline is None:
         if not is_job_active(wave_job):
             st.info(
                 "This collection has no dates. Under **Waves**, add a later file, or name a column."
             )
         return
-    render_warnings(evidence.list_timeline_warnings(timeline))
+    render_warnings(
+        [*evidence.list_column_notes(timeline.column), *evidence.list_timeline_warnings(timeline)]
+    )
     if len(timeline.steps) < 2:
         st.info("There is only one period, so there is nothing to compare.")
         return
@@ -63,8 +63,13 @@ def _render_changes(context: PageContext, timeline: Timeline) -> None:
             for side in (0, 1)
         )
         hint = f"Earlier: {earlier}. Later: {later}. These shares are unchecked."
+        if timeline.tally.design.survey.respondent:
+            hint += " A person counts once in each period."
         if timeline.mix:
-            hint += " “No change at constant mix” means that the mix explains it."
+            hint += (
+                " “No change at constant mix” means that the mix explains it; “unclear” means "
+                "that there is too little evidence to say."
+            )
         render_hint(hint)
         render_breakdown_download(context, changes, name_ending="-changes.csv")
     # These columns are the same in every row, so only the download has them.
@@ -111,31 +116,17 @@ def _render_timeline_options(
 
 
 def _render_mix_choice(context: PageContext, evidence: ReportEvidence, time_column: str) -> None:
-    """Render the choice of the column whose mix is held constant.
-
-    It is stored as a column's name, as "" for no column, or as None to let SD2C choose.
-    """
+    """Render the choice of the column whose mix is held constant."""
     _, grouping_columns = evidence.usable_columns
-    # The prefix keeps a column that is called "auto" or "none" apart from those two choices.
-    columns = {f"column {name}": name for name in grouping_columns if name != time_column}
-    mix = evidence.options.mix
-    if mix is None:
-        stored_choice = "auto"
-    elif mix:
-        stored_choice = f"column {mix}"
-    else:
-        stored_choice = "none"
-
-    def save_mix(choice: str) -> None:
-        new_mix = None if choice == "auto" else columns.get(choice, "")
-        ReportActions(context.study).update_options(mix=new_mix)
-
+    columns = {name: name for name in grouping_columns if name != time_column}
     render_saved_input(
         st.selectbox,
         "At a constant mix of",
-        value=stored_choice,
-        save=save_mix,
-        options={"auto": "Whichever shifted most", "none": "Nothing", **columns},
+        value=evidence.options.mix or "",
+        save=lambda column: ReportActions(context.study).update_options(mix=column),
+        options={"": "Nothing"} | columns,
+        help="Choose who answered, such as the region. Holding an outcome constant, such as a "
+        "rating, would explain a real change away.",
         scope=context.study.id,
         width=220,
     )
@@ -143,17 +134,9 @@ def _render_mix_choice(context: PageContext, evidence: ReportEvidence, time_colu
 
 def _render_date_options(context: PageContext, evidence: ReportEvidence, column: str) -> None:
     """Render the choice of period and, if the dates are ambiguous, of whether the day is first."""
-    collection, periods = context.collection, evidence.find_periods(column)
-    if periods.is_ambiguous:
-        render_saved_input(
-            st.selectbox,
-            "01/02/2024 means",
-            value=_DATE_ORDER_BY_DAY_FIRST[collection.metadata.day_first.get(column)],
-            save=lambda order: collection.set_day_first(column, _DAY_FIRST_BY_DATE_ORDER[order]),
-            options=_DATE_ORDER_LABELS,
-            scope=(collection.id, column),
-            width=160,
-        )
+    periods, dates = evidence.find_periods(column), read_column(evidence.table, column)
+    if dates.dates.n_ambiguous:
+        render_date_order(context.collection, dates)
     render_saved_input(
         st.selectbox,
         "Per",
@@ -172,12 +155,14 @@ def _render_wave_controls(context: PageContext, evidence: ReportEvidence) -> Non
     def add_wave(content: bytes, file_name: str) -> str:
         wave = read_content(content, file_name)
         wave_name = file_name.rpartition(".")[0] or file_name
+        n_earlier_rows = len(collection.table)
         notes = context.jobs.add_wave(wave.table, wave_name)
-        return " ".join([f"Added {len(wave.table):,} rows as a new wave.", *wave.notes, *notes])
+        rows = pluralise(len(collection.table) - n_earlier_rows, "row")
+        return " ".join([f"Added {rows} as a new wave.", *wave.notes, *notes])
 
     def remove_last_wave() -> str:
-        collection.remove_last_wave()
-        return "Removed it. Earlier runs are under Run; train again for a new one without it."
+        context.jobs.remove_last_wave()
+        return "Removed it. The runs that had it are still under Run."
 
     st.write("A later file is sorted by the same model, with your answers and choice of rows.")
     if evidence.run.model_labels is not None:

@@ -7,7 +7,7 @@ what was asked for. Ids begin with the time of their making, so comparing a job'
 tells which came first.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
@@ -199,7 +199,7 @@ class Jobs:
     def add_wave(self, table: pd.DataFrame, name: str) -> list[str]:
         """Add a wave (a later file of rows), and queue its assignment by the newest run's model.
 
-        Return notes for the user on the columns that the new file lacks.
+        Return notes for the user on the columns that the file lacks and the rows that it repeats.
         """
         collection, history = self.study.collection, self.study.history
         run = history.load_run(history.newest_id)
@@ -210,6 +210,24 @@ class Jobs:
         notes = collection.add_wave(table, name)
         self.queue.submit(WaveRequest(collection.id, run.id, collection.view.waves))
         return notes
+
+    def remove_last_wave(self) -> None:
+        """Take the newest wave out, and queue a run without it for each seed set that counts it."""
+        collection = self.study.collection
+        jobs_by_study = [replace(self, study=study) for study in list_studies(collection)]
+        wave_job = self.find_wave_job()
+        is_sorting = wave_job is not None and wave_job.read_status().is_active
+        if is_sorting or any(jobs.is_training for jobs in jobs_by_study):
+            # That job would end in a run that has the wave.
+            raise SD2CError("A run is still being made. Wait for it, or cancel it, first.")
+        removed = set(collection.view.waves[-1:])
+        collection.remove_last_wave()
+        for jobs in jobs_by_study:
+            history = jobs.study.history
+            run = history.load_run(history.newest_id)
+            if run is not None and removed & set(run.view.waves):
+                kept = tuple(wave for wave in run.view.waves if wave not in removed)
+                self.queue.submit(WaveRequest(collection.id, run.id, kept))
 
     def find_wave_job(self) -> Job[WaveRequest] | None:
         """Return the newest job that assigns the collection's current waves."""

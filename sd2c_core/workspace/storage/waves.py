@@ -4,14 +4,14 @@ A wave is a later file of the same collection, such as next month's survey. Each
 apart, so that earlier runs (finished trainings) keep exactly the rows that they were trained on.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from sd2c_core.assignment import NOT_STARTED, Assignment, find_ids
-from sd2c_core.base.errors import SD2CError, include_if, quote_names
+from sd2c_core.base.errors import SD2CError, include_if, pluralise, quote_names
 from sd2c_core.models import Run
 from sd2c_core.reading import column_to_text, make_unused_column_name
 from sd2c_core.text import Documents
@@ -68,6 +68,49 @@ def align_columns(
     missing = [name for name in earlier if name not in new]
     note = f"The new wave has no {quote_names(missing)}, so its rows are blank there."
     return new, include_if(missing, note)
+
+
+def drop_repeated_waves(
+    new: pd.DataFrame, earlier_by_name: Mapping[str, pd.DataFrame]
+) -> tuple[pd.DataFrame, list[str]]:
+    """Return a new wave without the rows of any earlier wave that it holds whole, and notes.
+
+    Survey tools export all the answers so far, and a file can be picked twice. Single rows that
+    recur stay, since two people can give the same answer, with a note if they are most rows.
+    Raise if no row is left.
+    """
+    notes = []
+    for name, earlier in earlier_by_name.items():
+        columns = [column for column in earlier if column in new]
+        earlier_rows, new_rows = _identify_rows(earlier[columns]), _identify_rows(new[columns])
+        n_repeated = int(new_rows.isin(earlier_rows).sum())
+        if n_repeated < len(earlier):
+            if 2 * n_repeated > len(new):
+                notes.append(
+                    f'{n_repeated:,} of its rows equal rows of "{name}" in every column. If they '
+                    "are the same answers, they now count twice: remove the wave."
+                )
+            continue
+        if len(earlier) == len(new):
+            raise SD2CError(
+                f'This file has no rows but those of "{name}", which are counted already. '
+                "Nothing was added."
+            )
+        new = new[~new_rows.isin(earlier_rows)].reset_index(drop=True)
+        notes.append(
+            f'The file repeats all of "{name}" ({pluralise(len(earlier), "row")}), which is not '
+            "counted again."
+        )
+    return new, notes
+
+
+def _identify_rows(table: pd.DataFrame) -> pd.MultiIndex:
+    """Return for each row a hash of its cells as text, and how many equal rows came before it."""
+    texts = pd.DataFrame(
+        {name: pd.Series(column_to_text(table[name]), dtype=str) for name in table}
+    )
+    hashes = pd.util.hash_pandas_object(texts, index=False)
+    return pd.MultiIndex.from_arrays([hashes, hashes.groupby(hashes).cumcount()])
 
 
 def extend_run(run: Run, documents: Documents) -> Run:

@@ -9,7 +9,7 @@ ones, which training found.
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -18,7 +18,7 @@ import pandas as pd
 
 from sd2c_core.assignment import INFERRED, SEED_WORD, Clustering
 from sd2c_core.base.arrays import Array
-from sd2c_core.base.errors import SD2CError, pluralise
+from sd2c_core.base.errors import pluralise
 from sd2c_core.counting import BY_LANGUAGE_MODEL, RowFilter, Survey, Tally, describe_outdated_labels
 from sd2c_core.features import Features
 from sd2c_core.inspection import (
@@ -62,8 +62,6 @@ class ResultView:
     """The rows, seeds and settings that the clustering was made from."""
     name: str
     """What the user calls this result, such as "Run 3"."""
-    weighting_warning: str = field(default="", kw_only=True)
-    """Why the survey weights could not be applied; blank if nothing went wrong."""
 
     @staticmethod
     def from_unassigned(study: Study) -> "ResultView":
@@ -78,17 +76,11 @@ class ResultView:
         survey = self.study.collection.metadata.survey
         if not row_filter and survey == Survey():
             return self
-        tally, warning = self.tally, ""
-        try:
-            tally = tally.apply_survey(survey, self.table)
-        except SD2CError as error:
-            # The rows have changed since the weights were chosen. The page on which the user can
-            # mend that must still open.
-            warning = f"These shares are unweighted, and of documents. {error}"
+        tally = self.tally.apply_survey(survey, self.table)
         # A filter can name a column that this result's table lacks, such as one of a later file.
         where = {name: values for name, values in row_filter.where.items() if name in self.table}
         tally = tally.apply_filter(replace(row_filter, where=where), self.table)
-        return replace(self, tally=tally, weighting_warning=warning)
+        return replace(self, tally=tally)
 
     @property
     def warning(self) -> str:
@@ -96,7 +88,7 @@ class ResultView:
         warnings = (
             self.clustering.reliability_warning,
             self.outdated_warning,
-            self.weighting_warning,
+            self.tally.design.warning,
         )
         return " ".join(filter(None, warnings))
 

@@ -1,0 +1,135 @@
+"""Word each timeline's verdicts as findings: a sentence for each change, with its chart.
+
+A finding is a Slide whose `key` names it in the user's stored choices, so keys must not change.
+Shares *at a constant mix* are reweighted as if some column's groups had kept their earlier
+proportions. A cluster is known by its `position`.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from sd2c_core.base.arrays import Array
+from sd2c_core.base.errors import pluralise
+from sd2c_core.counting import SMALL_BASE
+from sd2c_core.findings import changes
+from sd2c_core.findings.evidence import ReportEvidence
+from sd2c_core.findings.group_mix import EARLIER, LATER
+from sd2c_core.findings.phrases import (
+    N_CHOSEN_BY_DEFAULT,
+    N_OFFERED,
+    join_phrases,
+    quote_cluster_name,
+)
+from sd2c_core.findings.slide_charts import build_timeline_chart, format_percent, shorten_name
+from sd2c_core.findings.slides import Slide
+from sd2c_core.findings.timelines import Timeline
+
+_MIN_DATED_SHARE = 0.9
+"""If fewer of the rows have a date, a finding about a change says how many have."""
+
+
+def describe_changes(evidence: ReportEvidence) -> Iterator[Slide]:
+    """Yield each timeline's changes, largest first, or a finding that says why there are none."""
+    for timeline in evidence.timelines:
+        warnings = evidence.list_timeline_warnings(timeline)
+        warnings += evidence.list_column_notes(timeline.column)
+        span, verdicts = _describe_span(timeline), timeline.verdicts
+        real = np.flatnonzero(np.isin(verdicts, [changes.ROSE, changes.FELL]))
+        apparent = np.flatnonzero(
+            np.isin(verdicts, [changes.EXPLAINED_BY_MIX, changes.UNCLEAR_AT_MIX])
+        )
+        if not len(real):
+            yield _describe_lack_of_changes(timeline, span, warnings)
+        for rank, position in enumerate(_rank_changes(real, timeline.side_shares_at_constant_mix)):
+            finding = _describe_change(timeline, position, span, warnings)
+            yield replace(finding, is_chosen=rank < N_CHOSEN_BY_DEFAULT)
+        for rank, position in enumerate(_rank_changes(apparent, timeline.side_cells.shares)):
+            finding = _describe_change(timeline, position, span, warnings)
+            yield replace(finding, is_chosen=rank == 0)
+
+
+def _describe_lack_of_changes(timeline: Timeline, span: str, warnings: list[str]) -> Slide:
+    """Say that no cluster clearly changed, or why none could be tested."""
+    is_too_rare = timeline.verdicts == changes.TOO_RARE
+    least = pluralise(
+        changes.MIN_TESTED_COUNT, "mention" if timeline.tally.by_mentions else "member"
+    )
+    if timeline.uneven_reading:
+        title = f"No change can be measured {span}: the language model did not read them alike."
+    elif timeline.obstacle:
+        title = f"No change can be measured {span}: they have {timeline.obstacle}."
+    elif is_too_rare.all():
+        title = f"No change can be measured {span}: no cluster has {least}."
+    else:
+        mix_clause = f" {_describe_mix(timeline)}" if timeline.mix else ""
+        title = f"No cluster clearly rose or fell {span}{mix_clause}."
+        if is_too_rare.any():
+            clusters = pluralise(int(is_too_rare.sum()), "cluster")
+            warnings = [f"That leaves out {clusters} with under {least}.", *warnings]
+    return Slide(title, " ".join(warnings), key=f"no changes {timeline.column}")
+
+
+def _describe_change(timeline: Timeline, position: int, span: str, warnings: list[str]) -> Slide:
+    """Say that one cluster rose or fell, or what is left of its change at a constant mix."""
+    name, verdict = quote_cluster_name(timeline.tally, position), timeline.verdicts[position]
+    raw_move = _describe_move(timeline.side_cells.shares[:, position])
+    standardised_move = _describe_move(timeline.side_shares_at_constant_mix[:, position])
+    mix = _describe_mix(timeline)
+    if verdict == changes.EXPLAINED_BY_MIX:
+        title = f"{name} went {raw_move} {span}, but {mix} there is no clear change."
+        details = [f"At that mix it went {standardised_move}."]
+    elif verdict == changes.UNCLEAR_AT_MIX:
+        title = f"{name} went {raw_move} {span}; {mix} there is too little evidence to tell."
+        details = [f"At that mix it went {standardised_move}."]
+    elif timeline.mix:
+        title = f"{name} {verdict} {standardised_move} {span}, {mix}."
+        details = [f"As counted, it went {raw_move}."]
+    else:
+        title, details = f"{name} {verdict} {raw_move} {span}.", []
+    if shifted := [shorten_name(other.column) for other in timeline.shifted_mixes]:
+        # The summary shows titles alone, so the caveat must be in this one.
+        title += f" The mix of {join_phrases(shifted)} shifted too."
+
+    details += warnings
+    is_small = timeline.step_cells.is_small
+    if is_small.any():
+        details.append(f"Points with a base under {SMALL_BASE} are not drawn.")
+    if timeline.mix and np.isnan(timeline.mix.step_shares[~is_small, position]).any():
+        details.append("The constant mix is drawn only where its groups have enough documents.")
+    details.append("Shares are unchecked.")
+    cluster_key = timeline.tally.clustering.seeds.clusters[position].key
+    return Slide(
+        title=title,
+        detail=" ".join(details),
+        chart=build_timeline_chart(timeline, position),
+        key=f"change {cluster_key} {timeline.column}",
+    )
+
+
+def _describe_span(timeline: Timeline) -> str:
+    """Name the two stretches of time that are compared, as in "from W1 to W2"."""
+    earlier, later = timeline.describe_side(EARLIER), timeline.describe_side(LATER)
+    if (timeline.side_of_step == EARLIER).sum() > 1:
+        span = f"between {earlier} and {later}".replace(" to ", "–")
+    else:
+        span = f"from {shorten_name(earlier)} to {shorten_name(later)}"
+    dated_share = (timeline.step_of_row >= 0)[timeline.tally.base_rows].mean()
+    if dated_share < _MIN_DATED_SHARE:
+        span += f" (in the {dated_share:.0%} with a clear {shorten_name(timeline.column)})"
+    return span
+
+
+def _describe_mix(timeline: Timeline) -> str:
+    return f"at a constant mix of {shorten_name(timeline.mix.column)}" if timeline.mix else ""
+
+
+def _describe_move(shares: Array) -> str:
+    return f"from {format_percent(shares[EARLIER])} to {format_percent(shares[LATER])}"
+
+
+def _rank_changes(positions: Array, side_shares: Array) -> list[int]:
+    """Rank the clusters by the gap between their earlier and later shares, and keep the top."""
+    distances = np.abs(side_shares[LATER] - side_shares[EARLIER])
+    return sorted(positions.tolist(), key=lambda position: -distances[position])[:N_OFFERED]
