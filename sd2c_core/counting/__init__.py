@@ -46,7 +46,13 @@ from sd2c_core.counting.groups import (
     list_grouping_notes,
     mark_choices,
 )
-from sd2c_core.counting.inference import Estimates, compare_shares, fit_effects, fit_trends
+from sd2c_core.counting.inference import (
+    Estimates,
+    compare_exactly,
+    compare_shares,
+    fit_effects,
+    fit_trends,
+)
 from sd2c_core.counting.input_changes import (
     list_input_changes,
     list_seed_changes,
@@ -114,6 +120,7 @@ __all__ = [
     "are_read_alike",
     "collect_training_labels",
     "compare_counts",
+    "compare_exactly",
     "compare_main_clusters",
     "compare_memberships",
     "compare_shares",

@@ -5,6 +5,7 @@ that sum. So one method gives every standard error: Taylor linearisation, with e
 sampling unit, as in R's `survey` package. That variance comes only from the few residuals that
 matter to an estimate, so it collapses when a small cluster's ratings are all alike, or a small
 group has no mention. The classical variance, which pools all residuals, is therefore its floor.
+Two groups of a simple sample, without weights or repeated people, have an exact test instead.
 
 Fitting a regression in statsmodels for each cell of a table gives the same linearised variance,
 but is too slow for a page, and has no such floor.
@@ -66,6 +67,26 @@ def compare_shares(units: CountingUnits, factors: Array) -> Estimates:
             for outcome in units.marks.T
         ]
     )
+
+
+def compare_exactly(counts: Array, first_base: int, second_base: int) -> Array:
+    """Return Fisher's two-sided p-value for each column of two groups' (2, marks) counts.
+
+    It equals that of scipy's `fisher_exact`, which would take seconds for a table on a page.
+    """
+    from scipy.special import gammaln
+
+    log_factorials = gammaln(np.arange(max(first_base, second_base) + 1) + 1)
+    p_values = []
+    for observed, total in zip(counts[0], counts.sum(axis=0), strict=True):
+        # These are all the counts that the first group could have, given the total.
+        first = np.arange(max(total - second_base, 0), min(total, first_base) + 1)
+        cells = [first, first_base - first, total - first, second_base - total + first]
+        log_proba = -sum(log_factorials[cell] for cell in cells)
+        proba = np.exp(log_proba - log_proba.max())
+        is_as_extreme = proba <= proba[observed - first[0]] * (1 + 1e-7)
+        p_values.append(proba[is_as_extreme].sum() / proba.sum())
+    return np.array(p_values)
 
 
 def fit_trends(units: CountingUnits, times: Array) -> Estimates:

@@ -7,7 +7,6 @@ survey weights. A *base* is the number of rows, or people, that a share is a sha
 """
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -18,6 +17,7 @@ from sd2c_core.counting import (
     GroupTotals,
     Split,
     Tally,
+    compare_exactly,
     compare_shares,
     describe_uneven_reading,
 )
@@ -192,19 +192,10 @@ def _test_against_rest(
     p_values = np.ones(is_tested.shape)
     for group in np.flatnonzero(is_tested.any(axis=1)):
         if units.is_simple_sample:
-            bases = int(cells.bases[group]), int(rest_cells.bases[group])
-            counts = np.c_[cells.counts[group], rest_cells.counts[group]][:n_marks].tolist()
-            p_values[group] = [_test_exactly(tuple(pair), bases) for pair in counts]
+            counts = np.array([cells.counts[group], rest_cells.counts[group]])[:, :n_marks]
+            p_values[group] = compare_exactly(counts, cells.bases[group], rest_cells.bases[group])
         else:
             is_rest = ~membership[group][units.group]
             two_groups = replace(units, group=is_rest.astype(int))
             p_values[group] = compare_shares(two_groups, factors=np.array([1, -1])).p_values
     return adjust_p_values(p_values, is_tested).repeat(2 if is_pair else 1, axis=0)
-
-
-@lru_cache(maxsize=2**14)
-def _test_exactly(counts: tuple[int, int], bases: tuple[int, int]) -> float:
-    """Return Fisher's two-sided p-value. A page asks for the same ones at every redraw."""
-    from scipy.stats import fisher_exact
-
-    return float(fisher_exact([counts, np.subtract(bases, counts)]).pvalue)

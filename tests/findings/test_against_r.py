@@ -26,7 +26,7 @@ def make_weighted_tally(*mentions, weights, people=None):
 
 def test_groups_with_weights_that_go_with_the_topic():
     ward, is_heavy = ROW % 3, ROW % 5 == 0
-    mentions = ROW * 7 % 11 < 2 + 3 * (ward == 0) + 4 * is_heavy
+    mentions = 2 + 3 * (ward == 0) + 4 * is_heavy > ROW * 7 % 11
     tally = make_weighted_tally(mentions, weights=1 + ROW % 4 / 2 + 3 * is_heavy)
     crosstab = Crosstab.from_tally(tally, "ward", pd.Series(ward, dtype="category"))
 

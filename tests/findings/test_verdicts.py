@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from false_alarms import make_tally
+from scipy.stats import fisher_exact
 
 from sd2c_core import SD2CError
-from sd2c_core.counting import Survey, SurveyDesign
+from sd2c_core.counting import Survey, SurveyDesign, compare_exactly
 from sd2c_core.findings import Deck, Rating, ReportOptions
 from sd2c_core.findings.crosstabs import Crosstab
 from sd2c_core.findings.drivers import Drivers
@@ -48,6 +49,14 @@ def test_two_groups_are_one_two_sided_exact_test():
         make_tally(mark_first((5, 40), (38, 960))), "ward", number_groups(40, 960)
     )
     assert crosstab.p_values[:, 0] == pytest.approx([0.025, 0.025], abs=0.0005)
+
+
+def test_the_exact_test_is_scipys():
+    rng = np.random.default_rng(0)
+    for bases in ([30, 30], [40, 960], [3000, 50]):
+        counts = np.c_[[0, 0], bases, rng.binomial(np.c_[bases], [0.02, 0.1, 0.5, 0.5, 0.9, 0.98])]
+        expected = [fisher_exact([pair, bases - pair]).pvalue for pair in counts.T]
+        assert compare_exactly(counts, *bases) == pytest.approx(expected)
 
 
 def test_a_question_is_not_compared_with_any_mention_in_all_the_others():
