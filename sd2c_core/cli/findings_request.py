@@ -158,7 +158,7 @@ def print_findings_tables(tables: "dict[str, pd.DataFrame]") -> None:
 
 def print_findings_warnings(evidence: "ReportEvidence") -> None:
     """Print the caveats on the rating's analysis and on each comparison of groups or times."""
-    print_warnings(evidence.column_notes)
+    print_warnings([*evidence.column_notes, *evidence.column_questions])
     print_warnings(filter(None, (crosstab.reading_warning for crosstab in evidence.crosstabs)))
     drivers = evidence.drivers
     if isinstance(drivers, SD2CError):

@@ -108,9 +108,11 @@ def list_grouping_notes(column: Column) -> list[str]:
         notes.append(f'"{column.name}" allows several choices, so a row can be in several groups.')
     if not _has_ranges(column) and len(rare := _list_rare_values(column.value_counts)):
         n_values = len(column.value_counts.drop("", errors="ignore"))
+        # A report may have to be without any text that people wrote.
+        names = "" if column.kind == "text" else f": {quote_names(rare, _MAX_NAMED_GROUPS)}"
         notes.append(
             f'Of the {pluralise(n_values, "value")} of "{column.name}", the {len(rare):,} rarest '
-            f"are pooled as {POOLED}: {quote_names(rare, _MAX_NAMED_GROUPS)}."
+            f"are pooled as {POOLED}{names}."
         )
     return notes
 

@@ -1,6 +1,6 @@
 """Read the user's rating column, such as a score for satisfaction, as points on a scale."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -28,7 +28,13 @@ class Rating:
 
     def read_column(self, table: pd.DataFrame) -> Column:
         """Return the rating's column, in which the skipped values are missing too."""
-        return read_column(table, find_column(table, self.column), also_missing=self.skip)
+        name = find_column(table, self.column)
+        options = read_column(table, name).options
+        column = read_column(table, name, replace(options, missing=(*options.missing, *self.skip)))
+        if column.kind in ("group", "text"):
+            # Choosing it as the rating says that its codes are a scale, on which 99 is no score.
+            return read_column(table, name, replace(column.options, kind="scale"))
+        return column
 
     def read_points(self, table: pd.DataFrame) -> tuple[Array, str]:
         """Return each row's rating, and a description of the scale for the reader.

@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from sd2c_core.base.arrays import Array
-from sd2c_core.base.errors import SD2CError, include_if, pluralise, quote_names
+from sd2c_core.base.errors import SD2CError, pluralise, quote_names
 from sd2c_core.reading.column_kinds import CellReading, read_cells
 from sd2c_core.reading.column_options import ColumnKind, ColumnOptions, get_column_options
 from sd2c_core.reading.corpus import column_to_text
@@ -208,7 +208,7 @@ class Column:
 
     @property
     def question(self) -> str:
-        """Return what the user must answer before the column can be used, or ""."""
+        """Return what the user must answer, or "". Unlike a note, it is for no report."""
         return self.decimal_question if self.kind in ("scale", "number") else self.date_question
 
     @cached_property
@@ -221,8 +221,7 @@ class Column:
                 f"where it holds {quote_names(missing, _MAX_NAMED_VALUES)}."
             )
         if self.kind == "date":
-            notes += [f'"{self.name}": {note}' for note in self.dates.notes]
-            return [*notes, *include_if(self.date_question, self.date_question)]
+            return [*notes, *(f'"{self.name}": {note}' for note in self.dates.notes)]
         if self.kind not in ("scale", "number"):
             return notes
         if mark := self.reading.parsed.assumed_mark:
@@ -238,16 +237,15 @@ class Column:
                 f'"{self.name}" has {lack} in {pluralise(int(others.sum()), "row")}, where it '
                 f"holds {quote_names(others.index, _MAX_NAMED_VALUES)}."
             )
-        return [*notes, *include_if(self.decimal_question, self.decimal_question)]
+        return notes
 
 
-def read_column(table: pd.DataFrame, name: str, also_missing: Sequence[str] = ()) -> Column:
-    """Return a column as it is read with the options that the table carries.
+def read_column(table: pd.DataFrame, name: str, options: ColumnOptions | None = None) -> Column:
+    """Return a column as it is read with `options`, by default those that the table carries.
 
     The result is remembered, so the table's cells must not be changed afterwards.
     """
-    options = get_column_options(table, name)
-    options = replace(options, missing=(*options.missing, *also_missing))
+    options = options or get_column_options(table, name)
     if id(table) not in _columns_by_table:
         weakref.finalize(table, _columns_by_table.pop, id(table), None)
     columns = _columns_by_table.setdefault(id(table), {})

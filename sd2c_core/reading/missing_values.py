@@ -72,7 +72,7 @@ def _find_codes_beside_scale(numbers: pd.Series, n_rows: pd.Series) -> list[floa
     ):
         return []
     points = set(on_scale)
-    codes = []
+    codes: list[float] = []
     low_points = {point for point in points if point <= _TOP_OF_SHORT_SCALE}
     is_short_scale = len(low_points) >= _MIN_SCALE_POINTS and points - low_points in ({9}, {8, 9})
     if is_short_scale and (beside < 0).all():

@@ -65,6 +65,8 @@ def test_ids_are_groups_and_their_pooling_is_told(make_evidence, prefix):
 def test_a_column_that_gives_no_table_says_why(make_evidence, cells, reason):
     evidence = make_evidence(THEMES, options=choose("q2"), q2=cells * 60)
     assert not evidence.crosstabs and not evidence.timelines
+    assert "--date-order" not in list_told(evidence)
+    assert ("--date-order" in "".join(evidence.column_questions)) == ("order" in reason)
     assert reason in evidence.column_notes[-1] and reason in list_told(evidence)
 
 

@@ -138,6 +138,14 @@ def test_a_rating_may_run_downwards_and_skip_values_of_its_own():
     np.testing.assert_array_equal(points, [-4, -2, NAN])
 
 
+def test_labelled_codes_are_a_rating_even_if_nothing_marks_them_as_a_scale(tmp_path):
+    labels = {"mood": {1: "Glum", 2: "Meh", 3: "Glad", 99: "Don't know"}}
+    table = pd.DataFrame({"mood": [1, 2, 3, 99]})
+    pyreadstat.write_dta(table, tmp_path / "a.dta", variable_value_labels=labels)
+    points, _ = Rating("mood").read_points(read_path(tmp_path / "a.dta").table)
+    np.testing.assert_array_equal(points, [1, 2, 3, NAN])
+
+
 def test_a_score_that_could_be_a_code_is_pointed_out():
     table = pd.DataFrame({"r": [1, 2, 3, 4, 5, 6, 7, 9]})
     assert "9 stands apart" in Rating("r").list_notes(table)[0]

@@ -85,4 +85,4 @@ def _render_corrections(collection: Collection, column: Column) -> None:
             scope=scope,
         )
         render_hint("They count as 1, 2, 3 and so on. Type in a level that nobody chose.")
-    render_warnings(column.notes)
+    render_warnings(filter(None, [*column.notes, column.question]))

@@ -29,7 +29,7 @@ def render_findings(context: PageContext, deck: Deck) -> None:
     summary_items = (build_tag("li", finding.title) for finding in deck.chosen_findings)
     render_html(build_tag("ul", *summary_items, class_="sd-summary"))
     evidence = deck.evidence
-    render_warnings(evidence.column_notes)
+    render_warnings([*evidence.column_notes, *evidence.column_questions])
     if not evidence.date_columns and not evidence.wave_column:
         render_hint(
             "There is no timeline, because no column is read as dates. "

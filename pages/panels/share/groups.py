@@ -11,6 +11,7 @@ from pages.shared.deck import build_slide_table
 from pages.shared.inputs import render_tab_input
 from pages.shared.text import build_div, render_hint, render_html, render_warnings
 from sd2c_core.findings import MARKS_LEGEND, Deck, build_heat_table
+from sd2c_core.reading import read_column
 
 
 def render_group_comparison(context: PageContext, deck: Deck) -> None:
@@ -38,7 +39,8 @@ def render_group_comparison(context: PageContext, deck: Deck) -> None:
     seeded_counts = [count for count in evidence.tally.ranked_counts if count.is_seeded]
     all_groups = range(len(crosstab.groups))
     table = build_heat_table(crosstab, seeded_counts, all_groups)
-    render_warnings(filter(None, [*evidence.list_column_notes(column), crosstab.reading_warning]))
+    notes = [*evidence.list_column_notes(column), read_column(evidence.table, column).question]
+    render_warnings(filter(None, [*notes, crosstab.reading_warning]))
     render_html(build_div("wide", build_slide_table(table)))
     render_hint(
         f"Each cell is the cluster's share of that group. {MARKS_LEGEND} {crosstab.overlap_note}"

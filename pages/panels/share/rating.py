@@ -16,7 +16,6 @@ from pages.shared.text import escape_markdown, render_hint, render_warnings
 from sd2c_core.base import SD2CError
 from sd2c_core.counting import count_values
 from sd2c_core.findings import CAUSATION_CAVEAT, Deck, Rating, ReportEvidence, build_drivers_chart
-from sd2c_core.reading import read_column
 from sd2c_core.workspace import ReportActions
 
 _MAX_RATING_VALUES = 120
@@ -72,7 +71,7 @@ def _render_rating_options(context: PageContext, evidence: ReportEvidence) -> No
         scope=context.study.id,
         width=200,
     )
-    render_missing_values(context.collection, read_column(evidence.table, rating.column))
+    render_missing_values(context.collection, replace(rating, skip=()).read_column(evidence.table))
     if rating.skip:  # An earlier release stored these with the rating, and not with the column.
         render_saved_input(
             st.multiselect,
