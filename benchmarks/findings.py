@@ -25,6 +25,7 @@ from sd2c_core.findings.crosstabs import Crosstab
 from sd2c_core.findings.tone import UNCLEAR, MentionPassages
 from sd2c_core.models.run import Run
 from sd2c_core.pipeline import ClusteringTask
+from sd2c_core.reading import Column
 
 N_SHUFFLES = 200
 SIGN_BY_TONE = {"positive": 1, "negative": -1}
@@ -33,7 +34,7 @@ SIGN_BY_TONE = {"positive": 1, "negative": -1}
 def measure_false_alarms(run: Run, column: pd.Series) -> float:
     """Return the percentage of shuffles of `column` whose crosstab of mentions marks any cell."""
     tally = Tally.from_clustering(run, by_mentions=True)
-    groups = group_into_segments(column)
+    groups = group_into_segments(Column.from_cells(column))
     rng = np.random.default_rng(0)
     has_mark = []
     for _ in range(N_SHUFFLES):

@@ -150,6 +150,12 @@ class ReportEvidence:
         return list(dict.fromkeys(notes))
 
     @property
+    def column_questions(self) -> list[str]:
+        """Return what the user has yet to say about the columns that are compared."""
+        questions = (read_column(self.table, name).question for name in self.breakdown_columns)
+        return list(filter(None, questions))
+
+    @property
     def _rating_column(self) -> str:
         """Return the table's name for the rating's column; "" if it has none."""
         try:

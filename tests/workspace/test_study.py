@@ -213,7 +213,7 @@ def test_deleting_a_run_leaves_the_others_their_numbers_and_history(study, tmp_p
 def test_the_order_of_day_and_month_is_chosen_for_one_column_of_one_collection(tmp_path, table):
     dates = table.assign(date="01/02/2025", sent="03/04/2025")
     british, american = (study_of(tmp_path, dates) for _ in range(2))
-    british.collection.set_day_first("date", True)
+    british.collection.correct_column("date", date_order="dmy")
     british_evidence, american_evidence = (
         RunView.from_study(study, trained(study).id).evidence for study in (british, american)
     )
