@@ -9,15 +9,33 @@ The modules form three layers, and none of them draws anything (`reporting` does
    `slides`. `deck` puts the slides in order for the app, the HTML report and PowerPoint alike.
 """
 
-from sd2c_core.findings.deck import Deck, TextPolicy
+from sd2c_core.findings.deck import Deck
 from sd2c_core.findings.drivers import CAUSATION_CAVEAT
 from sd2c_core.findings.evidence import ReportEvidence
 from sd2c_core.findings.quotes import MIN_QUOTED_GROUP_SIZE, QUOTES_PER_CLUSTER, Quote
 from sd2c_core.findings.rating import Rating
-from sd2c_core.findings.report_options import QuoteChoice, ReportOptions
+from sd2c_core.findings.report_options import (
+    CLUSTER_WORDS,
+    DOCUMENT_WORDS,
+    Place,
+    QuoteChoice,
+    ReportOptions,
+    TextPolicy,
+)
 from sd2c_core.findings.sentences import MARKS_LEGEND
 from sd2c_core.findings.slide_charts import build_drivers_chart, build_heat_table, build_tone_chart
-from sd2c_core.findings.slides import Chart, ChartSeries, Slide, SlideTable
+from sd2c_core.findings.slides import (
+    Chart,
+    ChartSeries,
+    DocumentMap,
+    KeyFigure,
+    Line,
+    Lines,
+    Panel,
+    Quotes,
+    Slide,
+    SlideTable,
+)
 from sd2c_core.findings.timelines import Timeline
 from sd2c_core.findings.tone import (
     TONES,
@@ -32,6 +50,8 @@ from sd2c_core.findings.tone import (
 
 __all__ = [
     "CAUSATION_CAVEAT",
+    "CLUSTER_WORDS",
+    "DOCUMENT_WORDS",
     "MARKS_LEGEND",
     "MIN_QUOTED_GROUP_SIZE",
     "QUOTES_PER_CLUSTER",
@@ -39,9 +59,16 @@ __all__ = [
     "Chart",
     "ChartSeries",
     "Deck",
+    "DocumentMap",
+    "KeyFigure",
+    "Line",
+    "Lines",
     "MentionPassages",
+    "Panel",
+    "Place",
     "Quote",
     "QuoteChoice",
+    "Quotes",
     "Rating",
     "ReportEvidence",
     "ReportOptions",

@@ -14,6 +14,30 @@ from sd2c_core.findings.tone import ToneSource
 
 QuoteChoice = Literal["pinned", "swapped", "dropped"]
 """A pinned quote is always shown. Another replaces a swapped quote, and none a dropped one."""
+TextPolicy = Literal["all", "quotes", "pinned", "none"]
+"""How much of the documents' text a file may hold: all of it (so that a report can be searched),
+only the quotes, only the pinned quotes, or none."""
+Place = Literal["main", "appendix", "out"]
+"""Where a slide stands: in the briefing itself, in its appendix, or nowhere."""
+CLUSTER_WORDS = ("theme", "cluster")
+DOCUMENT_WORDS = ("comment", "answer", "document")
+
+
+@dataclass(frozen=True)
+class EditedTitle:
+    """An EditedTitle is the user's own title for a slide."""
+
+    text: str
+    figures: str
+    """A hash of what the slide showed when the title was written, to tell when that changes."""
+
+
+@dataclass(frozen=True)
+class OwnSlide:
+    """An OwnSlide holds text that the user wrote, with one item on each line."""
+
+    title: str
+    text: str = ""
 
 
 @dataclass(frozen=True)
@@ -38,7 +62,20 @@ class ReportOptions:
     rating: Rating | None = None
     """The rating column to relate the clusters to."""
     chosen: Mapping[str, bool] = field(default_factory=dict)
-    """By a finding's key: whether to include it, where the user has overruled the default."""
+    """By a slide's key: whether to include it. Earlier releases stored this in place of `places`."""
+    places: Mapping[str, Place] = field(default_factory=dict)
+    """By a slide's key: where it stands, if the user has overruled the default."""
+    order: tuple[str, ...] = ()
+    """The keys of the slides in the user's order."""
+    titles: Mapping[str, EditedTitle] = field(default_factory=dict)
+    """By a slide's key."""
+    own_slides: Mapping[str, OwnSlide] = field(default_factory=dict)
+    """By their keys, oldest first."""
+    has_appendix: bool = True
+    text_policy: TextPolicy = "quotes"
+    cluster_word: str = CLUSTER_WORDS[0]
+    document_word: str = ""
+    """One of DOCUMENT_WORDS. Blank takes "comment" where mentions are counted, else "document"."""
     comments: Mapping[str, str] = field(default_factory=dict)
     """By a finding's key: the user's comment on it."""
     quotes: Mapping[int, Mapping[int, QuoteChoice]] = field(default_factory=dict)
@@ -46,6 +83,14 @@ class ReportOptions:
     tones: Mapping[int, Mapping[int, str]] = field(default_factory=dict)
     """By a cluster's key and then a document's id: the tone that the user corrected it to."""
     blanked: tuple[str, ...] = ()
-    """Names that are masked in every quote."""
+    """Names that the user added to those that are masked."""
+    unmasked: tuple[str, ...] = ()
+    """Words that SD2C took for names, and that the user wants shown."""
     tone_source: ToneSource = field(default_factory=ToneSource)
     """The model whose tones are shown."""
+    written_points: Mapping[str, str] = field(default_factory=dict)
+    """By the key of a point (a group of similar passages): a language model's sentence on it."""
+    points_writer: str = ""
+    """The name of the language model that wrote those."""
+    template_name: str = ""
+    """The name of the user's PowerPoint template, whose file is kept with the collection."""

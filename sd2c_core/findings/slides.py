@@ -7,9 +7,11 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from sd2c_core.findings.quotes import Quote
+from sd2c_core.findings.report_options import Place
 
 ColourRole = Literal["pale", "accent", "positive", "negative"]
 """What a colour is meant to convey. Whoever draws the chart picks the colour itself."""
+COVER_KEY = "cover"
 
 
 @dataclass(frozen=True)
@@ -23,8 +25,8 @@ class ChartSeries:
     """For each value: a role, or the position of the cluster whose colour it takes."""
     texts: list[str] = field(default_factory=list)
     """For each value of a bar chart: the text that is written on or beside the bar."""
-    intervals: list[tuple[float, float]] = field(default_factory=list)
-    """For each value: its (low, high) interval, which the axis must reach. Empty for none."""
+    intervals: list[tuple[float, float] | None] = field(default_factory=list)
+    """For each value: the (low, high) interval to draw, or None. Empty if no value has one."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Chart:
 
     kind: Literal["bars", "stacks", "lines"]
     labels: list[str]
-    """The categories: the names of the bars, or of the points along the lines."""
+    """The names of the bars, or of the points along the lines. They are wrapped, and never cut."""
     series: list[ChartSeries]
     is_share: bool = True
     """Whether the values run from 0 to 1 and are shown as percentages."""
@@ -63,22 +65,73 @@ class SlideTable:
 
 
 @dataclass(frozen=True)
-class Slide:
-    """A Slide has a title and at most one body: a chart, a table, lines of text or quotes.
+class Line:
+    """A Line is one item of a list on a slide."""
 
-    A *finding* is a slide whose title states one result. Only findings use the last three fields.
+    text: str
+    note: str = ""
+    """A few quiet words after it, such as "212 comments"."""
+    documents: tuple[int, ...] = ()
+    """The indices of the documents behind it, which the Share page opens. No file holds them."""
+
+
+@dataclass(frozen=True)
+class Lines:
+    """Lines are a list of sentences or phrases."""
+
+    items: list[Line]
+
+
+@dataclass(frozen=True)
+class Quotes:
+    """Quotes are passages of documents, each with its source."""
+
+    items: list[Quote]
+
+
+@dataclass(frozen=True)
+class DocumentMap:
+    """A DocumentMap stands for the map of the deck's run, which each medium draws in its way."""
+
+
+@dataclass(frozen=True)
+class Panel:
+    """A Panel is one column of a slide's body."""
+
+    content: Chart | SlideTable | Lines | Quotes | DocumentMap
+    heading: str = ""
+
+
+@dataclass(frozen=True)
+class KeyFigure:
+    """A KeyFigure is a large number, such as "about 50%", above a caption of one or two lines."""
+
+    value: str
+    caption: str
+    colour: ColourRole = "accent"
+
+
+@dataclass(frozen=True)
+class Slide:
+    """A Slide has, from the top: a title, key figures, panels, a comment and small print.
+
+    A *finding* is a slide whose title states one result. The cover has only a title and `detail`.
     """
 
     title: str
     detail: str = ""
-    """The small print under the body."""
-    chart: Chart | None = None
-    table: SlideTable | None = None
-    lines: list[str] = field(default_factory=list)
-    quotes: list[Quote] = field(default_factory=list)
+    """The small print. On a slide without panels it is the body."""
+    panels: list[Panel] = field(default_factory=list)
+    """At most two, which stand side by side."""
+    figures: list[KeyFigure] = field(default_factory=list)
+    """At most three, which stand in a row."""
     comment: str = ""
-    """The user's own remark on the finding."""
+    """The user's own remark."""
     key: str = ""
-    """The name under which the user's choice and comment are stored, so it must stay the same."""
-    is_chosen: bool = True
-    """Whether the finding is included in the report."""
+    """The name under which the user's choices about it are stored, so it must stay the same."""
+    place: Place = "appendix"
+
+    @property
+    def is_cover(self) -> bool:
+        """Return whether this is the opening slide."""
+        return self.key == COVER_KEY
