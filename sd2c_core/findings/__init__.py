@@ -12,6 +12,7 @@ The modules form three layers, and none of them draws anything (`reporting` does
 from sd2c_core.findings.deck import Deck
 from sd2c_core.findings.drivers import CAUSATION_CAVEAT
 from sd2c_core.findings.evidence import ReportEvidence
+from sd2c_core.findings.points import Point
 from sd2c_core.findings.quotes import MIN_QUOTED_GROUP_SIZE, QUOTES_PER_CLUSTER, Quote
 from sd2c_core.findings.rating import Rating
 from sd2c_core.findings.report_options import (
@@ -66,6 +67,7 @@ __all__ = [
     "MentionPassages",
     "Panel",
     "Place",
+    "Point",
     "Quote",
     "QuoteChoice",
     "Quotes",

@@ -33,6 +33,7 @@ from sd2c_core.counting import (
 from sd2c_core.features import Features
 from sd2c_core.findings.crosstabs import Crosstab
 from sd2c_core.findings.drivers import Drivers
+from sd2c_core.findings.points import Point, PointFinder
 from sd2c_core.findings.quotes import MIN_QUOTED_GROUP_SIZE, QuotePicker
 from sd2c_core.findings.report_options import ReportOptions
 from sd2c_core.findings.timelines import Timeline
@@ -284,6 +285,15 @@ class ReportEvidence:
     def quote_picker(self) -> QuotePicker:
         """Return the picker of quotes, which credits each to its writer's group where it may."""
         return QuotePicker(self.tally, self.features, self.options, self._describe_writers())
+
+    @cached_property
+    def point_finder(self) -> PointFinder:
+        """Return the finder of points, which remembers those that it has been asked for."""
+        return PointFinder(self.tally, self.features, self.tones)
+
+    def find_points(self, position: int, tone: int | None = None) -> list[Point]:
+        """Return a cluster's commonest points, of all its mentions or of those with one tone."""
+        return self.point_finder.find(position, tone)
 
     def build_sheets(self) -> dict[str, pd.DataFrame]:
         """Return the analyses that have results as tables by title, for Excel and the terminal."""
