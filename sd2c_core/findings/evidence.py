@@ -34,6 +34,7 @@ from sd2c_core.features import Features
 from sd2c_core.findings.crosstabs import Crosstab
 from sd2c_core.findings.drivers import Drivers
 from sd2c_core.findings.points import Point, PointFinder
+from sd2c_core.findings.privacy import Redactor
 from sd2c_core.findings.quotes import MIN_QUOTED_GROUP_SIZE, QuotePicker
 from sd2c_core.findings.report_options import ReportOptions
 from sd2c_core.findings.timelines import Timeline
@@ -282,9 +283,25 @@ class ReportEvidence:
         )
 
     @cached_property
+    def redactor(self) -> Redactor:
+        """Return what knows the personal details in this collection, and the user's corrections."""
+        return Redactor(self.features, self.run.seeds, self.options)
+
+    def redact(self, text: str) -> str:
+        """Mask names, phone numbers and e-mail addresses. All that an audience sees passes here."""
+        return self.redactor.redact(text)
+
+    @cached_property
     def quote_picker(self) -> QuotePicker:
         """Return the picker of quotes, which credits each to its writer's group where it may."""
-        return QuotePicker(self.tally, self.features, self.options, self._describe_writers())
+        return QuotePicker(
+            tally=self.tally,
+            features=self.features,
+            options=self.options,
+            source_of_row=self._describe_writers(),
+            redact=self.redact,
+            tones=self.tones,
+        )
 
     @cached_property
     def point_finder(self) -> PointFinder:

@@ -1,44 +1,55 @@
-"""Pick the quotes for a report: whole sentences, unlike each other, with personal details masked.
+"""Pick the quotes for a briefing: typical, whole, civil, unlike each other, and masked.
 
 A *document* is a distinct text, known by its index; a *row* is a row of the user's table. A
 *passage* is a sentence or clause, and a *seed* is one of the user's keywords for a cluster. The
 user can *pin* a quote (always show it), *swap* it (show another instead) or *drop* it (show one
-fewer).
+fewer). A swapped or dropped document is quoted nowhere else either.
 """
 
 import re
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from sd2c_core.base.arrays import Array
 from sd2c_core.counting import Tally
 from sd2c_core.features import Features
+from sd2c_core.findings.abuse import is_abusive, is_shouted
 from sd2c_core.findings.report_options import ReportOptions
 from sd2c_core.inspection import find_first_seed_span, find_passage_spans, shorten_text
 from sd2c_core.seeds import Cluster
-from sd2c_core.text import Span, clean_texts, mask_personal_details
+from sd2c_core.text import Span, clean_texts, get_filler_words
 
-QUOTES_PER_CLUSTER = 3
+QUOTES_PER_CLUSTER = 2
 MIN_QUOTED_GROUP_SIZE = 5
 """A quote that is known to come from a smaller group could identify its writer."""
 MAX_QUOTE_LENGTH = 300
 
-_MIN_GOOD_LENGTH = 45
-"""Shorter passages are a last resort, and those under half of this length are never picked."""
-_MAX_MASKED_LENGTH = 6 * MAX_QUOTE_LENGTH
-"""Only the start of a long passage is masked and kept. The excess allows for runs of spaces."""
+_QUOTES_PER_SEARCH = 3
+_GOOD_LENGTHS = range(45, 201)
+_MIN_LENGTH = 20
 _MIN_GOOD_TOKENS = 9
 _N_CANDIDATES = 60
 _OVERLAP_PENALTY = 2
+_TONE_BONUS = 10
+"""It outweighs all else, so that a quote of another tone is a last resort."""
 
-_LONG_WORD = re.compile(r"\w{4,}")
-_SENTENCE_END = re.compile(r"""[.!?]+["')”’]?\s+|[。！？]+|\n\s*\n""")
+_WORD = re.compile(r"(?<!\[)\b\w{3,}")
+_SENTENCE_END = re.compile(
+    r"(?<!\b[A-Za-z])(?<!\b(?i:dr|mr|ms|st|hr|fr|vs))(?<!\b(?i:mrs|bzw))(?<!\b(?i:prof))"
+    r"""[.!?]+["')”’]?\s+|[。！？]+|\n\s*\n"""
+)
+"""The full stop of an initial or a title ends no sentence."""
+_BROKEN_OFF = re.compile(r"^(?:\.\.|…|[,;:)])|(?:\.\.|…|[,;:(-])\W*$")
+_WELL_FORMED = re.compile(r"""[^a-z].*[.!?。！？]["')”’]?""")
 
 
 @dataclass(frozen=True)
 class Quote:
-    """A Quote is a masked and shortened passage of one document, ready to be shown."""
+    """A Quote is a masked passage of one document, ready to be shown."""
 
     document: int
     text: str
@@ -60,20 +71,33 @@ def expand_to_sentences(text: str, span: Span | None) -> str:
     return text[start:end]
 
 
+def fit_sentences(text: str) -> str:
+    """Return as many leading sentences as fit in a quote, or else the start of the first."""
+    if len(text) <= MAX_QUOTE_LENGTH:
+        return text
+    ends = [match.end() for match in _SENTENCE_END.finditer(text, 0, MAX_QUOTE_LENGTH + 1)]
+    if ends and ends[-1] >= _GOOD_LENGTHS.start:
+        return text[: ends[-1]].rstrip()
+    return shorten_text(text, MAX_QUOTE_LENGTH)
+
+
 @dataclass(frozen=True)
 class QuotePicker:
-    """A QuotePicker chooses quotes for a cluster or a search, and honours the user's choices."""
+    """A QuotePicker chooses quotes for clusters or a search, and honours the user's choices."""
 
     tally: Tally
     """It says which documents are in each cluster, among the rows that pass the user's filter."""
     features: Features
     """The prepared documents, with their texts and tokens."""
     options: ReportOptions
-    """It holds the pinned, swapped and dropped quotes, and the names to mask."""
+    """It holds the pinned, swapped and dropped quotes."""
     source_of_row: Array
     """(rows,) What a quote from each row may say about its writer."""
+    redact: Callable[[str], str]
+    tones: Array | None = None
+    """(documents, seeded clusters) The tone code of each mention; None if tone was not read."""
 
-    @property
+    @cached_property
     def is_safe(self) -> bool:
         """Return whether any quote may be shown, which is not so if a filter leaves very few.
 
@@ -83,47 +107,38 @@ class QuotePicker:
             return True
         return self.tally.exclude_non_answers().overall_totals.bases[0] >= MIN_QUOTED_GROUP_SIZE
 
-    def pick_for_cluster(self, position: int) -> list[Quote]:
-        """Return a seeded cluster's quotes: all the pinned, and the best others to fill up."""
+    def pick_for_clusters(self, tone_by_position: dict[int, int | None]) -> dict[int, list[Quote]]:
+        """Return each seeded cluster's quotes: all the pinned, and the best others to fill up.
+
+        A tone code prefers the mentions of that tone. The clusters choose in the order given, and
+        none takes a document that an earlier one has, or that is pinned anywhere.
+        """
         if not self.is_safe:
-            return []
-        clustering = self.tally.clustering
-        documents = self.tally.list_documents(position)
-        choice_by_id = self.options.quotes.get(clustering.seeds.clusters[position].key, {})
-        choices = np.full(len(documents), "", object)
-        for document_id, choice in choice_by_id.items():
-            choices[clustering.document_ids[documents] == document_id] = choice
-        pinned = documents[choices == "pinned"].tolist()
-        has_choice = set(documents[choices != ""].tolist())
-
-        # The order ignores the user's choices, so that a choice about one quote changes no other.
-        ranked = documents[np.argsort(-self._score_documents(documents, position), stable=True)]
-        order = self._select_varied(ranked, position, QUOTES_PER_CLUSTER + len(choice_by_id))
-
-        n_free_places = max(QUOTES_PER_CLUSTER - len(pinned) - (choices == "dropped").sum(), 0)
-        fillers = [document for document in order if document not in has_choice][:n_free_places]
-        shown = {*pinned, *fillers}
-        picked = [document for document in dict.fromkeys([*order, *pinned]) if document in shown]
-        passages = self.extract_passages([(int(document), position) for document in picked])
-        return [
-            self._make_quote(document, passage, is_pinned=document in pinned)
-            for document, passage in zip(picked, passages, strict=True)
-        ]
+            return {position: [] for position in tone_by_position}
+        taken = set(self._find_chosen("pinned"))
+        quotes_by_position = {}
+        for position, tone in tone_by_position.items():
+            quotes_by_position[position] = self._pick_for_cluster(position, tone, taken)
+            taken.update(quote.document for quote in quotes_by_position[position])
+        return quotes_by_position
 
     def pick_for_search(self, is_match: Array, words: tuple[str, ...]) -> list[Quote]:
         """Quote a few documents of the (documents,) mask `is_match`, where they use `words`."""
-        n_quotes = QUOTES_PER_CLUSTER if self.is_safe else 0
         # Documents are held in random order, so the first few are a random few.
-        documents = np.flatnonzero(is_match)[:n_quotes].tolist()
+        documents = np.flatnonzero(is_match)[:_N_CANDIDATES].tolist()
         # The words are looked for as if they were a cluster's seed words.
         spans = [
             find_first_seed_span(self.features.documents, document, Cluster("search", words))
             for document in documents
         ]
         passages = self._extract_sentences(documents, spans)
+        allowed = np.flatnonzero(self.mark_quotable(documents, passages)).tolist()
+        allowed.sort(key=lambda index: not _is_whole(passages[index]))
+        # Different documents can hold the same sentence.
+        document_of_passage = {passages[index]: documents[index] for index in allowed}
         return [
             self._make_quote(document, passage, is_pinned=False)
-            for document, passage in zip(documents, passages, strict=True)
+            for passage, document in list(document_of_passage.items())[:_QUOTES_PER_SEARCH]
         ]
 
     def extract_passages(self, pairs: list[tuple[int, int]]) -> list[str]:
@@ -131,53 +146,131 @@ class QuotePicker:
         spans = find_passage_spans(self.features.documents, self.tally.clustering, pairs)
         return self._extract_sentences([document for document, _ in pairs], spans)
 
+    def mark_quotable(self, documents: Sequence[int] | Array, texts: Sequence[str]) -> Array:
+        """Return a mask of the texts, each from its document, that may be shown without a pin."""
+        is_civil = np.array([bool(text) and not is_abusive(text) for text in texts], bool)
+        return is_civil & ~np.isin(documents, self.withheld_documents) & self.is_safe
+
+    @cached_property
+    def withheld_documents(self) -> list[int]:
+        """Return the documents that the user swapped or dropped as a quote of any cluster."""
+        return [*self._find_chosen("swapped"), *self._find_chosen("dropped")]
+
+    def find_pinned(self, position: int) -> list[int]:
+        """Return the documents that are pinned for a cluster and pass the filter, oldest first.
+
+        They need not be counted in the cluster: a pin is the user's word that they belong.
+        """
+        key = self.tally.clustering.seeds.clusters[position].key
+        pinned = self._find_chosen("pinned", key)
+        return [document for document in pinned if self.tally.copies[document]]
+
+    def _find_chosen(self, choice: str, key: int | None = None) -> list[int]:
+        """Return the documents with this choice, for the cluster with `key` or else for any."""
+        document_ids = self.tally.clustering.document_ids
+        return [
+            document
+            for cluster_key, choice_by_id in self.options.quotes.items()
+            for document_id, stored_choice in choice_by_id.items()
+            if stored_choice == choice and key in (None, cluster_key)
+            for document in np.flatnonzero(document_ids == np.uint64(document_id)).tolist()
+        ]
+
+    def _pick_for_cluster(self, position: int, tone: int | None, taken: set[int]) -> list[Quote]:
+        """Return one cluster's quotes, of which only the pinned may be among the `taken`."""
+        key = self.tally.clustering.seeds.clusters[position].key
+        pinned = self.find_pinned(position)
+        n_dropped = len(self._find_chosen("dropped", key))
+        n_free_places = max(QUOTES_PER_CLUSTER - len(pinned) - n_dropped, 0)
+        # The order ignores the user's choices, so that a choice about one quote changes no other.
+        order = self._rank_documents(position, tone)
+        unavailable = {*taken, *self.withheld_documents}
+        fillers = [document for document in order if document not in unavailable][:n_free_places]
+        shown = {*pinned, *fillers}
+        picked = [document for document in dict.fromkeys([*order, *pinned]) if document in shown]
+        passages = self.extract_passages([(document, position) for document in picked])
+        return [
+            self._make_quote(document, passage, is_pinned=document in pinned)
+            for document, passage in zip(picked, passages, strict=True)
+        ]
+
     def _make_quote(self, document: int, passage: str, is_pinned: bool) -> Quote:
         first_row = self.tally.list_rows(document)[0]
-        return Quote(
-            document=int(document),
-            text=shorten_text(passage, MAX_QUOTE_LENGTH),
-            source=self.source_of_row[first_row],
-            is_pinned=is_pinned,
-        )
+        return Quote(document, passage, self.redact(self.source_of_row[first_row]), is_pinned)
 
     def _extract_sentences(self, documents: list[int], spans: list[Span | None]) -> list[str]:
         """Return the sentences around each document's span, cleaned, masked and on one line."""
         texts = self.features.documents.texts.take(np.array(documents, int)).to_pylist()
         sentences = list(map(expand_to_sentences, texts, spans))
         cleaned = clean_texts(sentences, self.features.documents.settings)
-        lines = (" ".join(text[:_MAX_MASKED_LENGTH].split()) for text in cleaned)
-        return [mask_personal_details(line, self.options.blanked) for line in lines]
+        # Masking comes first, since a number or a name that is cut short would be missed.
+        return [fit_sentences(self.redact(" ".join(text.split()))) for text in cleaned]
 
-    def _score_documents(self, documents: Array, position: int) -> Array:
-        """Score how well each document would illustrate the cluster; higher is better."""
-        assignment = self.tally.clustering.assignment
+    def _rank_documents(self, position: int, tone: int | None) -> list[int]:
+        """Return the documents that could be quoted for a cluster, the best first."""
+        documents = self.tally.list_documents(position)
+        scores = self._score_mentions(documents, position, tone)
         is_long_enough = self.features.documents.tokens.lengths[documents] >= _MIN_GOOD_TOKENS
-        has_seed_word = assignment.has_seed[documents, position]
-        mention_proba = 0 if assignment.proba is None else assignment.proba[documents, position]
-        is_main_cluster = assignment.cluster[documents] == position
-        return 2.0 * is_long_enough + has_seed_word + mention_proba + 0.1 * is_main_cluster
-
-    def _select_varied(self, ranked: Array, position: int, n_quotes: int) -> list[int]:
-        """Select up to `n_quotes` of the best-ranked documents, by maximal marginal relevance.
-
-        After each pick, the remaining candidates lose score for the words that they share with it.
-        """
-        candidates = ranked[:_N_CANDIDATES].tolist()
+        best = np.argsort(-scores - 2.0 * is_long_enough, stable=True)[:_N_CANDIDATES]
+        candidates = documents[best].tolist()
         passages = self.extract_passages([(document, position) for document in candidates])
-        words = [set(_LONG_WORD.findall(passage.lower())) for passage in passages]
-        score_by_rank = {}
-        for rank, passage in enumerate(passages):
-            if len(passage) >= _MIN_GOOD_LENGTH / 2:
-                has_good_length = _MIN_GOOD_LENGTH <= len(passage) <= MAX_QUOTE_LENGTH
-                score_by_rank[rank] = 2.0 * has_good_length - rank / _N_CANDIDATES / 2
-        selected: list[int] = []
-        while score_by_rank and len(selected) < n_quotes:
-            best = max(score_by_rank, key=lambda rank: score_by_rank[rank])
-            selected.append(candidates[best])
-            del score_by_rank[best]
-            for rank in score_by_rank:
-                score_by_rank[rank] -= _OVERLAP_PENALTY * _measure_overlap(words[best], words[rank])
-        return selected
+
+        filler_words = get_filler_words(self.features.documents.settings)
+        words = [set(_WORD.findall(passage.lower())) - filler_words for passage in passages]
+        scores = scores[best] + 2 * _measure_typicality(words) + list(map(_score_form, passages))
+        score_by_index = {
+            index: scores[index]
+            for index, passage in enumerate(passages)
+            if _is_whole(passage) and not is_abusive(passage)
+        }
+        return [candidates[index] for index in _order_by_novelty(score_by_index, words)]
+
+    def _score_mentions(self, documents: Array, position: int, tone: int | None) -> Array:
+        """Score how surely each document speaks of the cluster, and in the tone asked for."""
+        assignment = self.tally.clustering.assignment
+        scores = 0.5 * assignment.has_seed[documents, position]
+        scores += 0.5 * (assignment.cluster[documents] == position)
+        if assignment.proba is not None:
+            scores += assignment.proba[documents, position]
+        if tone is not None and self.tones is not None:
+            scores += _TONE_BONUS * (self.tones[documents, position] == tone)
+        return scores
+
+
+def _is_whole(passage: str) -> bool:
+    """Return whether a passage is long enough to say something, and is not broken off."""
+    return len(passage.encode()) >= _MIN_LENGTH and not _BROKEN_OFF.search(passage)
+
+
+def _score_form(passage: str) -> float:
+    """Score how well a passage reads on a slide: its length, punctuation and lack of gaps."""
+    has_good_length = len(passage) in _GOOD_LENGTHS
+    is_well_formed = bool(_WELL_FORMED.fullmatch(passage))
+    return 2.0 * has_good_length + 0.5 * is_well_formed - is_shouted(passage) - passage.count("[")
+
+
+def _measure_typicality(words: list[set[str]]) -> Array:
+    """Return from 0 to 1 how much each set of words resembles the others, by their cosine."""
+    n_sets_with = Counter(word for one_set in words for word in one_set)
+    # The root keeps the one word that nearly all of them hold from deciding alone.
+    overlaps = np.array([sum((n_sets_with[word] - 1) ** 0.5 for word in own) for own in words])
+    cosines = overlaps / np.sqrt([max(len(own), 1) for own in words])
+    return cosines / max(cosines.max(initial=0), 1e-9)
+
+
+def _order_by_novelty(score_by_index: dict[int, float], words: list[set[str]]) -> list[int]:
+    """Order the indices by maximal marginal relevance.
+
+    After each pick, the remaining ones lose score for the words that they share with it.
+    """
+    remaining, order = dict(score_by_index), []
+    while remaining:
+        best = max(remaining, key=lambda index: remaining[index])
+        order.append(best)
+        del remaining[best]
+        for index in remaining:
+            remaining[index] -= _OVERLAP_PENALTY * _measure_overlap(words[best], words[index])
+    return order
 
 
 def _measure_overlap(first: set[str], second: set[str]) -> float:

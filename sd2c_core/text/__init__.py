@@ -41,7 +41,13 @@ from sd2c_core.text.languages import (
     parse_language_code,
     words_to_terms,
 )
-from sd2c_core.text.masking import mask_personal_details
+from sd2c_core.text.masking import (
+    NameMasker,
+    find_contact_details,
+    fold_text,
+    mask_personal_details,
+    split_name,
+)
 from sd2c_core.text.non_answers import (
     COLUMN_SEPARATOR,
     drop_unused_exceptions,
@@ -112,6 +118,10 @@ __all__ = [
     "load_language_identifier",
     "lowercase_words",
     "mask_personal_details",
+    "NameMasker",
+    "find_contact_details",
+    "fold_text",
+    "split_name",
     "parse_language_code",
     "read_documents",
     "split_mark",
