@@ -9,21 +9,24 @@ The modules form three layers, and none of them draws anything (`reporting` does
    `slides`. `deck` puts the slides in order for the app, the HTML report and PowerPoint alike.
 """
 
+from sd2c_core.findings.arrangement import MAX_MAIN_SLIDES
 from sd2c_core.findings.deck import Deck
 from sd2c_core.findings.drivers import CAUSATION_CAVEAT
 from sd2c_core.findings.evidence import ReportEvidence
+from sd2c_core.findings.phrases import MARKS_LEGEND
 from sd2c_core.findings.points import Point
 from sd2c_core.findings.quotes import MIN_QUOTED_GROUP_SIZE, QUOTES_PER_CLUSTER, Quote
 from sd2c_core.findings.rating import Rating
 from sd2c_core.findings.report_options import (
     CLUSTER_WORDS,
     DOCUMENT_WORDS,
+    EditedTitle,
+    OwnSlide,
     Place,
     QuoteChoice,
     ReportOptions,
     TextPolicy,
 )
-from sd2c_core.findings.sentences import MARKS_LEGEND
 from sd2c_core.findings.slide_charts import build_drivers_chart, build_heat_table, build_tone_chart
 from sd2c_core.findings.slides import (
     Chart,
@@ -54,6 +57,7 @@ __all__ = [
     "CLUSTER_WORDS",
     "DOCUMENT_WORDS",
     "MARKS_LEGEND",
+    "MAX_MAIN_SLIDES",
     "MIN_QUOTED_GROUP_SIZE",
     "QUOTES_PER_CLUSTER",
     "TONES",
@@ -61,10 +65,12 @@ __all__ = [
     "ChartSeries",
     "Deck",
     "DocumentMap",
+    "EditedTitle",
     "KeyFigure",
     "Line",
     "Lines",
     "MentionPassages",
+    "OwnSlide",
     "Panel",
     "Place",
     "Point",

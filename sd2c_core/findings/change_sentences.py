@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from sd2c_core.base.arrays import Array
-from sd2c_core.base.errors import pluralise
+from sd2c_core.base.errors import include_if, pluralise
 from sd2c_core.counting import SMALL_BASE
 from sd2c_core.findings import changes
 from sd2c_core.findings.evidence import ReportEvidence
@@ -19,11 +19,14 @@ from sd2c_core.findings.group_mix import EARLIER, LATER
 from sd2c_core.findings.phrases import (
     N_CHOSEN_BY_DEFAULT,
     N_OFFERED,
+    format_percent,
     join_phrases,
     quote_cluster_name,
+    shorten_name,
 )
-from sd2c_core.findings.slide_charts import build_timeline_chart, format_percent, shorten_name
-from sd2c_core.findings.slides import Slide
+from sd2c_core.findings.report_options import Place
+from sd2c_core.findings.slide_charts import build_timeline_chart
+from sd2c_core.findings.slides import Panel, Slide
 from sd2c_core.findings.timelines import Timeline
 
 _MIN_DATED_SHARE = 0.9
@@ -41,37 +44,51 @@ def describe_changes(evidence: ReportEvidence) -> Iterator[Slide]:
             np.isin(verdicts, [changes.EXPLAINED_BY_MIX, changes.UNCLEAR_AT_MIX])
         )
         if not len(real):
-            yield _describe_lack_of_changes(timeline, span, warnings)
-        for rank, position in enumerate(_rank_changes(real, timeline.side_shares_at_constant_mix)):
-            finding = _describe_change(timeline, position, span, warnings)
-            yield replace(finding, is_chosen=rank < N_CHOSEN_BY_DEFAULT)
-        for rank, position in enumerate(_rank_changes(apparent, timeline.side_cells.shares)):
-            finding = _describe_change(timeline, position, span, warnings)
-            yield replace(finding, is_chosen=rank == 0)
+            yield _describe_lack_of_changes(evidence, timeline, span, warnings)
+        real_places: list[Place] = ["main"]
+        real_places += ["appendix"] * (N_CHOSEN_BY_DEFAULT - 1)
+        apparent_places: list[Place] = ["appendix"]
+        for positions, shares, places in (
+            (real, timeline.side_shares_at_constant_mix, real_places),
+            (apparent, timeline.side_cells.shares, apparent_places),
+        ):
+            for rank, position in enumerate(_rank_changes(positions, shares)):
+                finding = _describe_change(evidence, timeline, position, span, warnings)
+                yield replace(finding, place=places[rank] if rank < len(places) else "out")
 
 
-def _describe_lack_of_changes(timeline: Timeline, span: str, warnings: list[str]) -> Slide:
+def list_check_caveats(evidence: ReportEvidence, position: int) -> list[str]:
+    """Say, for a cluster that is checked, that its shares by group or period are not."""
+    size = evidence.figures.sizes[position]
+    caveat = "These shares are as counted automatically, before the check of the overall figure."
+    return include_if(size.is_checked, caveat)
+
+
+def _describe_lack_of_changes(
+    evidence: ReportEvidence, timeline: Timeline, span: str, warnings: list[str]
+) -> Slide:
     """Say that no cluster clearly changed, or why none could be tested."""
     is_too_rare = timeline.verdicts == changes.TOO_RARE
-    least = pluralise(
-        changes.MIN_TESTED_COUNT, "mention" if timeline.tally.by_mentions else "member"
-    )
+    words = evidence.words
+    least = pluralise(changes.MIN_TESTED_COUNT, words.document)
     if timeline.uneven_reading:
         title = f"No change can be measured {span}: the language model did not read them alike."
     elif timeline.obstacle:
         title = f"No change can be measured {span}: they have {timeline.obstacle}."
     elif is_too_rare.all():
-        title = f"No change can be measured {span}: no cluster has {least}."
+        title = f"No change can be measured {span}: no {words.cluster} has {least}."
     else:
         mix_clause = f" {_describe_mix(timeline)}" if timeline.mix else ""
-        title = f"No cluster clearly rose or fell {span}{mix_clause}."
+        title = f"No {words.cluster} clearly rose or fell {span}{mix_clause}."
         if is_too_rare.any():
-            clusters = pluralise(int(is_too_rare.sum()), "cluster")
+            clusters = pluralise(int(is_too_rare.sum()), words.cluster)
             warnings = [f"That leaves out {clusters} with under {least}.", *warnings]
     return Slide(title, " ".join(warnings), key=f"no changes {timeline.column}")
 
 
-def _describe_change(timeline: Timeline, position: int, span: str, warnings: list[str]) -> Slide:
+def _describe_change(
+    evidence: ReportEvidence, timeline: Timeline, position: int, span: str, warnings: list[str]
+) -> Slide:
     """Say that one cluster rose or fell, or what is left of its change at a constant mix."""
     name, verdict = quote_cluster_name(timeline.tally, position), timeline.verdicts[position]
     raw_move = _describe_move(timeline.side_cells.shares[:, position])
@@ -89,21 +106,21 @@ def _describe_change(timeline: Timeline, position: int, span: str, warnings: lis
     else:
         title, details = f"{name} {verdict} {raw_move} {span}.", []
     if shifted := [shorten_name(other.column) for other in timeline.shifted_mixes]:
-        # The summary shows titles alone, so the caveat must be in this one.
+        # Many read only the title, so the caveat must be in it.
         title += f" The mix of {join_phrases(shifted)} shifted too."
 
     details += warnings
     is_small = timeline.step_cells.is_small
     if is_small.any():
-        details.append(f"Points with a base under {SMALL_BASE} are not drawn.")
+        details.append(f"Periods of under {SMALL_BASE} {evidence.unit_word} are not drawn.")
     if timeline.mix and np.isnan(timeline.mix.step_shares[~is_small, position]).any():
-        details.append("The constant mix is drawn only where its groups have enough documents.")
-    details.append("Shares are unchecked.")
+        details.append("The constant mix is drawn only where its groups are large enough.")
+    details += list_check_caveats(evidence, position)
     cluster_key = timeline.tally.clustering.seeds.clusters[position].key
     return Slide(
         title=title,
         detail=" ".join(details),
-        chart=build_timeline_chart(timeline, position),
+        panels=[Panel(build_timeline_chart(timeline, position), f"Share of {evidence.unit_word}")],
         key=f"change {cluster_key} {timeline.column}",
     )
 

@@ -76,6 +76,14 @@ class Crosstab:
         return ~(self.cells.is_small | self.rest_cells.is_small)
 
     @property
+    def has_cluster_groups(self) -> bool:
+        """Return whether most groups have a cluster's name, as in a column of someone's coding."""
+        cluster_names = {name.casefold() for name in self.tally.clustering.seeds.names}
+        return 2 * sum(group.casefold() in cluster_names for group in self.groups) > len(
+            self.groups
+        )
+
+    @property
     def gaps(self) -> Array:
         """Return each group's share minus that of the rest, as (groups, seeded clusters)."""
         n_seeded = self.p_values.shape[1]

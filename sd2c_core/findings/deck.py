@@ -1,48 +1,48 @@
-"""Put a run's findings, quotes and tables in the order of a presentation, cut to fit slides.
+"""Put a run's findings together as a briefing: a few slides to send, and an appendix.
 
-The app's pages, the HTML report and the PowerPoint file all draw one Deck, so they say the same. A
-*finding* is a Slide whose title is one tested sentence, which the user can include or leave out.
-*Seeded* clusters are those that the user defined, by *seeds* (keywords). A *run* is one trained
-clustering. A *pinned* quote is one that the user chose.
+The app's pages, the HTML report and the PowerPoint file all draw one Deck, so they say the same.
+Every text leaves it through `ReportEvidence.redact`. A *finding* is a slide that the user can
+retitle, move or leave out. A *run* is one trained clustering, and a *pinned* quote is one that the
+user chose.
 """
 
-import math
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, TypeVar
 
-from sd2c_core.base.errors import include_if, pluralise, quote_names
-from sd2c_core.counting import ClusterCount
-from sd2c_core.findings.evidence import ReportEvidence
-from sd2c_core.findings.quotes import QUOTES_PER_CLUSTER
-from sd2c_core.findings.sentences import MARKS_LEGEND, MAX_BARS, build_findings
-from sd2c_core.findings.slide_charts import (
-    build_heat_table,
-    build_sizes_chart,
-    format_percent,
-    shorten_name,
+from sd2c_core.base.errors import pluralise
+from sd2c_core.findings.appendix import (
+    build_fixed_appendix,
+    build_list_slides,
+    list_method_lines,
+    split_evenly,
 )
-from sd2c_core.findings.slides import Slide
+from sd2c_core.findings.arrangement import (
+    apply_places,
+    arrange_by_default,
+    build_own_slide,
+    hash_figures,
+)
+from sd2c_core.findings.evidence import ReportEvidence
+from sd2c_core.findings.overview_slides import (
+    build_cover,
+    build_lead,
+    build_map_slide,
+    build_sizes_slide,
+    describe_scope,
+    describe_trust,
+)
+from sd2c_core.findings.phrases import shorten_name
+from sd2c_core.findings.quotes import Quote
+from sd2c_core.findings.report_options import TextPolicy
+from sd2c_core.findings.sentences import build_findings
+from sd2c_core.findings.slides import Line, Panel, Quotes, Slide, map_texts
+from sd2c_core.findings.theme_slides import choose_focuses, fill_theme_slide, outline_theme_slide
 from sd2c_core.inspection import search_documents, shorten_text
-from sd2c_core.mentions import list_fixed_clusters
 from sd2c_core.seeds import parse_words
 
-TextPolicy = Literal["all", "quotes", "pinned", "none"]
-"""How much of the documents' text a file may hold: all of it (so that a report can be searched),
-only the quotes, only the pinned quotes, or none."""
-
-_Item = TypeVar("_Item")
-
-_LINES_PER_SLIDE = 6
-_SHORT_LINES_PER_SLIDE = 8
-_MAX_SHORT_LINE_LENGTH = 160
-_MAX_NOTE_LENGTH = 220
 _MAX_QUERY_LENGTH = 60
-_CLUSTERS_PER_TABLE = 12
-_GROUPS_PER_TABLE = 6
-_N_QUOTED_CLUSTERS = 6
+_QUOTES_BESIDE_POINTS, _QUOTES_PER_SLIDE = 2, 3
 _QUESTION_WORDING = re.compile(r"(?i)^\s*(?:what|how) about\s+|[?\s]+$")
 """The words around X in "What about X?"."""
 
@@ -53,198 +53,195 @@ class Deck:
 
     evidence: ReportEvidence
     """The run, its counts, the tables made from them, and the user's choices about the report."""
-    text_policy: TextPolicy = "quotes"
-
-    @cached_property
-    def all_findings(self) -> list[Slide]:
-        """Return every finding that the user is offered, whether or not it is included."""
-        return build_findings(self.evidence)
+    text_policy: TextPolicy | None = None
+    """None takes the user's stored choice."""
 
     @property
-    def chosen_findings(self) -> list[Slide]:
-        """Return the findings that are included, by default or by the user's choice."""
-        return [finding for finding in self.all_findings if finding.is_chosen]
-
-    @property
-    def scope(self) -> str:
-        """Return a caption that names the run and says which rows were counted, and how."""
-        run_name, description = self.evidence.run_name, self.evidence.tally.description
-        return f"{run_name}: {description}" if run_name else description
+    def policy(self) -> TextPolicy:
+        """Return how much of the documents' text the deck may hold."""
+        return self.text_policy or self.evidence.options.text_policy
 
     @cached_property
     def slides(self) -> list[Slide]:
-        """Return the presentation without its appendix: summary, findings, quotes and tables."""
-        titles = [finding.title for finding in self.chosen_findings]
-        are_short = all(len(title) <= _MAX_SHORT_LINE_LENGTH for title in titles)
-        max_lines = _SHORT_LINES_PER_SLIDE if are_short else _LINES_PER_SLIDE
-        return [
-            *_build_list_slides("What we found", titles, max_lines),
-            *(finding for finding in self.chosen_findings if finding.chart or finding.comment),
-            *self.quote_slides,
-            *self._build_size_slides(),
-            *self._build_crosstab_slides(),
-        ]
+        """Return the briefing without its appendix, beginning with the cover."""
+        slides = [finding for finding in self.all_findings if finding.place == "main"]
+        # How far the counts can be trusted is said once, where the first of them stands.
+        own_keys = self.evidence.options.own_slides
+        first = next((i for i, slide in enumerate(slides, 1) if slide.key not in own_keys), 0)
+        slides = [self._redact(build_cover(self.evidence)), *slides]
+        trust = self.evidence.redact(describe_trust(self.evidence))
+        slides[first] = replace(slides[first], detail=f"{trust} {slides[first].detail}".strip())
+        return [part for slide in slides for part in _split_off_quotes(slide)]
 
     @cached_property
-    def quote_slides(self) -> list[Slide]:
-        """Return slides of quotes for the largest clusters, and for any with a pinned quote."""
-        if self.text_policy == "none":
-            return []
-        only_pinned = self.text_policy == "pinned"
-        slides = []
-        for rank, count in enumerate(self._seeded_counts):
-            cluster = self.evidence.run.seeds.clusters[count.position]
-            has_pins = "pinned" in self.evidence.options.quotes.get(cluster.key, {}).values()
-            if not has_pins and (only_pinned or rank >= _N_QUOTED_CLUSTERS):
-                continue
-            quotes = self.evidence.quote_picker.pick_for_cluster(count.position)
-            if only_pinned:
-                quotes = [quote for quote in quotes if quote.is_pinned]
-            title = f"In their own words: {shorten_name(count.name)}"
-            for batch in _split_evenly(quotes, QUOTES_PER_CLUSTER):
-                slides.append(Slide(title, quotes=batch))
-        return slides
-
-    def build_search_slide(self, query: str) -> Slide:
-        """Answer an audience's "What about X?" with a count of the words X, and a few quotes.
-
-        If X is also a cluster's name or seed word, that cluster's count is given beside it.
-        """
-        tally = self.evidence.tally
-        query = _QUESTION_WORDING.sub("", query) or query
-        is_counted = tally.copies > 0
-        is_match = search_documents(self.evidence.features.documents, query) & is_counted
-        n_rows = int(tally.count_rows(is_match[:, None])[0])
-        share = tally.compute_shares(is_match[:, None])[0]
-        share_base = " of the people" if tally.design.survey.respondent else ""
-        title = (
-            f"“{shorten_text(query, _MAX_QUERY_LENGTH)}” is in {pluralise(n_rows, 'document')} "
-            f"({share:.1%}{share_base})."
-        )
-        detail = "A count of these words, in any form, and not of the theme."
-        for count in self._seeded_counts:
-            seed_words = tally.clustering.seeds.clusters[count.position].seed_words
-            if query.casefold() in map(str.casefold, (count.name, *seed_words)):
-                detail += (
-                    f" The cluster “{shorten_name(count.name)}” has {count.n_rows:,} "
-                    f"({format_percent(count.share)})."
-                )
-        quotes = self.evidence.quote_picker.pick_for_search(is_match, parse_words(query))
-        return Slide(title, detail, quotes=quotes)
-
-    @property
     def appendix(self) -> list[Slide]:
-        """Return the closing slides: the method, and then the notes from the run's training."""
-        notes = [shorten_text(note, _MAX_NOTE_LENGTH) for note in self.evidence.run.notes]
-        return [
-            *_build_list_slides("Appendix: method", self.method_lines, _LINES_PER_SLIDE),
-            *_build_list_slides("Appendix: remarks", notes, _LINES_PER_SLIDE),
-        ]
+        """Return the slides after the briefing, or none if the user leaves them out."""
+        if not self.evidence.options.has_appendix:
+            return []
+        slides, sentences = [], []
+        for finding in (finding for finding in self.all_findings if finding.place == "appendix"):
+            if finding.panels or finding.figures or finding.comment:
+                slides += _split_off_quotes(finding)
+            else:
+                sentences.append(Line(finding.title, note=finding.detail))
+        slides += build_list_slides("Also worth knowing", sentences)
+        return [*slides, *map(self._redact, build_fixed_appendix(self.evidence))]
+
+    @cached_property
+    def footer(self) -> str:
+        """Return the line under every slide, which says what was counted."""
+        return self.evidence.redact(describe_scope(self.evidence))
 
     @property
     def method_lines(self) -> list[str]:
         """Return sentences that explain the counting and the tests that this deck uses."""
-        evidence = self.evidence
-        survey = evidence.tally.design.survey
-        lines = [
-            "SD2C sorted the documents. Each cluster starts from a few seed words, and takes in "
-            "documents that use similar language."
-        ]
-        if evidence.tally.readership.n_read:
-            lines = self._describe_model_method()
-        if evidence.tally.by_mentions:
-            lines.append("A document counts in every cluster that it mentions.")
-        else:
-            lines.append("Each document counts once, in its main cluster.")
-        if evidence.tally.base_note:
-            lines.append(
-                f'A non-answer, such as "n/a", is in no cluster, and {evidence.tally.base_note}.'
-            )
-        if survey.weight:
-            lines.append(f"Shares are weighted by {survey.weight}, and tests allow for that.")
-        lines += filter(None, [evidence.tally.design.warning])
-        if survey.respondent:
-            lines.append(
-                f"Shares are of people, told apart by {survey.respondent}. One who is in several "
-                "groups counts in each, so the share of all can exceed every group's."
-            )
-        if evidence.crosstabs:
-            test = "a design-based t-test" if survey.columns else "Fisher's exact test"
-            lines.append(
-                f"Each group is compared with the rest by {test}, with Bonferroni's correction "
-                "within a table."
-            )
-        if evidence.timelines:
-            lines.append(
-                "Changes are tested for a linear trend, within the groups of any mix that is held "
-                "constant."
-            )
-            lines += filter(None, (timeline.reading_warning for timeline in evidence.timelines))
-        if evidence.options.rating:
-            lines.append(
-                "The rating is regressed on all the clusters' mentions, with robust intervals."
-            )
-        lines.append(
-            "Tests and intervals allow for chance in sampling, and not for mistakes in sorting."
-        )
-        return lines
+        return list(map(self.evidence.redact, list_method_lines(self.evidence)))
 
-    def _describe_model_method(self) -> list[str]:
-        """Say who sorted the documents, where a language model's labels are in force."""
-        run, readership = self.evidence.run, self.evidence.tally.readership
-        lines = [
-            " ".join(readership.list_sentences()),
-            "The language model was given each cluster's name, description and seed words. Its "
-            "answer stands, unless a person's label or an excluded word overrules it.",
+    @cached_property
+    def all_findings(self) -> list[Slide]:
+        """Return every slide that the user is offered, in order, with its place and its title."""
+        titles = self.evidence.options.titles
+        return [
+            self._redact(
+                replace(slide, title=titles[slide.key].text) if slide.key in titles else slide
+            )
+            for slide in self._unedited_findings
         ]
-        if readership.n_unread:
-            lines.append(
-                "SD2C starts each cluster from a few seed words, takes in documents that use "
-                "similar language, and learns from the language model's answers."
-            )
-        if fixed := list_fixed_clusters(run.seeds, run.settings):
-            names = quote_names((run.seeds.names[position] for position in fixed), limit=6)
-            lines.append(
-                "A locked cluster stays as it was when it was locked, and one that takes only its "
-                f"seed words ignores the language model: {names}."
-            )
-        return lines + include_if(self.evidence.outdated_warning, self.evidence.outdated_warning)
 
     @property
-    def _seeded_counts(self) -> list[ClusterCount]:
-        """Return the seeded clusters' counts, largest first, each parent before its children."""
-        return [count for count in self.evidence.tally.ranked_counts if count.is_seeded]
+    def chosen_findings(self) -> list[Slide]:
+        """Return the findings that stand in the briefing or in its appendix."""
+        return [finding for finding in self.all_findings if finding.place != "out"]
 
-    def _build_size_slides(self) -> Iterator[Slide]:
-        """Yield charts of every cluster's size, if the finding on the largest leaves some out."""
-        tally = self.evidence.tally
-        if len(self._seeded_counts) > MAX_BARS or tally.clustering.seeds.children:
-            for counts in _split_evenly(self._seeded_counts, MAX_BARS):
-                yield Slide(
-                    "All the clusters",
-                    detail=f"Of {tally.description}.",
-                    chart=build_sizes_chart(tally, counts),
+    @cached_property
+    def figure_hashes(self) -> dict[str, str]:
+        """Return, by a slide's key, the hash of its figures, to be stored with an edited title."""
+        return {slide.key: hash_figures(slide) for slide in self._unedited_findings}
+
+    @property
+    def stale_titles(self) -> dict[str, str]:
+        """Return SD2C's present title, by key, for each edited one whose figures have changed."""
+        titles = self.evidence.options.titles
+        return {
+            slide.key: self.evidence.redact(slide.title)
+            for slide in self._unedited_findings
+            if slide.key in titles
+            and slide.place != "out"
+            and titles[slide.key].figures != self.figure_hashes[slide.key]
+        }
+
+    @cached_property
+    def quotes_by_position(self) -> dict[int, list[Quote]]:
+        """Return the quotes of each cluster that has a slide. None is used twice."""
+        return self.evidence.quote_picker.pick_for_clusters(self.focus_by_position)
+
+    @cached_property
+    def shown_themes(self) -> dict[str, int]:
+        """Return the position of each cluster that has a slide, by that slide's key."""
+        position_by_key = {slide.key: position for position, slide in self._theme_outlines.items()}
+        shown = {slide.key for slide in self._outline if slide.place != "out"}
+        return {key: position for key, position in position_by_key.items() if key in shown}
+
+    @cached_property
+    def focus_by_position(self) -> dict[int, int | None]:
+        """Return, for each cluster that has a slide, the tone of its points, or None for all."""
+        return {position: self._focuses[position] for position in self.shown_themes.values()}
+
+    def build_search_slide(self, query: str) -> Slide:
+        """Answer an audience's "What about X?" with a count of the words X, and a few quotes.
+
+        If X is also a cluster's name or seed word, that cluster's size is given beside it.
+        """
+        evidence = self.evidence
+        tally, words = evidence.tally, evidence.words
+        query = _QUESTION_WORDING.sub("", query) or query
+        is_match = search_documents(evidence.features.documents, query) & (tally.copies > 0)
+        n_rows = int(tally.count_rows(is_match[:, None])[0])
+        share = tally.compute_shares(is_match[:, None])[0]
+        share_base = " of the people" if tally.design.survey.respondent else ""
+        # A name is masked before it is cut, since half of it would not be found.
+        shown_query = shorten_text(evidence.redact(query), _MAX_QUERY_LENGTH)
+        title = (
+            f"“{shown_query}” is in {pluralise(n_rows, words.document)} ({share:.1%}{share_base})."
+        )
+        detail = f"A count of these words, in any form, and not of a {words.cluster}."
+        for size, cluster in zip(evidence.figures.sizes, evidence.run.seeds.clusters, strict=True):
+            if query.casefold() in map(str.casefold, (cluster.name, *cluster.seed_words)):
+                detail += (
+                    f" The {words.cluster} “{shorten_name(cluster.name)}” has "
+                    f"{size.format_rows()} {words.documents}."
                 )
+        quotes = []
+        if self.policy in ("all", "quotes"):
+            quotes = evidence.quote_picker.pick_for_search(is_match, parse_words(query))
+        return self._redact(Slide(title, detail, [Panel(Quotes(quotes))] if quotes else []))
 
-    def _build_crosstab_slides(self) -> Iterator[Slide]:
-        """Yield each table of clusters by groups, in as many tiles as it takes to fit slides."""
-        for crosstab in self.evidence.crosstabs:
-            title = f"Who says what: by {shorten_name(crosstab.column)}"
-            detail = f"{crosstab.reading_warning} {MARKS_LEGEND} {crosstab.overlap_note}".strip()
-            for groups in _split_evenly(range(len(crosstab.groups)), _GROUPS_PER_TABLE):
-                for counts in _split_evenly(self._seeded_counts, _CLUSTERS_PER_TABLE):
-                    yield Slide(title, detail, table=build_heat_table(crosstab, counts, groups))
+    @cached_property
+    def _focuses(self) -> dict[int, int | None]:
+        return choose_focuses(self.evidence)
+
+    @cached_property
+    def _theme_outlines(self) -> dict[int, Slide]:
+        return {
+            position: outline_theme_slide(self.evidence, position, focus)
+            for position, focus in self._focuses.items()
+        }
+
+    @cached_property
+    def _outline(self) -> list[Slide]:
+        """Return every slide in its place, but the clusters' slides with only their titles."""
+        evidence, options = self.evidence, self.evidence.options
+        overview = [build_lead(evidence), build_sizes_slide(evidence), build_map_slide(evidence)]
+        slides = arrange_by_default(
+            overview=[slide for slide in overview if slide],
+            themes=list(self._theme_outlines.values()),
+            n_top_themes=sum(size.count.n_rows > 0 for size in evidence.figures.ranked_sizes),
+            findings=build_findings(evidence),
+        )
+        slides += [build_own_slide(key, own) for key, own in options.own_slides.items()]
+        keys_with_pins = {
+            slide.key
+            for position, slide in self._theme_outlines.items()
+            if "pinned"
+            in options.quotes.get(evidence.run.seeds.clusters[position].key, {}).values()
+        }
+        return apply_places(slides, options, wanted_keys=keys_with_pins)
+
+    @cached_property
+    def _unedited_findings(self) -> list[Slide]:
+        slides = []
+        for slide in self._outline:
+            if (position := self.shown_themes.get(slide.key)) is not None:
+                slide = fill_theme_slide(
+                    slide,
+                    self.evidence,
+                    position,
+                    focus=self._focuses[position],
+                    quotes=self._list_allowed_quotes(position),
+                    policy=self.policy,
+                )
+            slides.append(slide)
+        return slides
+
+    def _list_allowed_quotes(self, position: int) -> list[Quote]:
+        if self.policy == "none":
+            return []
+        quotes = self.quotes_by_position.get(position, [])
+        return [quote for quote in quotes if quote.is_pinned or self.policy != "pinned"]
+
+    def _redact(self, slide: Slide) -> Slide:
+        return map_texts(slide, self.evidence.redact)
 
 
-def _build_list_slides(title: str, lines: list[str], max_lines: int) -> list[Slide]:
-    """Spread the lines over as few slides as hold them, all with the same title."""
-    return [Slide(title, lines=batch) for batch in _split_evenly(lines, max_lines)]
-
-
-def _split_evenly(items: Sequence[_Item], max_size: int) -> list[list[_Item]]:
-    """Split the items into the fewest batches of at most `max_size`, of about equal size."""
-    if not items:
-        return []
-    n_batches = math.ceil(len(items) / max_size)
-    size = math.ceil(len(items) / n_batches)
-    return [list(items[start : start + size]) for start in range(0, len(items), size)]
+def _split_off_quotes(slide: Slide) -> list[Slide]:
+    """Move the quotes that a slide has no room for, which the user pinned, to slides after it."""
+    last = slide.panels[-1] if slide.panels else None
+    if last is None or not isinstance(last.content, Quotes):
+        return [slide]
+    quotes = last.content.items
+    kept = replace(last, content=Quotes(quotes[:_QUOTES_BESIDE_POINTS]))
+    more = [
+        Slide(slide.title, panels=[replace(last, content=Quotes(batch))], place=slide.place)
+        for batch in split_evenly(quotes[_QUOTES_BESIDE_POINTS:], _QUOTES_PER_SLIDE)
+    ]
+    return [replace(slide, panels=[*slide.panels[:-1], kept]), *more]

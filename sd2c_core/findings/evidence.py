@@ -31,6 +31,8 @@ from sd2c_core.counting import (
     mark_choices,
 )
 from sd2c_core.features import Features
+from sd2c_core.findings.audience import AudienceWords
+from sd2c_core.findings.best_figures import BestFigures
 from sd2c_core.findings.crosstabs import Crosstab
 from sd2c_core.findings.drivers import Drivers
 from sd2c_core.findings.points import Point, PointFinder
@@ -67,7 +69,23 @@ class ReportEvidence:
     @property
     def title(self) -> str:
         """Return the user's title for the report, or a default that names the collection."""
-        return self.options.title or f"What the documents say: {self.collection_name}"
+        return self.options.title or f"What the {self.words.documents} say: {self.collection_name}"
+
+    @property
+    def words(self) -> AudienceWords:
+        """Return the audience's words for a cluster and for a document."""
+        default = "comment" if self.tally.by_mentions else "document"
+        return AudienceWords(self.options.cluster_word, self.options.document_word or default)
+
+    @property
+    def unit_word(self) -> str:
+        """Return the audience's plural for what shares are of."""
+        return "people" if self.tally.design.survey.respondent else self.words.documents
+
+    @cached_property
+    def figures(self) -> BestFigures:
+        """Return the best figure for each cluster's size and tone."""
+        return BestFigures(self.tally, self.tones)
 
     @cached_property
     def outdated_warning(self) -> str:
@@ -239,7 +257,8 @@ class ReportEvidence:
                 reason = "missing"
             else:
                 reason = "missing, or is no usable date"
-            rows = pluralise(n_undated, "row" if self.tally.has_non_answers_in_base else "document")
+            noun = "row" if self.tally.has_non_answers_in_base else self.words.document
+            rows = pluralise(n_undated, noun)
             warnings.append(f"Left out: {rows} whose {timeline.column} is {reason}.")
         return warnings
 

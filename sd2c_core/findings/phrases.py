@@ -1,12 +1,34 @@
 """Hold what the findings' sentences have in common: how many are offered, and how names are set."""
 
-from sd2c_core.counting import Tally
-from sd2c_core.findings.slide_charts import shorten_name
+from sd2c_core.counting import SMALL_BASE, Tally
 
 N_OFFERED = 10
 """The most findings of one kind that the user is offered."""
 N_CHOSEN_BY_DEFAULT = 3
 """How many of those are included unless the user says otherwise."""
+MAX_BARS = 12
+"""The most clusters that one chart shows."""
+MARKS_LEGEND = (
+    "▲ and ▼ mark a difference from the rest that chance is unlikely to explain. "
+    f"Groups of under {SMALL_BASE} are not compared."
+)
+_MAX_NAME_WORDS = 16
+
+
+def shorten_name(name: str) -> str:
+    """Put a name on one line for a sentence, without the middle words of a very long one.
+
+    Names often differ only at their end. Words stay whole, so that masking still finds a person's.
+    """
+    words, half = name.split(), _MAX_NAME_WORDS // 2
+    return " ".join(
+        words if len(words) <= _MAX_NAME_WORDS else [*words[:half], "…", *words[-half:]]
+    )
+
+
+def format_percent(share: float) -> str:
+    """Write a share from 0 to 1 as a percentage with one decimal."""
+    return f"{share:.1%}"
 
 
 def quote_cluster_name(tally: Tally, position: int) -> str:

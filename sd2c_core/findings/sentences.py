@@ -13,35 +13,28 @@ import numpy as np
 
 from sd2c_core.base.errors import SD2CError
 from sd2c_core.counting import PLACEHOLDER_GROUPS, SMALL_BASE, Tally
-from sd2c_core.findings.change_sentences import describe_changes
+from sd2c_core.findings.change_sentences import describe_changes, list_check_caveats
 from sd2c_core.findings.crosstabs import Crosstab
 from sd2c_core.findings.drivers import CAUSATION_CAVEAT
 from sd2c_core.findings.evidence import ReportEvidence
 from sd2c_core.findings.phrases import (
+    MARKS_LEGEND,
+    MAX_BARS,
     N_CHOSEN_BY_DEFAULT,
     N_OFFERED,
+    format_percent,
     join_phrases,
     quote_cluster_name,
-)
-from sd2c_core.findings.slide_charts import (
-    build_audit_chart,
-    build_drivers_chart,
-    build_groups_chart,
-    build_sizes_chart,
-    build_tone_chart,
-    format_percent,
     shorten_name,
 )
-from sd2c_core.findings.slides import Slide
-
-MAX_BARS = 12
-"""The most clusters that one chart shows."""
-MARKS_LEGEND = (
-    "▲ and ▼ mark a real difference from the rest, allowing for the number of comparisons. "
-    f"Bases under {SMALL_BASE} are not tested. Shares are unchecked."
+from sd2c_core.findings.report_options import Place
+from sd2c_core.findings.slide_charts import (
+    build_drivers_chart,
+    build_groups_chart,
+    build_tone_chart,
 )
-_N_LARGEST_NAMED = 3
-_MAX_AUDIT_CLUSTERS = 8
+from sd2c_core.findings.slides import Panel, Slide
+
 _NEGATIVE_GAP_WEIGHT = 0.5
 """A group that says something more often is easier to act on than one that says it less."""
 _SIGNIFICANCE_BONUS = 1e6
@@ -59,72 +52,24 @@ class _Difference:
 
 
 def build_findings(evidence: ReportEvidence) -> list[Slide]:
-    """Return every finding on offer, in reading order, with the user's choices and comments.
+    """Return the findings beyond the clusters' sizes, with the most telling kinds first.
 
-    Unless the user chose otherwise, the first few of each kind are marked as chosen, and so is any
-    that has a comment.
+    The first clear one of each kind has the place "main", and the next few "appendix".
     """
-    warning = evidence.run.reliability_warning
-    findings = [Slide(warning, key="doubt")] if warning else []
-    if evidence.outdated_warning:
-        findings.append(Slide(evidence.outdated_warning, key="outdated"))
+    warnings = {"doubt": evidence.run.reliability_warning, "outdated": evidence.outdated_warning}
+    findings = [Slide(warning, key=key) for key, warning in warnings.items() if warning]
     if weighting_warning := evidence.tally.design.warning:
         title, _, cause = weighting_warning.partition(". ")
         findings.append(Slide(f"{title}.", detail=cause, key="weights"))
-    findings += [
-        _describe_largest_clusters(evidence.tally),
-        *_describe_differences(evidence),
-        *describe_changes(evidence),
-        *_describe_tone(evidence),
+    return [
+        *findings,
         *_describe_rating(evidence),
+        *describe_changes(evidence),
+        *_describe_differences(evidence),
+        *_describe_tone(evidence),
         *_describe_readers(evidence.tally),
         _describe_audit(evidence.tally),
     ]
-
-    def apply_user_choices(finding: Slide) -> Slide:
-        comment = evidence.options.comments.get(finding.key, "")
-        is_chosen = evidence.options.chosen.get(finding.key, finding.is_chosen or bool(comment))
-        return replace(finding, is_chosen=is_chosen, comment=comment)
-
-    return _add_untold_notes([apply_user_choices(finding) for finding in findings], evidence)
-
-
-def _add_untold_notes(findings: list[Slide], evidence: ReportEvidence) -> list[Slide]:
-    """Give the finding on the largest clusters the notes on columns that no chosen finding has.
-
-    Those are about the weights, or about a column that gave nothing to compare.
-    """
-    told = " ".join(finding.detail for finding in findings if finding.is_chosen)
-    untold = [note for note in evidence.column_notes if note not in told]
-    return [
-        replace(finding, detail=" ".join([finding.detail, *untold]).strip())
-        if finding.key == "largest"
-        else finding
-        for finding in findings
-    ]
-
-
-def _describe_largest_clusters(tally: Tally) -> Slide:
-    """Name the largest of the seeded clusters that have no parent."""
-    top_level = [count for count in tally.ranked_counts if count.is_seeded and not count.parent]
-    top_level.sort(key=lambda count: -count.share)
-    phrases = [
-        f"{quote_cluster_name(tally, count.position)} ({format_percent(count.share)})"
-        for count in top_level[:_N_LARGEST_NAMED]
-        if count.n_rows
-    ]
-    if not phrases:
-        return Slide("No document is in any of the clusters.", key="largest")
-    subject = "clusters are" if len(phrases) > 1 else "cluster is"
-    rest = f"{format_percent(tally.other_share)} fit none of the clusters"
-    if tally.has_non_answers_in_base:
-        rest += f", and another {format_percent(tally.non_answer_share)} gave no answer"
-    return Slide(
-        title=f"The largest {subject} {join_phrases(phrases)}.",
-        detail=f"Of {tally.description}. {rest}.",
-        chart=build_sizes_chart(tally, top_level[:MAX_BARS]),
-        key="largest",
-    )
 
 
 def _describe_differences(evidence: ReportEvidence) -> Iterator[Slide]:
@@ -137,17 +82,19 @@ def _describe_differences(evidence: ReportEvidence) -> Iterator[Slide]:
         difference for crosstab in evidence.crosstabs for difference in _find_differences(crosstab)
     ]
     differences.sort(
-        key=lambda difference: (_has_cluster_groups(difference.crosstab), -difference.strength)
+        key=lambda difference: (difference.crosstab.has_cluster_groups, -difference.strength)
     )
     chosen_positions: set[int] = set()
     for difference in differences[:N_OFFERED]:
-        has_room = len(chosen_positions) < N_CHOSEN_BY_DEFAULT
-        is_chosen = has_room and difference.position not in chosen_positions
-        if is_chosen:
+        place: Place = "out"
+        if (
+            len(chosen_positions) < N_CHOSEN_BY_DEFAULT
+            and difference.position not in chosen_positions
+        ):
+            is_telling = not chosen_positions and not difference.crosstab.has_cluster_groups
+            place = "main" if is_telling else "appendix"
             chosen_positions.add(difference.position)
-        finding = _describe_difference(difference)
-        detail = " ".join([finding.detail, *evidence.list_column_notes(difference.crosstab.column)])
-        yield replace(finding, detail=detail, is_chosen=is_chosen)
+        yield replace(_describe_difference(evidence, difference), place=place)
     if not differences:
         yield from _describe_lack_of_differences(evidence)
 
@@ -180,13 +127,6 @@ def _describe_lack_of_differences(evidence: ReportEvidence) -> Iterator[Slide]:
         yield Slide(" ".join(titles), detail=" ".join(details), key="no differences")
 
 
-def _has_cluster_groups(crosstab: Crosstab) -> bool:
-    """Return whether most of the crosstab's groups have the name of a cluster."""
-    cluster_names = {name.casefold() for name in crosstab.tally.clustering.seeds.names}
-    n_named = sum(group.casefold() in cluster_names for group in crosstab.groups)
-    return n_named > len(crosstab.groups) / 2
-
-
 def _find_differences(crosstab: Crosstab) -> Iterator[_Difference]:
     """Yield, for each cluster that has one, the group that differs most strongly from the rest.
 
@@ -205,7 +145,7 @@ def _find_differences(crosstab: Crosstab) -> Iterator[_Difference]:
             yield _Difference(crosstab, group, position, strength=strength_by_group[group])
 
 
-def _describe_difference(difference: _Difference) -> Slide:
+def _describe_difference(evidence: ReportEvidence, difference: _Difference) -> Slide:
     crosstab, position = difference.crosstab, difference.position
     tally = crosstab.tally
     group_name = crosstab.groups[difference.group]
@@ -217,40 +157,36 @@ def _describe_difference(difference: _Difference) -> Slide:
         f"{shorten_name(crosstab.column)} is “{shorten_name(group_name)}”: "
         f"{format_percent(share)}, against {format_percent(rest_share)} elsewhere."
     )
-    unit = tally.base_name
-    detail = f"Shares of each group's {unit}; a grey bar has no mark. {MARKS_LEGEND}"
+    details = [MARKS_LEGEND, *evidence.list_column_notes(crosstab.column)]
+    details += list_check_caveats(evidence, position)
     if crosstab.reading_warning:
-        # The summary shows titles alone, so the caveat must be in this one.
         title += " The groups were not read alike."
-        detail = f"{crosstab.reading_warning} {detail}"
+        details.insert(0, crosstab.reading_warning)
+    heading = f"Share of each group's {evidence.unit_word}"
     cluster_key = tally.clustering.seeds.clusters[position].key
     return Slide(
         title=title,
-        detail=detail,
-        chart=build_groups_chart(crosstab, position),
+        detail=" ".join(details),
+        panels=[Panel(build_groups_chart(crosstab, position), heading)],
         key=f"difference {cluster_key} {crosstab.column} {group_name}",
     )
 
 
 def _describe_tone(evidence: ReportEvidence) -> Iterator[Slide]:
-    """Yield a finding on which large cluster is most often negative, if tone has been read."""
-    if (table := evidence.tone_table) is None:
+    """Yield a chart of the large clusters' tones, once tone has been read."""
+    if (table := evidence.tone_table) is None or not evidence.figures.has_tone:
         return
     n_with_tone = table[["positive", "negative", "unclear"]].sum(axis=1)
     largest = n_with_tone[n_with_tone >= SMALL_BASE].nlargest(MAX_BARS).index
     table = table.loc[largest].sort_values("share negative", ascending=False)
     if not len(table):
         return
-    name = quote_cluster_name(evidence.tally, position=table.index[0])
-    title = (
-        "Among the largest clusters, the tone is most often negative for "
-        f"{name} ({table['share negative'].max():.0%})."
-    )
+    title = f"The tone of the largest {evidence.words.clusters}, from the most negative down."
     source = evidence.options.tone_source
     detail = f"{source.describe()} These totals are unchecked."
     if n_unread := int(table["not read"].sum()):
         detail += f" They leave out the mentions that it has not read ({n_unread:,})."
-    yield Slide(title, detail, build_tone_chart(table, source.tone_names), key="tone")
+    yield Slide(title, detail, [Panel(build_tone_chart(table, source.tone_names))], key="tone")
 
 
 def _describe_rating(evidence: ReportEvidence) -> Iterator[Slide]:
@@ -276,20 +212,21 @@ def _describe_rating(evidence: ReportEvidence) -> Iterator[Slide]:
         for direction, rows in extremes.items()
         for row in rows.itertuples()
     ]
+    words = evidence.words
     if phrases:
-        title = f"{join_phrases(phrases)}, other clusters held equal."
+        title = f"{join_phrases(phrases)}, other {words.clusters} held equal."
     else:
-        title = "No cluster clearly goes with the rating."
+        title = f"No {words.cluster} clearly goes with the rating."
     detail = (
         f"{CAUSATION_CAVEAT} There are {drivers.n_ratings:,} ratings in {drivers.scale}. "
-        "Brackets hold 95% intervals, but among so many clusters, grey bars could be chance. "
-        "Mentions are unchecked."
+        "A thin line shows the likely range (95%). Grey bars could be chance."
     )
     if rating := evidence.options.rating:
         detail = " ".join([detail, *drivers.notes, *evidence.list_column_notes(rating.column)])
     priority = effects["effect"].abs() + _SIGNIFICANCE_BONUS * effects["clear"]
     charted = effects[effects.index.isin(priority.nlargest(MAX_BARS).index)]
-    yield Slide(title, detail, build_drivers_chart(charted), key="rating")
+    panel = Panel(build_drivers_chart(charted), "Points towards the best rating, when it is raised")
+    yield Slide(title, detail, [panel], key="rating", place="main" if phrases else "appendix")
 
 
 def _describe_readers(tally: Tally) -> Iterator[Slide]:
@@ -317,10 +254,11 @@ def _describe_audit(tally: Tally) -> Slide:
         if any(tally.readership.n_read.values()):
             detail = "A language model makes mistakes too, and only a check can say how many."
         return Slide(title, detail, key="checked")
-    verb = "is" if len(outside) < 2 else "are"
+    verb = "was" if len(outside) < 2 else "were"
     title = (
         f"{len(audited)} of {len(seeded)} counts were checked on a blind sample of "
-        f"{min(sample_sizes):,} rows; {len(outside) or 'none'} of them {verb} clearly off."
+        f"{min(sample_sizes):,} rows; "
+        f"as found, {len(outside) or 'none'} of them {verb} clearly off."
     )
-    detail = "A checked count estimates what a reader of every row would find (95% interval)."
-    return Slide(title, detail, build_audit_chart(audited[:_MAX_AUDIT_CLUSTERS]), key="checked")
+    off = join_phrases([quote_cluster_name(tally, count.position) for count in outside])
+    return Slide(title, off and f"The found count is clearly off for {off}.", key="checked")

@@ -1,8 +1,8 @@
 """Describe the chart or table that goes with each kind of finding, as plain data.
 
 Nothing is drawn here: `reporting` turns these records into Plotly figures and PowerPoint charts. A
-cluster is given by its `position` in the result; as a colour, a position means that cluster's
-colour. A *base* is the number of rows, or people, that a share is a share of. A small base makes a
+cluster is given by its `position` in the result. A *base* is the
+number of rows, or people, that a share is a share of. A small base makes a
 share unreliable, so it is hidden or greyed. *Seeded* clusters are those that the user defined.
 *Tone* is sentiment, and the *audit* is a random sample of rows that the user labelled.
 """
@@ -13,11 +13,15 @@ import numpy as np
 import pandas as pd
 
 from sd2c_core.base.arrays import Array
-from sd2c_core.counting import ClusterCount, Tally
+from sd2c_core.base.errors import include_if
+from sd2c_core.counting import ClusterCount
+from sd2c_core.findings.audience import AudienceWords
+from sd2c_core.findings.best_figures import BestFigures, Size
 from sd2c_core.findings.crosstabs import Crosstab
+from sd2c_core.findings.phrases import format_percent, shorten_name
 from sd2c_core.findings.slides import Chart, ChartSeries, ColourRole, SlideCell, SlideTable
 from sd2c_core.findings.timelines import Timeline
-from sd2c_core.inspection import shorten_text
+from sd2c_core.findings.tone import TONES
 
 _ARROW_OF_MARK = {1: " ▲", -1: " ▼", 0: ""}
 """A crosstab marks a group as significantly above the other groups (1), below (-1) or neither."""
@@ -26,36 +30,34 @@ _COLOUR_OF_TONE: dict[str, ColourRole] = {
     "unclear": "pale",
     "positive": "positive",
 }
-_MAX_NAME_LENGTH = 44
-_MAX_HEADER_LENGTH = 30
-_MIN_LABELLED_SHARE = 0.07
-"""A narrower segment of a stacked bar has no room for its percentage."""
 
 
-def shorten_name(name: str) -> str:
-    """Cut the name of a cluster, column or group to a length that suits a title or an axis."""
-    return shorten_text(name, _MAX_NAME_LENGTH)
-
-
-def format_percent(share: float) -> str:
-    """Write a share from 0 to 1 as a percentage with one decimal."""
-    return f"{share:.1%}"
-
-
-def build_sizes_chart(tally: Tally, counts: list[ClusterCount]) -> Chart:
-    """Chart the shares of the given clusters, on an axis that fits every seeded cluster."""
+def build_sizes_chart(sizes: list[Size]) -> Chart:
+    """Chart the clusters' best figures, with the intervals of those that are checked."""
+    has_check = any(size.is_checked for size in sizes)
     series = ChartSeries(
-        name="Share",
-        values=[count.share for count in counts],
-        colours=[count.position for count in counts],
-        texts=[
-            f"{format_percent(count.share)} ({count.n_rows:,}; {count.audit_summary})"
-            for count in counts
-        ],
+        name="Share" if sizes[0].is_share else "Number",
+        values=[size.value for size in sizes],
+        colours=["pale" if has_check and not size.is_checked else "accent" for size in sizes],
+        texts=[size.format() for size in sizes],
+        intervals=[(s.low, s.high) if s.is_estimated else None for s in sizes] if has_check else [],
     )
-    labels = [shorten_name(count.label) for count in counts]
-    largest_share = max(count.share for count in tally.counts if count.is_seeded)
-    return Chart("bars", labels, [series], axis_max=largest_share)
+    return Chart("bars", [size.count.name for size in sizes], [series], sizes[0].is_share)
+
+
+def build_tone_counts_chart(
+    figures: BestFigures, sizes: list[Size], tone: int, axis_max: float
+) -> Chart:
+    """Chart how many of each cluster's rows have a tone, NEGATIVE or POSITIVE."""
+    pairs = [(size, figures.compute_tone_share(size.count.position, tone)) for size in sizes]
+    series = ChartSeries(
+        name=TONES[tone].capitalize(),
+        values=[round(size.n_rows * share) for size, share in pairs],
+        colours=[_COLOUR_OF_TONE[TONES[tone]]] * len(sizes),
+        texts=[size.format_rows(share) for size, share in pairs],
+    )
+    labels = [size.count.name for size in sizes]
+    return Chart("bars", labels, [series], is_share=False, axis_max=axis_max)
 
 
 def build_groups_chart(crosstab: Crosstab, position: int) -> Chart:
@@ -76,10 +78,10 @@ def build_groups_chart(crosstab: Crosstab, position: int) -> Chart:
     series = ChartSeries(
         name=crosstab.tally.clustering.names[position],
         values=values,
-        colours=[position if mark else "pale" for mark in marks],
+        colours=["accent" if mark else "pale" for mark in marks],
         texts=texts,
     )
-    return Chart("bars", [shorten_name(group) for group in crosstab.groups], [series])
+    return Chart("bars", crosstab.groups, [series])
 
 
 def build_timeline_chart(timeline: Timeline, position: int) -> Chart:
@@ -92,7 +94,7 @@ def build_timeline_chart(timeline: Timeline, position: int) -> Chart:
     large_steps = np.flatnonzero(~is_small)
     shown = slice(large_steps[0], large_steps[-1] + 1) if len(large_steps) else slice(None)
 
-    def build_line(name: str, shares: Array, colour: ColourRole | int) -> ChartSeries:
+    def build_line(name: str, shares: Array, colour: ColourRole) -> ChartSeries:
         values = [
             None if is_gap else float(share)
             for share, is_gap in zip(shares, is_small | np.isnan(shares), strict=True)
@@ -100,12 +102,12 @@ def build_timeline_chart(timeline: Timeline, position: int) -> Chart:
         return ChartSeries(name=name, values=values, colours=[colour] * len(values))
 
     raw_shares = timeline.step_cells.shares[:, position]
-    lines = [build_line("As counted", raw_shares, colour="pale" if timeline.mix else position)]
+    lines = [build_line("As counted", raw_shares, colour="pale" if timeline.mix else "accent")]
     if timeline.mix:
         name = f"At a constant mix of {shorten_name(timeline.mix.column)}"
         adjusted_shares = timeline.mix.step_shares[:, position]
-        lines.append(build_line(name, adjusted_shares, colour=position))
-    return Chart("lines", [shorten_name(step) for step in timeline.steps[shown]], lines)
+        lines.append(build_line(name, adjusted_shares, colour="accent"))
+    return Chart("lines", timeline.steps[shown], lines)
 
 
 def build_drivers_chart(effects: pd.DataFrame) -> Chart:
@@ -121,7 +123,7 @@ def build_drivers_chart(effects: pd.DataFrame) -> Chart:
         texts=[f"{row.effect:+.2f} ({row.low:+.2f} to {row.high:+.2f})" for row in rows],
         intervals=[(row.low, row.high) for row in rows],
     )
-    return Chart("bars", [shorten_name(row.cluster) for row in rows], [series], is_share=False)
+    return Chart("bars", [row.cluster for row in rows], [series], is_share=False)
 
 
 def build_tone_chart(tone_table: pd.DataFrame, names: dict[str, str]) -> Chart:
@@ -133,7 +135,7 @@ def build_tone_chart(tone_table: pd.DataFrame, names: dict[str, str]) -> Chart:
     series = []
     for tone, colour in _COLOUR_OF_TONE.items():
         shares = tone_table[f"share {tone}"].tolist()
-        texts = [f"{share:.0%}" if share >= _MIN_LABELLED_SHARE else "" for share in shares]
+        texts = [f"{share:.0%}" if share else "" for share in shares]
         series.append(
             ChartSeries(
                 name=names[tone].capitalize(),
@@ -144,32 +146,31 @@ def build_tone_chart(tone_table: pd.DataFrame, names: dict[str, str]) -> Chart:
         )
     totals = tone_table[list(_COLOUR_OF_TONE)].sum(axis=1)
     labels = [
-        f"{shorten_name(name)} ({total:,})"
-        for name, total in zip(tone_table["cluster"], totals, strict=True)
+        f"{name} ({total:,})" for name, total in zip(tone_table["cluster"], totals, strict=True)
     ]
     return Chart("stacks", labels, series, axis_max=1)
 
 
-def build_audit_chart(counts: list[ClusterCount]) -> Chart:
-    """Chart each cluster's count beside the estimate from the audit, a labelled random sample.
-
-    Every one of `counts` must have such an estimate.
-    """
-    intervals = [count.estimate.count for count in counts if count.estimate]
-    model_series = ChartSeries(
-        name="Found",
-        values=[float(count.n_rows) for count in counts],
-        colours=["pale"] * len(counts),
-        texts=[f"{count.n_rows:,}" for count in counts],
-    )
-    audit_series = ChartSeries(
-        name="Checked",
-        values=[float(interval.middle) for interval in intervals],
-        colours=["accent"] * len(counts),
-        texts=[interval.format_count() for interval in intervals],
-    )
-    labels = [shorten_name(count.label) for count in counts]
-    return Chart("bars", labels, [model_series, audit_series], is_share=False)
+def build_counts_table(counts: list[ClusterCount], words: AudienceWords) -> SlideTable:
+    """Lay out the clusters' counts and shares as found and, if any is checked, as checked."""
+    has_check = any(count.estimate for count in counts)
+    header = [
+        words.cluster.capitalize(),
+        "Found",
+        "Share as found",
+        *include_if(has_check, "Checked"),
+    ]
+    rows = []
+    for count in counts:
+        checked = count.estimate.count.format_count() if count.estimate else "not checked"
+        texts = [
+            _name_with_parent(count),
+            f"{count.n_rows:,}",
+            format_percent(count.share),
+            checked,
+        ]
+        rows.append([SlideCell(text) for text in texts[: len(header)]])
+    return SlideTable(header, rows)
 
 
 def build_heat_table(
@@ -202,14 +203,19 @@ def build_heat_table(
         base_row.append(SlideCell(f"{cells.bases[group]:,}", is_grey=bool(cells.is_small[group])))
     cluster_rows = [
         [
-            SlideCell(shorten_name(count.label)),
+            SlideCell(_name_with_parent(count)),
             SlideCell(format_percent(count.share)),
             *(build_share_cell(group, count.position) for group in groups),
         ]
         for count in counts
     ]
-    group_names = [shorten_text(crosstab.groups[group], _MAX_HEADER_LENGTH) for group in groups]
+    group_names = [crosstab.groups[group] for group in groups]
     return SlideTable(header=["", "All", *group_names], rows=[base_row, *cluster_rows])
+
+
+def _name_with_parent(count: ClusterCount) -> str:
+    """Name a child with its parent, which may stand on another slide of a long table."""
+    return f"{count.parent}: {count.name}" if count.parent else count.name
 
 
 def _pick_effect_colour(effect: float, is_significant: bool) -> ColourRole:

@@ -3,8 +3,9 @@
 The app's pages, the HTML report and the PowerPoint file each draw these same records.
 """
 
-from dataclasses import dataclass, field
-from typing import Literal
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields, is_dataclass, replace
+from typing import Any, Literal
 
 from sd2c_core.findings.quotes import Quote
 from sd2c_core.findings.report_options import Place
@@ -12,6 +13,7 @@ from sd2c_core.findings.report_options import Place
 ColourRole = Literal["pale", "accent", "positive", "negative"]
 """What a colour is meant to convey. Whoever draws the chart picks the colour itself."""
 COVER_KEY = "cover"
+_FIELDS_WITHOUT_TEXT = {"key", "place", "kind", "colour", "colours", "documents"}
 
 
 @dataclass(frozen=True)
@@ -135,3 +137,18 @@ class Slide:
     def is_cover(self) -> bool:
         """Return whether this is the opening slide."""
         return self.key == COVER_KEY
+
+
+def map_texts(record: Any, change: Callable[[str], str]) -> Any:
+    """Return a copy of a slide, or of any part of one, with `change` applied to all its texts.
+
+    It walks the fields, so that a text which is added to a record later cannot be forgotten.
+    """
+    if isinstance(record, str):
+        return change(record)
+    if isinstance(record, list):
+        return [map_texts(item, change) for item in record]
+    if not is_dataclass(record) or isinstance(record, type):
+        return record
+    names = [entry.name for entry in fields(record) if entry.name not in _FIELDS_WITHOUT_TEXT]
+    return replace(record, **{name: map_texts(getattr(record, name), change) for name in names})

@@ -13,6 +13,7 @@ imports only from those after it:
 - `storage/` defines the stored records, and reads and writes their files.
 """
 
+from sd2c_core.workspace.actions.briefing import BriefingActions
 from sd2c_core.workspace.actions.drafting import DraftActions
 from sd2c_core.workspace.actions.labels import LabelActions
 from sd2c_core.workspace.actions.model_reading import ModelActions
@@ -57,6 +58,7 @@ __all__ = [
     "N_GUESSES",
     "AnnotationView",
     "AuditSession",
+    "BriefingActions",
     "CodedText",
     "Collection",
     "CollectionMap",

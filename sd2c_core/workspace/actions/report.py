@@ -29,24 +29,18 @@ class ReportActions:
 
     def update_options(self, **changes: Any) -> None:
         """Set fields of the report options, such as `title`."""
-        self._change_options(lambda options: replace(options, **changes))
+        self.change_options(lambda options: replace(options, **changes))
 
     def set_period(self, column: str, period: str) -> None:
         """Choose the length of the periods into which a column of dates is grouped."""
-        self._change_options(
+        self.change_options(
             lambda options: replace(options, periods={**options.periods, column: period})
         )
 
     def set_compared_steps(self, column: str, steps: list[str]) -> None:
         """Choose the two periods, or survey waves, of a column that are compared."""
-        self._change_options(
+        self.change_options(
             lambda options: replace(options, compared={**options.compared, column: tuple(steps)})
-        )
-
-    def choose_finding(self, finding: str, is_chosen: bool) -> None:
-        """Include a finding in the report, or leave it out."""
-        self._change_options(
-            lambda options: replace(options, chosen={**options.chosen, finding: is_chosen})
         )
 
     def set_comment(self, finding: str, text: str) -> None:
@@ -56,7 +50,7 @@ class ReportActions:
             raise SD2CError(
                 f"A slide has room for {MAX_COMMENT_LENGTH} characters; this has {len(text)}."
             )
-        self._change_options(
+        self.change_options(
             lambda options: replace(options, comments={**options.comments, finding: text})
         )
 
@@ -66,7 +60,7 @@ class ReportActions:
         def set_choice(options: ReportOptions) -> ReportOptions:
             return replace(options, quotes=_set_entry(options.quotes, key, document_id, choice))
 
-        self._change_options(set_choice)
+        self.change_options(set_choice)
 
     def restore_quotes(self, key: int) -> None:
         """Allow again all the quotes that were kept out for a cluster. Pinned ones stay pinned."""
@@ -79,7 +73,7 @@ class ReportActions:
             }
             return replace(options, quotes={**options.quotes, key: pins})
 
-        self._change_options(keep_only_pins)
+        self.change_options(keep_only_pins)
 
     def edit_redacted_words(self, before: tuple[str, ...], after: tuple[str, ...]) -> None:
         """Merge the user's edit into the list of names that are blanked out of quotes."""
@@ -87,7 +81,7 @@ class ReportActions:
         def merge_edit(options: ReportOptions) -> ReportOptions:
             return replace(options, blanked=merge_list_edit(options.blanked, before, after))
 
-        self._change_options(merge_edit)
+        self.change_options(merge_edit)
 
     def correct_tone(self, key: int, document_id: int, tone: str) -> None:
         """Overrule the sentiment model on the tone in which a document mentions a cluster."""
@@ -95,7 +89,7 @@ class ReportActions:
         def set_tone(options: ReportOptions) -> ReportOptions:
             return replace(options, tones=_set_entry(options.tones, key, document_id, tone))
 
-        self._change_options(set_tone)
+        self.change_options(set_tone)
 
     def set_survey(self, **changes: Any) -> None:
         """Set fields of the `Survey`, such as `weight`, for all of the collection's seed sets."""
@@ -111,7 +105,8 @@ class ReportActions:
             lambda metadata: replace(metadata, survey=replace(metadata.survey, **changes))
         )
 
-    def _change_options(self, change: Callable[[ReportOptions], ReportOptions]) -> None:
+    def change_options(self, change: Callable[[ReportOptions], ReportOptions]) -> None:
+        """Replace the stored report options by what `change` makes of them."""
         self.study.collection.update_seed_set(
             self.study.id, lambda seed_set: replace(seed_set, story=change(seed_set.story))
         )

@@ -1,0 +1,171 @@
+"""Build the slides that speak of all clusters at once: the cover, the lead, the sizes and the map.
+
+They use the audience's words, and no term of the method. The *lead* names the main complaints and
+the main praise. A count is *checked* if an audit (a random sample, labelled blind) backs it.
+"""
+
+from datetime import date
+
+from sd2c_core.base.errors import include_if, pluralise
+from sd2c_core.findings.best_figures import Size, format_whole_percent
+from sd2c_core.findings.evidence import ReportEvidence
+from sd2c_core.findings.phrases import MAX_BARS, join_phrases, quote_cluster_name
+from sd2c_core.findings.slide_charts import build_sizes_chart, build_tone_counts_chart
+from sd2c_core.findings.slides import COVER_KEY, DocumentMap, KeyFigure, Panel, Slide
+from sd2c_core.findings.tone import NEGATIVE, POSITIVE
+
+LEAD_KEY, SIZES_KEY, MAP_KEY = "lead", "largest", "map"
+_N_NAMED_LEADERS = 3
+_N_LEAD_BARS = 6
+_MIN_MAIN_RATIO = 0.5
+"""The second cluster is called a main one only if it has this much of the first one's count."""
+
+
+def describe_scope(evidence: ReportEvidence) -> str:
+    """Say in one line what was counted, of what the shares are, and which model read it."""
+    tally, words = evidence.tally, evidence.words
+    survey, readers = tally.design.survey, tally.readership.summary
+    counted = pluralise(tally.total, words.document)
+    if survey.respondent:
+        counted += f" from {tally.overall_totals.bases[0]:,} people"
+    clauses = [
+        f"{counted} where {tally.row_filter}" if tally.row_filter else counted,
+        f"shares weighted by {survey.weight}" if survey.weight else "",
+        tally.design.caveat.replace("of documents", f"of {words.documents}"),
+        tally.base_note,
+        readers and readers.removesuffix("documents") + words.documents,
+    ]
+    return "; ".join(filter(None, clauses))
+
+
+def describe_trust(evidence: ReportEvidence) -> str:
+    """Say how far the counts can be trusted. It stands once, on the first slide after the cover."""
+    sizes, words = evidence.figures.sizes, evidence.words
+    n_checked = sum(size.is_checked for size in sizes)
+    if not n_checked:
+        trust = "These counts are automatic, and unchecked."
+    elif n_checked < len(sizes):
+        trust = (
+            f"A sample was read to check {n_checked} of the {len(sizes)} {words.clusters}; "
+            "the other counts are unchecked."
+        )
+    else:
+        trust = f"The counts are checked against a sample of {words.documents} that was read."
+    doubts = " ".join(filter(None, [evidence.run.reliability_warning, evidence.outdated_warning]))
+    if doubts and evidence.options.has_appendix:
+        doubts = "They may be unreliable, as the appendix explains."
+    return f"{trust} {doubts}".strip()
+
+
+def build_cover(evidence: ReportEvidence) -> Slide:
+    """Return the opening slide, with the report's title, its scope and today's date."""
+    today = date.today()
+    detail = f"{describe_scope(evidence)}. {today.day} {today:%B %Y}."
+    return Slide(evidence.title, detail, key=COVER_KEY, place="main")
+
+
+def build_lead(evidence: ReportEvidence) -> Slide | None:
+    """Name the main complaints and the main praise; return None until tone has been read."""
+    figures, words = evidence.figures, evidence.words
+    if not figures.has_tone:
+        return None
+    kinds = [
+        (NEGATIVE, "Complaints", "the main complaints are about"),
+        (POSITIVE, "Praise", "the main praise is for"),
+    ]
+    ranked = {tone: figures.rank_by_tone(tone)[:_N_LEAD_BARS] for tone, _, _ in kinds}
+    n_rows = {
+        tone: [
+            size.n_rows * figures.compute_tone_share(size.count.position, tone) for size in sizes
+        ]
+        for tone, sizes in ranked.items()
+    }
+    longest_bar = max([*n_rows[NEGATIVE], *n_rows[POSITIVE]], default=0)
+    clauses, panels = [], []
+    for tone, heading, opening in kinds:
+        if not ranked[tone]:
+            continue
+        main = [
+            quote_cluster_name(evidence.tally, size.count.position)
+            for size, count in zip(ranked[tone][:2], n_rows[tone], strict=False)
+            if count >= _MIN_MAIN_RATIO * n_rows[tone][0]
+        ]
+        clauses.append(f"{opening} {join_phrases(main)}")
+        chart = build_tone_counts_chart(figures, ranked[tone], tone, axis_max=longest_bar)
+        panels.append(Panel(chart, heading=f"{heading}: number of {words.documents}"))
+    if not panels:
+        return None
+    title = "; ".join(clauses)
+    details = [
+        f"{words.a_document.capitalize()} can praise one {words.cluster} and complain about "
+        "another. The tone was judged automatically."
+    ]
+    details += include_if(figures.n_unread, f"Mentions without a tone: {figures.n_unread:,}.")
+    return Slide(f"{title[0].upper()}{title[1:]}.", " ".join(details), panels, key=LEAD_KEY)
+
+
+def build_sizes_slide(evidence: ReportEvidence) -> Slide:
+    """Chart the largest clusters by their best figures, and name any that is clearly the first."""
+    tally, words, figures = evidence.tally, evidence.words, evidence.figures
+    if not figures.leaders:
+        return Slide(f"No {words.document} is in any of the {words.clusters}.", key=SIZES_KEY)
+    sizes = figures.ranked_sizes[:MAX_BARS]
+    if tally.by_mentions:
+        details = [f"{words.a_document.capitalize()} can raise several {words.clusters}."]
+    else:
+        details = [f"Each {words.document} counts once, under its main {words.cluster}."]
+    n_checked = sum(size.is_checked for size in sizes)
+    details += include_if(
+        any(size.is_estimated for size in sizes), "A thin line shows the likely range (95%)."
+    )
+    details += include_if(0 < n_checked < len(sizes), "Grey bars were not checked.")
+    n_hidden = len(figures.ranked_sizes) - len(sizes)
+    details += include_if(
+        n_hidden, f"Not shown: {pluralise(n_hidden, f'smaller {words.cluster}')}."
+    )
+
+    key_figures = [
+        KeyFigure(f"{tally.total:,}", f"{words.documents} were sorted"),
+        KeyFigure(
+            format_whole_percent(tally.other_share),
+            f"of {evidence.unit_word} fit none of the {words.clusters}",
+        ),
+    ]
+    if tally.has_non_answers_in_base:
+        key_figures.append(
+            KeyFigure(format_whole_percent(tally.non_answer_share), "gave no answer")
+        )
+    unit = evidence.unit_word if sizes[0].is_share else words.documents
+    return Slide(
+        title=_name_leaders(evidence, figures.leaders, unit),
+        detail=" ".join(details),
+        panels=[
+            Panel(
+                build_sizes_chart(sizes), f"{'Share' if sizes[0].is_share else 'Number'} of {unit}"
+            )
+        ],
+        # Many bars need the room.
+        figures=key_figures if len(sizes) <= _N_LEAD_BARS else [],
+        key=SIZES_KEY,
+    )
+
+
+def build_map_slide(evidence: ReportEvidence) -> Slide:
+    """Return the slide that shows the map of the documents."""
+    words = evidence.words
+    detail = (
+        f"Each dot is {words.a_document}, in the colour of its main {words.cluster}. The dots of "
+        f"one {words.cluster} are drawn together, so the gaps between {words.clusters} mean little."
+    )
+    title = f"A map of the {words.documents}: those that say similar things lie close together."
+    return Slide(title, detail, [Panel(DocumentMap())], key=MAP_KEY)
+
+
+def _name_leaders(evidence: ReportEvidence, leaders: list[Size], unit: str) -> str:
+    names = [quote_cluster_name(evidence.tally, size.count.position) for size in leaders]
+    if len(leaders) == 1:
+        return f"{names[0]} comes up most: in {leaders[0].format(unit)}."
+    phrases = [f"{name} ({size.format_value()})" for name, size in zip(names, leaders, strict=True)]
+    n_unnamed = len(phrases) - _N_NAMED_LEADERS
+    phrases = phrases[:_N_NAMED_LEADERS] + include_if(n_unnamed > 0, f"{n_unnamed} more")
+    return f"{join_phrases(phrases)} come up most, and are too close to rank."

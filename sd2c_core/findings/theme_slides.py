@@ -1,0 +1,165 @@
+"""Build one slide for a cluster: its share, its tone, who raises it, its points and its quotes.
+
+A *point* is a group of similar passages. A slide's *focus* is the tone, negative or positive, whose
+points and quotes it shows. A cluster is known by its `position`.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from sd2c_core.base.errors import include_if, pluralise
+from sd2c_core.counting import PLACEHOLDER_GROUPS
+from sd2c_core.findings.best_figures import format_whole_percent
+from sd2c_core.findings.evidence import ReportEvidence
+from sd2c_core.findings.phrases import quote_cluster_name, shorten_name
+from sd2c_core.findings.quotes import Quote
+from sd2c_core.findings.report_options import TextPolicy
+from sd2c_core.findings.slide_charts import build_groups_chart
+from sd2c_core.findings.slides import KeyFigure, Line, Lines, Panel, Quotes, Slide
+from sd2c_core.findings.tone import NEGATIVE, POSITIVE
+
+_HEADING_BY_FOCUS = {
+    NEGATIVE: "The commonest complaints",
+    POSITIVE: "The commonest praise",
+    None: "The commonest points",
+}
+_N_LEADING_COMPLAINTS = 2
+
+
+def choose_focuses(evidence: ReportEvidence) -> dict[int, int | None]:
+    """Return each seeded cluster's focus by its position, with the main themes first.
+
+    With tone, those are the main complaints and then the main praise, by their numbers of mentions,
+    so that a small and angry theme is not dropped. Without it, they are the largest.
+    """
+    figures = evidence.figures
+    focuses: dict[int, int | None] = {}
+    if figures.has_tone:
+        complaints, praised = (
+            [size.count.position for size in figures.rank_by_tone(tone)]
+            for tone in (NEGATIVE, POSITIVE)
+        )
+        focuses = dict.fromkeys(complaints[:_N_LEADING_COMPLAINTS], NEGATIVE)
+        focuses |= dict.fromkeys([p for p in praised if p not in focuses][:1], POSITIVE)
+        for position in complaints[_N_LEADING_COMPLAINTS:][:1]:
+            focuses.setdefault(position, NEGATIVE)
+    by_size = sorted(figures.sizes, key=lambda size: -size.value)
+    for size in [*figures.ranked_sizes, *by_size]:
+        focuses.setdefault(size.count.position, None)
+    return focuses
+
+
+def outline_theme_slide(evidence: ReportEvidence, position: int, focus: int | None) -> Slide:
+    """Return a cluster's slide with only its title, which costs little to make."""
+    size, words = evidence.figures.sizes[position], evidence.words
+    name = quote_cluster_name(evidence.tally, position)
+    if focus is None:
+        title = f"{name} comes up in {size.format(_name_unit(evidence, position))}."
+    else:
+        n_rows = size.format_rows(evidence.figures.compute_tone_share(position, focus))
+        verb = "draws complaints" if focus == NEGATIVE else "is praised"
+        title = f"{name} {verb} in {n_rows} {words.document if n_rows == '1' else words.documents}."
+    return Slide(title, key=f"theme {evidence.run.seeds.clusters[position].key}")
+
+
+def fill_theme_slide(
+    slide: Slide,
+    evidence: ReportEvidence,
+    position: int,
+    focus: int | None,
+    quotes: list[Quote],
+    policy: TextPolicy,
+) -> Slide:
+    """Add the key figures, the points and the quotes to a cluster's outlined slide."""
+    words, panels, details = evidence.words, [], []
+    points = evidence.find_points(position, focus)
+    # A model's sentence may repeat what the texts say, so it is held to the same policy.
+    shows_text = policy in ("all", "quotes")
+    lines = [
+        Line(
+            text=(shows_text and (point.sentence or point.passage)) or point.words,
+            note=pluralise(point.n_rows, words.document),
+            documents=tuple(map(int, point.documents)),
+        )
+        for point in points
+    ]
+    if lines:
+        panels.append(Panel(Lines(lines), _HEADING_BY_FOCUS[focus]))
+        details.append(f"A point counts the {words.documents} that say much the same.")
+        details += include_if(
+            shows_text and any(point.sentence for point in points),
+            f"The points are worded by a language model ({evidence.options.points_writer}); "
+            "their counts and the quotes are not.",
+        )
+    if quotes:
+        panels.append(Panel(Quotes(quotes), "In their own words"))
+    elif evidence.crosstabs and not evidence.figures.sizes[position].is_checked:
+        crosstab = max(evidence.crosstabs, key=lambda table: table.marks[:, position].max())
+        if crosstab.is_tested.any():
+            heading = f"Who raises it, by {shorten_name(crosstab.column)}"
+            panels.append(Panel(build_groups_chart(crosstab, position), heading))
+    return replace(
+        slide,
+        figures=_list_key_figures(evidence, position, focus),
+        panels=panels,
+        detail=" ".join(details),
+    )
+
+
+def _name_unit(evidence: ReportEvidence, position: int) -> str:
+    is_share = evidence.figures.sizes[position].is_share
+    return evidence.unit_word if is_share else evidence.words.documents
+
+
+def _list_key_figures(
+    evidence: ReportEvidence, position: int, focus: int | None
+) -> list[KeyFigure]:
+    """Return the cluster's size, its tone and who raises it, as far as they are known."""
+    figures, words = evidence.figures, evidence.words
+    size = figures.sizes[position]
+    caption = f"{size.describe_unit(_name_unit(evidence, position))} raise it"
+    if interval := size.format_interval():
+        caption += f" ({interval})"
+    key_figures = [KeyFigure(size.format_value(), caption)]
+    if figures.has_tone and size.count.n_rows:
+        negative, positive = (figures.compute_tone_share(position, t) for t in (NEGATIVE, POSITIVE))
+        if focus == NEGATIVE or (focus is None and negative > positive):
+            caption = f"of those complain; {format_whole_percent(positive)} praise"
+            key_figures.append(KeyFigure(format_whole_percent(negative), caption, "negative"))
+        else:
+            caption = f"of those praise; {format_whole_percent(negative)} complain"
+            key_figures.append(KeyFigure(format_whole_percent(positive), caption, "positive"))
+    elif size.is_share:
+        key_figures.append(KeyFigure(size.format_rows(), f"{words.documents} in all"))
+    return key_figures + _describe_who_raises(evidence, position)
+
+
+def _describe_who_raises(evidence: ReportEvidence, position: int) -> list[KeyFigure]:
+    """Name the group that most clearly raises the cluster more than the rest do.
+
+    It is given as a ratio, since shares as found would not fit beside a checked one.
+    """
+    candidates = [
+        (crosstab.p_values[group, position], crosstab, group)
+        for crosstab in evidence.crosstabs
+        if not crosstab.reading_warning and not crosstab.has_cluster_groups
+        for group in np.flatnonzero(crosstab.marks[:, position] > 0)
+        if crosstab.groups[group] not in PLACEHOLDER_GROUPS
+    ]
+    if not candidates:
+        tested = [crosstab for crosstab in evidence.crosstabs if crosstab.is_tested.any()]
+        if not tested or any(crosstab.marks[:, position].any() for crosstab in tested):
+            return []
+        columns = " or ".join(shorten_name(crosstab.column) for crosstab in tested)
+        return [KeyFigure("No group", f"clearly raises it more, by {columns}", "pale")]
+    _, crosstab, group = min(candidates, key=lambda candidate: candidate[0])
+    where = f"where {shorten_name(crosstab.column)} is “{shorten_name(crosstab.groups[group])}”"
+    rest_share = crosstab.rest_cells.shares[group, position]
+    if not rest_share:
+        return [KeyFigure("Only", where)]
+    return [
+        KeyFigure(
+            f"{crosstab.cells.shares[group, position] / rest_share:.1f}×", f"as often {where}"
+        )
+    ]
