@@ -31,7 +31,8 @@ with open_page("Share") as context:
     has_run = render_run_bar(context, "Findings")
     if has_run:
         follow_trained_map(context, MapOptions())  # The report holds the map.
-        render_report_downloads(context)
+        deck = get_deck(context)
+        render_report_downloads(context, deck)
         panel = st.segmented_control(
             "Part",
             list(PANELS),
@@ -43,7 +44,7 @@ with open_page("Share") as context:
         # Streamlit forgets a widget's value when the user leaves the page, so the tab keeps it.
         context.tab.values["part"] = panel
         with st.container():
-            PANELS[panel](context, get_deck(context))
+            PANELS[panel](context, deck)
     else:
         st.info("This seed set has no result yet. Train it, or apply a saved model below.")
         st.page_link("pages/train.py", label="Train", icon=":material/arrow_forward:")

@@ -6,14 +6,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import fisher_exact
+from sd2c_core.reporting.slide_figures import compute_axis_range
 
 from sd2c_core import SD2CError
 from sd2c_core.counting.survey import Survey, SurveyDesign
-from sd2c_core.findings.deck import Deck
 from sd2c_core.findings.drivers import Rating
 from sd2c_core.findings.report_options import ReportOptions
+from sd2c_core.findings.sentences import build_findings
 from sd2c_core.findings.slide_charts import build_groups_chart
-from sd2c_core.reporting.slide_figures import compute_axis_range
 
 OTHER_THEMES = ["Delivery", "Login", "Food"]
 
@@ -29,11 +29,11 @@ def draw_themes(billing_proba, seed=0):
 
 
 def find_rating_finding(evidence):
-    return next(finding for finding in Deck(evidence).chosen_findings if finding.key == "rating")
+    return next(finding for finding in build_findings(evidence) if finding.key == "rating")
 
 
 def list_titles(evidence):
-    return [finding.title for finding in Deck(evidence).chosen_findings]
+    return [finding.title for finding in build_findings(evidence) if finding.place != "out"]
 
 
 def test_a_planted_difference_is_reported_and_its_test_is_fishers(make_evidence):
@@ -59,7 +59,7 @@ def test_a_coded_column_does_not_crowd_out_a_real_difference(make_evidence):
     ward = np.repeat(["North", "South"], 400)
     themes = draw_themes(np.where(ward == "South", 0.4, 0.15))
     titles = list_titles(make_evidence(themes, code=themes, ward=ward))
-    assert titles[1].startswith("“Billing” comes up more where ward is “South”")
+    assert titles[0].startswith("“Billing” comes up more where ward is “South”")
 
 
 def test_when_nothing_stands_out_it_says_so(make_evidence):
@@ -69,9 +69,9 @@ def test_when_nothing_stands_out_it_says_so(make_evidence):
             ["Billing", *OTHER_THEMES] * 200, ward=np.repeat(["A", "B"] * 100, 4), date=dates
         )
     )
-    assert titles[1:] == [
+    assert titles == [
+        "No theme clearly rose or fell between Jan 2024–May 2024 and Jun 2024–Oct 2024.",
         "Nothing stands out by ward.",
-        "No cluster clearly rose or fell between Jan 2024–May 2024 and Jun 2024–Oct 2024.",
         "These counts are unchecked: no blind sample speaks for them.",
     ]
 
@@ -119,7 +119,7 @@ def test_a_shifted_outcome_is_pointed_out_and_does_not_explain_a_trend_away(make
     themes = draw_themes(np.where(wave == "W1", 0.1, 0.4))
     stars = np.where(themes == "Billing", 1, 5)
     evidence = make_evidence(themes, options=ReportOptions(waves="wave"), wave=wave, stars=stars)
-    rise = next(slide for slide in Deck(evidence).chosen_findings if "” rose" in slide.title)
+    rise = next(slide for slide in build_findings(evidence) if "” rose" in slide.title)
     assert rise.title.endswith("from W1 to W2. The mix of stars shifted too.")
     assert "It is not held constant" in rise.detail
     assert "later at constant mix" not in evidence.timelines[0].to_frame()
@@ -131,7 +131,7 @@ def test_a_column_that_only_follows_the_time_is_named_and_hides_no_trend(make_ev
     evidence = make_evidence(draw_themes(np.where(year < 2023, 0.1, 0.5)), year=year, chair=chair)
     rise = next(
         finding
-        for finding in Deck(evidence).chosen_findings
+        for finding in build_findings(evidence)
         if finding.title.startswith("“Billing” rose")
     )
     assert "The periods share no chair" in rise.detail

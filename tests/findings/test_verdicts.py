@@ -11,9 +11,10 @@ from scipy.stats import fisher_exact
 
 from sd2c_core import SD2CError
 from sd2c_core.counting import Survey, SurveyDesign, compare_exactly
-from sd2c_core.findings import Deck, Rating, ReportOptions
+from sd2c_core.findings import Rating, ReportOptions
 from sd2c_core.findings.crosstabs import Crosstab
 from sd2c_core.findings.drivers import Drivers
+from sd2c_core.findings.sentences import build_findings
 from sd2c_core.findings.timelines import Timeline
 
 
@@ -27,7 +28,7 @@ def number_groups(*sizes):
 
 
 def list_titles(evidence):
-    return [finding.title for finding in Deck(evidence).chosen_findings]
+    return [finding.title for finding in build_findings(evidence) if finding.place != "out"]
 
 
 @pytest.mark.parametrize(
@@ -125,17 +126,17 @@ def test_six_rows_are_too_few_to_say_that_nothing_stands_out(make_evidence):
         wave=["W1", "W2"] * 3,
         score=[1, 2, 3, 4, 5, 5],
     )
-    assert list_titles(evidence)[1:4] == [
-        "The groups are too small to compare by ward.",
-        "No change can be measured from W1 to W2: they have too few documents.",
+    assert list_titles(evidence)[:3] == [
         "Nothing can be said of the rating.",
+        "No change can be measured from W1 to W2: they have too few documents.",
+        "The groups are too small to compare by ward.",
     ]
 
 
 def test_rare_clusters_are_not_said_to_be_steady(make_evidence):
     themes = np.where(np.arange(200) % 50 == 0, "Billing", "Food")
     evidence = make_evidence(themes, options=ReportOptions(waves="wave"), wave=["W1", "W2"] * 100)
-    assert "No change can be measured from W1 to W2: no cluster has 20 mentions." in list_titles(
+    assert "No change can be measured from W1 to W2: no theme has 20 comments." in list_titles(
         evidence
     )
 

@@ -9,10 +9,12 @@ import streamlit as st
 
 from pages.shared.context import PageContext
 from pages.shared.downloads import render_download_button, render_table_download
-from pages.shared.inputs import render_saved_input, render_tab_input
+from pages.shared.inputs import render_saved_input
 from pages.shared.seed_words import render_codebook_downloads
 from pages.shared.text import escape_markdown, render_warnings
 from pages.shared.widgets import render_image_format_choice
+from sd2c_core.base import pluralise
+from sd2c_core.findings import Deck
 from sd2c_core.workspace import ReportActions, RunView, export_project, make_file_stem
 
 _TABLE_SUFFIXES = {"Excel": ".xlsx", "SPSS": ".sav", "CSV": ".csv", "Parquet": ".parquet"}
@@ -20,7 +22,7 @@ _TEXT_POLICY_LABELS = {
     "quotes": "The quotes",
     "pinned": "Only the pinned quotes",
     "none": "None at all",
-    "all": "The quotes, and in the report every document, unmasked, to search",
+    "all": "The quotes, and in the report every document, masked, to search",
 }
 _SURVEY_FIELD_LABELS = {
     "weight": "Weight column",
@@ -28,39 +30,40 @@ _SURVEY_FIELD_LABELS = {
 }
 
 
-def render_report_downloads(context: PageContext) -> None:
+def render_report_downloads(context: PageContext, deck: Deck) -> None:
     """Render the downloads of the report and the slides, with the options that shape them."""
     run_view = context.run_view
     with st.container(horizontal=True, vertical_alignment="center"):
-        # The buttons stand first, but are filled in last, because they depend on the options.
-        button_area = st.container(horizontal=True, width="content")
-        st.page_link("pages/present.py", label="Present on a projector", icon=":material/cast:")
-        st.space("stretch")
-        with st.popover("What the files hold"):
-            text_policy = render_tab_input(
-                st.radio,
-                "Of the documents' text",
-                tab_key="texts",
-                default="quotes",
-                options=_TEXT_POLICY_LABELS,
-            )
-            render_image_format_choice()
-        with st.popover("Weights"):
-            _render_survey_options(context)
-    with button_area:
         render_download_button(
             "Report",
-            data=partial(run_view.export_report, text_policy),
+            data=run_view.export_report,
             file_name=run_view.make_file_name("-report.html"),
             mime="text/html",
             type="primary",
         )
         render_download_button(
             "Slides",
-            data=partial(run_view.export_slides, text_policy),
+            data=run_view.export_slides,
             file_name=run_view.make_file_name("-slides.pptx"),
             type="primary",
         )
+        st.page_link("pages/present.py", label="Present on a projector", icon=":material/cast:")
+        st.space("stretch")
+        with st.popover("What the files hold"):
+            render_saved_input(
+                st.radio,
+                "Of the documents' text",
+                value=deck.policy,
+                save=lambda policy: ReportActions(context.study).update_options(text_policy=policy),
+                options=_TEXT_POLICY_LABELS,
+                scope=context.study.id,
+            )
+            render_image_format_choice()
+        with st.popover("Weights"):
+            _render_survey_options(context)
+    if deck.stale_titles:
+        titles = pluralise(len(deck.stale_titles), "title")
+        st.warning(f"The figures have changed under {titles} that you wrote. See Findings.")
 
 
 def render_data_downloads(run_view: RunView) -> None:

@@ -1,76 +1,118 @@
-"""Let the user title the report, choose which findings it tells, and comment on each.
+"""Let the user shape the briefing: its words, which slides it has, their order and their titles.
 
-A finding is a `Slide`: one sentence about a run, usually with a chart. A `Deck` holds them all.
+A `Deck` holds a run's findings as slides. The list of them stands beside the one that is open.
 """
 
 from functools import partial
 
 import streamlit as st
 
+from pages.panels.share.points import render_points_writer
+from pages.panels.share.slide_editor import make_slide_token, render_slide_editor
+from pages.panels.share.template import render_template_choice
 from pages.shared.context import PageContext
-from pages.shared.deck import render_deck_chart
-from pages.shared.inputs import render_saved_input
-from pages.shared.text import build_div, build_tag, render_hint, render_html, render_warnings
-from sd2c_core.findings import Deck, Slide
-from sd2c_core.workspace import ReportActions
+from pages.shared.inputs import render_button, render_saved_input
+from pages.shared.links import build_link, highlight_picked_link
+from pages.shared.text import Html, build_div, build_span, render_hint, render_html, render_warnings
+from sd2c_core.findings import (
+    CLUSTER_WORDS,
+    DOCUMENT_WORDS,
+    MAX_MAIN_SLIDES,
+    Deck,
+    Slide,
+    explain_missing_tone,
+)
+from sd2c_core.workspace import BriefingActions, ReportActions
 
 
 def render_findings(context: PageContext, deck: Deck) -> None:
-    """Render the title, a summary, a card for each chosen finding, and the others folded away."""
-    study = context.study
-    render_saved_input(
-        st.text_input,
-        "Title",
-        value=deck.evidence.title,
-        save=lambda title: ReportActions(study).update_options(title=title.strip()),
-        scope=study.id,
-        max_chars=160,
-    )
-    summary_items = (build_tag("li", finding.title) for finding in deck.chosen_findings)
-    render_html(build_tag("ul", *summary_items, class_="sd-summary"))
+    """Render the briefing's options, the list of its slides, and the editor of the open one."""
+    _render_options(context, deck)
+    _render_advice(context, deck)
+    slides = {slide.key: slide for slide in [deck.slides[0], *deck.all_findings]}
+    tab_values, open_key = context.tab.values, ("open slide", context.study.id)
+    first_key = next((slide.key for slide in deck.slides[1:]), deck.slides[0].key)
+    slide = slides.get(tab_values.get(open_key, ""), slides[first_key])
+    # The open slide stays open when it is moved.
+    tab_values[open_key] = slide.key
+
+    def open_slide(key: str) -> None:
+        tab_values[open_key] = key
+
+    def build_entry(entry: Slide, number: int | None = None) -> Html:
+        token = make_slide_token(entry.key)
+        flag = build_span("flag", " Check this title.") if entry.key in deck.stale_titles else ""
+        prefix = build_span("quiet", f"{number}. ") if number else ""
+        return build_link("pick", token, partial(open_slide, entry.key), prefix, entry.title, flag)
+
+    left, right = st.columns([1, 2], gap="medium")
+    with left:
+        main = [(n, entry) for n, entry in enumerate(deck.slides, start=1) if entry.key]
+        render_html(build_div("slides", *(build_entry(entry, number) for number, entry in main)))
+        if len(deck.slides) > MAX_MAIN_SLIDES:
+            render_hint(f"That is {len(deck.slides)} slides. Some could go to the appendix.")
+        render_button(
+            "Add a slide of your own",
+            lambda: open_slide(BriefingActions(context.study).add_own_slide()),
+            icon=":material/add:",
+            type="tertiary",
+        )
+        for place, label in (("appendix", "In the appendix"), ("out", "Left out")):
+            if entries := [entry for entry in deck.all_findings if entry.place == place]:
+                with st.expander(label, key=f"slides-{place}"):
+                    render_html(build_div("slides", *map(build_entry, entries)))
+        highlight_picked_link(make_slide_token(slide.key))
+    with right:
+        render_slide_editor(context, deck, slide)
+
+
+def _render_options(context: PageContext, deck: Deck) -> None:
+    """Render the audience's words, the choice of an appendix, the template and the points' writer."""
+    evidence, actions = deck.evidence, ReportActions(context.study)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        for label, field, word, choices in (
+            ("Call the clusters", "cluster_word", evidence.words.cluster, CLUSTER_WORDS),
+            ("Call the documents", "document_word", evidence.words.document, DOCUMENT_WORDS),
+        ):
+            render_saved_input(
+                st.selectbox,
+                label,
+                value=word,
+                save=partial(lambda field, word: actions.update_options(**{field: word}), field),
+                options={choice: f"{choice}s" for choice in choices},
+                scope=context.study.id,
+                width=150,
+            )
+        render_saved_input(
+            st.checkbox,
+            "With the appendix",
+            value=evidence.options.has_appendix,
+            save=lambda has_appendix: actions.update_options(has_appendix=has_appendix),
+            scope=context.study.id,
+            width=170,
+        )
+        st.space("stretch")
+        with st.popover("PowerPoint template"):
+            render_template_choice(context)
+    render_points_writer(context, deck)
+
+
+def _render_advice(context: PageContext, deck: Deck) -> None:
+    """Say what the briefing lacks, and how the columns behind it were read."""
     evidence = deck.evidence
     render_warnings([*evidence.column_notes, *evidence.column_questions])
+    hints = []
+    if not evidence.figures.has_tone:
+        if evidence.tones is not None and evidence.tones.any():
+            hints.append("Some mentions have no tone yet, so no slide speaks of it. See Tone.")
+        elif explain_missing_tone(evidence.features.documents.settings.language):
+            hints.append("To lead with complaints and praise, have a language model read the Tone.")
+        else:
+            hints.append("To lead with the main complaints and the main praise, read the Tone.")
     if not evidence.date_columns and not evidence.wave_column:
-        render_hint(
+        hints.append(
             "There is no timeline, because no column is read as dates. "
             "You can correct a column's kind on the Collection page."
         )
-    for finding in deck.chosen_findings:
-        _render_finding_card(context, deck, finding)
-    if unchosen := [finding for finding in deck.all_findings if not finding.is_chosen]:
-        with st.expander(f"More that you could tell ({len(unchosen)})", key="more"):
-            for finding in unchosen:
-                with st.container(horizontal=True, vertical_alignment="center"):
-                    render_html(finding.title)
-                    _render_include_checkbox(context, finding)
-
-
-def _render_finding_card(context: PageContext, deck: Deck, finding: Slide) -> None:
-    """Render a finding with its chart, its detail and a field for the user's comment."""
-    with st.container(border=True, gap="xsmall"):
-        with st.container(horizontal=True):
-            render_html(build_div("finding", finding.title))
-            _render_include_checkbox(context, finding)
-        if finding.chart:
-            render_deck_chart(deck, finding.chart, key=finding.key)
-        render_hint(finding.detail)
-        render_saved_input(
-            st.text_input,
-            "Your comment",
-            value=finding.comment,
-            save=partial(ReportActions(context.study).set_comment, finding.key),
-            scope=(context.study.id, finding.key),
-            placeholder="Your comment, for the report and the slides",
-            label_visibility="collapsed",
-        )
-
-
-def _render_include_checkbox(context: PageContext, finding: Slide) -> None:
-    render_saved_input(
-        st.checkbox,
-        "Include",
-        value=finding.is_chosen,
-        save=partial(ReportActions(context.study).choose_finding, finding.key),
-        scope=(context.study.id, finding.key),
-        width=90,
-    )
+    if hints:
+        render_hint(" ".join(hints))

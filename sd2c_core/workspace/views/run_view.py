@@ -246,8 +246,8 @@ class RunView(ResultView):
             *describe_cut_texts(int(is_cut_by_spss.sum())),
         ]
 
-    def export_report(self, texts: TextPolicy = "all") -> str:
-        """Return the report as an HTML page. `texts` says how much document text it may show."""
+    def export_report(self, texts: TextPolicy | None = None) -> str:
+        """Return the report as an HTML page. `texts` overrules the stored choice of its text."""
         # The run is loaded again because its final map may have arrived since the page was drawn.
         run = replace(
             self.study.load_run(self.run.id), top_words=self.top_words, doubts=self.run.doubts
@@ -255,8 +255,8 @@ class RunView(ResultView):
         deck = Deck(replace(self.evidence, run=run), texts)
         return render_html_report(deck, self.stability)
 
-    def export_slides(self, texts: TextPolicy = "quotes") -> bytes:
-        """Return the findings as a PowerPoint file. `texts` says how much text it may quote."""
+    def export_slides(self, texts: TextPolicy | None = None) -> bytes:
+        """Return the findings as a PowerPoint file. `texts` is as for `export_report`."""
         from sd2c_core.reporting import render_powerpoint
 
         return render_powerpoint(Deck(self.evidence, texts))

@@ -1,0 +1,160 @@
+"""Test what a briefing says, in which order, and how the user's edits change it."""
+
+import re
+from dataclasses import replace
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from tickets import study_of, trained
+
+from sd2c_core import SD2CError
+from sd2c_core.counting import Survey
+from sd2c_core.counting.prevalence import Interval
+from sd2c_core.findings import Deck, ReportOptions
+from sd2c_core.findings.slides import map_texts
+from sd2c_core.findings.tone import NEGATIVE, NO_TONE, POSITIVE
+from sd2c_core.workspace import BriefingActions, RunView
+
+THEMES = np.repeat(["Billing", "Delivery", "Login", "Food"], [600, 250, 100, 50])
+BILLING, DELIVERY, LOGIN = range(3)
+
+
+@pytest.fixture
+def evidence(make_evidence):
+    return replace(make_evidence(THEMES), run_name="Run 7")
+
+
+def check(evidence, **intervals):
+    """Return the evidence with these clusters' counts checked, each as (middle, low, high)."""
+    estimates = {
+        evidence.run.seeds.names.index(name): SimpleNamespace(
+            count=Interval(*interval), n_sampled_rows=100
+        )
+        for name, interval in intervals.items()
+    }
+    return replace(evidence, tally=replace(evidence.tally, estimates=estimates))
+
+
+def add_tones(evidence, *tone_by_position):
+    mentions = evidence.run.assignment.mentions
+    return replace(evidence, tones=(mentions * np.array(tone_by_position)).astype(np.int8))
+
+
+def list_texts(slides):
+    texts = []
+    map_texts(list(slides), texts.append)
+    return texts
+
+
+def find_slide(deck, key):
+    return next(slide for slide in deck.all_findings if slide.key == key)
+
+
+def test_an_unchecked_briefing_says_so_once_and_keeps_the_method_to_its_appendix(evidence):
+    deck = Deck(replace(evidence, options=ReportOptions(document_word="answer")))
+    assert deck.slides[1].title == "“Billing” comes up most: in 60% of answers."
+    assert [slide.key for slide in deck.slides][2:] == ["theme 1", "theme 2", "theme 3", "map"]
+    text = " ".join([*list_texts(deck.slides), deck.footer])
+    assert text.count("unchecked") == 1
+    assert not re.search(r"(?i)run 7|seed|cluster|document|mention", text)
+    assert "Run 7" in " ".join(list_texts(deck.appendix))
+    assert not Deck(replace(evidence, options=ReportOptions(has_appendix=False))).appendix
+
+
+def test_the_checked_figure_leads_and_the_found_one_is_in_the_appendix(evidence):
+    deck = Deck(check(evidence, Billing=(200, 150, 260), Delivery=(502, 390, 590)))
+    lead = deck.slides[1]
+    assert lead.title == "“Delivery” comes up most: in about 50% of comments (39 to 59%)."
+    chart = lead.panels[0].content
+    assert chart.labels == ["Delivery", "Billing", "Login"]
+    assert chart.series[0].intervals == [(0.39, 0.59), (0.15, 0.26), None]
+    assert deck.slides[2].figures[0].value == "about 50%"
+    assert not re.search(r"\b60(\.0)?%|\b600\b", " ".join(list_texts(deck.slides)))
+    assert "600" in list_texts(deck.appendix)
+
+
+def test_a_rank_that_the_intervals_do_not_support_is_not_claimed(evidence):
+    deck = Deck(check(evidence, Billing=(480, 390, 590), Delivery=(500, 400, 600)))
+    assert deck.slides[1].title == (
+        "“Delivery” (about 50%) and “Billing” (about 48%) come up most, and are too close to rank."
+    )
+
+
+def test_with_weights_a_check_leads_as_a_count(make_evidence):
+    evidence = make_evidence(THEMES, Survey(weight="w"), w=np.linspace(1, 3, len(THEMES)))
+    deck = Deck(check(evidence, Billing=(502, 391, 590)))
+    assert deck.slides[1].title == "“Billing” comes up most: in about 500 comments (390 to 590)."
+    assert deck.slides[1].panels[0].content.series[0].texts[1:] == ["250", "100"]
+
+
+def test_a_small_angry_theme_leads_once_all_tone_is_read(evidence):
+    deck = Deck(add_tones(evidence, POSITIVE, POSITIVE, NEGATIVE))
+    assert [slide.title for slide in deck.slides[1:4]] == [
+        "The main complaints are about “Login”; the main praise is for “Billing”.",
+        "“Login” draws complaints in 100 comments.",
+        "“Billing” is praised in 600 comments.",
+    ]
+    assert [figure.value for figure in deck.slides[2].figures] == ["10%", "100%"]
+    half_read = Deck(add_tones(evidence, POSITIVE, NO_TONE, NEGATIVE))
+    texts = list_texts([*half_read.slides, *half_read.appendix])
+    assert not re.search("complain|praise|tone", " ".join(texts))
+
+
+def test_at_most_eight_slides_come_before_the_appendix_and_each_group_keeps_its_name(make_evidence):
+    rows = np.arange(len(THEMES))
+    ward = np.where(THEMES == "Login", 14, 1 + rows % 13)
+    evidence = make_evidence(
+        THEMES,
+        options=ReportOptions(columns=("ward",), waves="wave"),
+        ward=[f"Northern Teaching Hospitals Foundation Trust - Ward {number}" for number in ward],
+        wave=np.where((rows < 400) | (rows % 3 == 0), "W1", "W2"),
+    )
+    deck = Deck(add_tones(evidence, POSITIVE, NEGATIVE, NEGATIVE))
+    assert len(deck.slides) == 8
+    difference = next(
+        slide for slide in deck.chosen_findings if "“Login” comes up more" in slide.title
+    )
+    assert "Trust - Ward 14”" in difference.title
+    assert len(set(difference.panels[0].content.labels)) == 14
+    assert "Ward 14" in find_slide(deck, "theme 3").figures[2].caption
+
+
+def test_choices_stored_by_an_earlier_release_still_hold(evidence):
+    options = ReportOptions(chosen={"largest": False}, comments={"checked": "Next month."})
+    deck = Deck(replace(evidence, options=options))
+    assert find_slide(deck, "largest").place == "out"
+    assert "unchecked" in deck.slides[1].detail
+    assert "Next month." in [slide.comment for slide in deck.appendix]
+
+
+def test_the_user_retitles_reorders_drops_and_adds_slides(tmp_path, table):
+    study = study_of(tmp_path, table)
+    run_id, actions = trained(study).id, BriefingActions(study)
+
+    def load_deck():
+        return Deck(RunView.from_study(study, run_id).evidence)
+
+    first = load_deck()
+    _, sizes, theme, second_theme, *others = (slide.key for slide in first.slides)
+    actions.set_title(sizes, " A quarter  each ", first.figure_hashes[sizes])
+    actions.swap_slides([slide.key for slide in first.all_findings], sizes, theme)
+    actions.place_slide(second_theme, "out")
+    own = actions.add_own_slide()
+    actions.set_own_text(own, "- Hire\n\n- Train")
+    with pytest.raises(SD2CError, match="room for 8 lines"):
+        actions.set_own_text(own, "a\n" * 9)
+
+    deck = load_deck()
+    assert [slide.key for slide in deck.slides[1:]] == [theme, sizes, *others, own]
+    assert deck.slides[2].title == "A quarter each" and not deck.stale_titles
+    assert [line.text for line in deck.slides[-1].panels[0].content.items] == ["Hire", "Train"]
+
+    reworded = replace(deck.evidence.options, cluster_word="cluster", document_word="answer")
+    assert not Deck(replace(deck.evidence, options=reworded)).stale_titles
+    fewer_rows = replace(deck.evidence.tally, filter_mask=np.arange(len(table)) > 30)
+    assert list(Deck(replace(deck.evidence, tally=fewer_rows)).stale_titles) == [sizes]
+    actions.set_title(sizes, "", "")
+    actions.remove_own_slide(own)
+    assert load_deck().slides[2].title == first.slides[1].title
+    assert load_deck().slides[-1].key == "map"
