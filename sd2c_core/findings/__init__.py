@@ -26,6 +26,7 @@ from sd2c_core.findings.report_options import (
     QuoteChoice,
     ReportOptions,
     TextPolicy,
+    WrittenPoint,
 )
 from sd2c_core.findings.slide_charts import build_drivers_chart, build_heat_table, build_tone_chart
 from sd2c_core.findings.slides import (
@@ -85,6 +86,7 @@ __all__ = [
     "TextPolicy",
     "Timeline",
     "ToneSource",
+    "WrittenPoint",
     "build_drivers_chart",
     "build_heat_table",
     "build_tone_chart",

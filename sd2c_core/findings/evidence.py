@@ -325,7 +325,14 @@ class ReportEvidence:
     @cached_property
     def point_finder(self) -> PointFinder:
         """Return the finder of points, which remembers those that it has been asked for."""
-        return PointFinder(self.tally, self.features, self.tones)
+        return PointFinder(
+            tally=self.tally,
+            features=self.features,
+            tones=self.tones,
+            redactor=self.redactor,
+            quote_picker=self.quote_picker,
+            written_points=self.options.written_points,
+        )
 
     def find_points(self, position: int, tone: int | None = None) -> list[Point]:
         """Return a cluster's commonest points, of all its mentions or of those with one tone."""

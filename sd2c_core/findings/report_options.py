@@ -41,6 +41,15 @@ class OwnSlide:
 
 
 @dataclass(frozen=True)
+class WrittenPoint:
+    """A WrittenPoint is a language model's sentence on a point, a group of similar passages."""
+
+    sentence: str
+    sketch: tuple[int, ...]
+    """Some ids of the documents that made the point then, to tell when it is no longer the same."""
+
+
+@dataclass(frozen=True)
 class ReportOptions:
     """ReportOptions hold the user's choices about a report; the defaults leave all to SD2C.
 
@@ -88,9 +97,7 @@ class ReportOptions:
     """Words that SD2C took for names, and that the user wants shown."""
     tone_source: ToneSource = field(default_factory=ToneSource)
     """The model whose tones are shown."""
-    written_points: Mapping[str, str] = field(default_factory=dict)
+    written_points: Mapping[str, WrittenPoint] = field(default_factory=dict)
     """By the key of a point (a group of similar passages): a language model's sentence on it."""
     points_writer: str = ""
     """The name of the language model that wrote those."""
-    template_name: str = ""
-    """The name of the user's PowerPoint template, whose file is kept with the collection."""

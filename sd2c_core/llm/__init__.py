@@ -5,7 +5,8 @@ chat window (`pasting`) alike. `endpoint`, `client` and `chat_model` reach a ser
 chooses the texts, `reader` asks about them, and `reply_log` stores the replies as they come.
 `trial` stops a model that would do harm. What its labels do to a result is in `sd2c_core.mentions`.
 
-A model can also draft clusters (`drafting`, `draft_replies`) and judge mentions (`tone`).
+A model can also draft clusters (`drafting`, `draft_replies`), judge mentions (`tone`) and word a
+briefing's points (`points`).
 """
 
 from sd2c_core.llm.asking import ask_model
@@ -23,6 +24,7 @@ from sd2c_core.llm.endpoint import (
     read_host_endpoint,
 )
 from sd2c_core.llm.pasting import PastedBatch
+from sd2c_core.llm.points import PointQuestion, write_sentences
 from sd2c_core.llm.reader import Labeller, Reader, name_labeller, write_next_prompt
 from sd2c_core.llm.reading_plan import ReadingKind, ReadingPlan
 from sd2c_core.llm.reply_log import ReplyLog
@@ -44,6 +46,7 @@ __all__ = [
     "Endpoint",
     "Labeller",
     "PastedBatch",
+    "PointQuestion",
     "Reader",
     "ReadingCost",
     "ReadingKind",
@@ -58,4 +61,5 @@ __all__ = [
     "name_labeller",
     "read_host_endpoint",
     "write_next_prompt",
+    "write_sentences",
 ]

@@ -16,6 +16,7 @@ imports only from those after it:
 from sd2c_core.workspace.actions.briefing import BriefingActions
 from sd2c_core.workspace.actions.drafting import DraftActions
 from sd2c_core.workspace.actions.labels import LabelActions
+from sd2c_core.workspace.actions.model_points import PointActions
 from sd2c_core.workspace.actions.model_reading import ModelActions
 from sd2c_core.workspace.actions.model_tone import ToneActions
 from sd2c_core.workspace.actions.pasted_codebook import (
@@ -28,6 +29,7 @@ from sd2c_core.workspace.actions.projects import export_project, import_project
 from sd2c_core.workspace.actions.report import ReportActions
 from sd2c_core.workspace.actions.review import CodedText, Decision, ReviewActions
 from sd2c_core.workspace.actions.suggestions import SuggestionActions
+from sd2c_core.workspace.actions.template import remove_template, store_template
 from sd2c_core.workspace.collection import Collection
 from sd2c_core.workspace.jobs.collection_map import CollectionMap, load_collection_map
 from sd2c_core.workspace.jobs.progress import JobProgress, publish_progress
@@ -79,6 +81,7 @@ __all__ = [
     "Queue",
     "QueueKind",
     "ReadingView",
+    "PointActions",
     "ReportActions",
     "ResultView",
     "ReviewActions",
@@ -100,4 +103,6 @@ __all__ = [
     "open_demo",
     "plan_pasted_codebook",
     "publish_progress",
+    "remove_template",
+    "store_template",
 ]
