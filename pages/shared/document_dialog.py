@@ -25,7 +25,7 @@ from pages.shared.text import (
 from pages.shared.training_labels import MentionLabels, move_documents, save_training_labels
 from sd2c_core.inspection import explain_assignment, shorten_text
 from sd2c_core.reporting import pick_cluster_colours
-from sd2c_core.workspace import ResultView
+from sd2c_core.workspace import ReportActions, ResultView
 
 _MAX_ROWS = 5
 # These lengths are in characters.
@@ -43,6 +43,7 @@ def render_document_dialog(
     render_html(*build_row_details(view.get_row_details(document, _MAX_ROWS)))
     if view.clustering.seeds.clusters:
         _render_corrections(context, view, document)
+        _render_pinning(context, view, document, position)
     _render_neighbours(view, document)
 
 
@@ -162,6 +163,35 @@ def _render_mention_checkboxes(view: ResultView, document: int) -> MentionLabels
         if is_ticked != (position in mentioned):
             labels[document, position] = is_ticked
     return labels
+
+
+def _render_pinning(context: PageContext, view: ResultView, document: int, position: int) -> None:
+    """Render a menu and a button that pin the document as a cluster's quote, or unpin it."""
+    clusters = view.clustering.seeds.clusters
+    document_id = int(view.clustering.document_ids[document])
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        cluster = st.selectbox(
+            "In the briefing, quote it under",
+            clusters,
+            index=position if position < len(clusters) else None,
+            format_func=lambda cluster: cluster.name,
+            key=f"quote-under-{document}",
+            placeholder="Choose a cluster",
+            width=280,
+        )
+        choice_by_id = context.study.seed_set.story.quotes.get(cluster.key, {}) if cluster else {}
+        is_pinned = choice_by_id.get(document_id) == "pinned"
+        label = "Unpin the quote" if is_pinned else "Pin as a quote"
+        is_clicked = st.button(label, key=f"pin-{document}", disabled=cluster is None)
+    if not (is_clicked and cluster):
+        return
+
+    def save_choice() -> str:
+        actions = ReportActions(context.study)
+        actions.choose_quote(cluster.key, document_id, None if is_pinned else "pinned")
+        return "Unpinned." if is_pinned else f"Pinned under {cluster.name}. See Quotes, on Share."
+
+    context.tab.close_dialog(save_choice)
 
 
 def _render_neighbours(view: ResultView, document: int) -> None:

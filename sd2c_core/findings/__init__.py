@@ -15,6 +15,8 @@ from sd2c_core.findings.drivers import CAUSATION_CAVEAT
 from sd2c_core.findings.evidence import ReportEvidence
 from sd2c_core.findings.phrases import MARKS_LEGEND
 from sd2c_core.findings.points import Point
+from sd2c_core.findings.names import LikelyName
+from sd2c_core.findings.privacy import MAX_SCANNED_DOCUMENTS
 from sd2c_core.findings.quotes import MIN_QUOTED_GROUP_SIZE, QUOTES_PER_CLUSTER, Quote
 from sd2c_core.findings.rating import Rating
 from sd2c_core.findings.report_options import (
@@ -39,6 +41,7 @@ from sd2c_core.findings.slides import (
     Panel,
     Quotes,
     Slide,
+    SlideCell,
     SlideTable,
 )
 from sd2c_core.findings.timelines import Timeline
@@ -59,6 +62,7 @@ __all__ = [
     "DOCUMENT_WORDS",
     "MARKS_LEGEND",
     "MAX_MAIN_SLIDES",
+    "MAX_SCANNED_DOCUMENTS",
     "MIN_QUOTED_GROUP_SIZE",
     "QUOTES_PER_CLUSTER",
     "TONES",
@@ -68,6 +72,7 @@ __all__ = [
     "DocumentMap",
     "EditedTitle",
     "KeyFigure",
+    "LikelyName",
     "Line",
     "Lines",
     "MentionPassages",
@@ -82,6 +87,7 @@ __all__ = [
     "ReportEvidence",
     "ReportOptions",
     "Slide",
+    "SlideCell",
     "SlideTable",
     "TextPolicy",
     "Timeline",

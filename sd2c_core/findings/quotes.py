@@ -31,6 +31,8 @@ MAX_QUOTE_LENGTH = 300
 _QUOTES_PER_SEARCH = 3
 _GOOD_LENGTHS = range(45, 201)
 _MIN_LENGTH = 20
+_MAX_MASKED_LENGTH = 20 * MAX_QUOTE_LENGTH
+"""Only the start of a long passage is masked. The excess allows for runs of spaces."""
 _MIN_GOOD_TOKENS = 9
 _N_CANDIDATES = 60
 _OVERLAP_PENALTY = 2
@@ -56,6 +58,15 @@ class Quote:
     source: str
     """The writer's group, such as "ward: North"; blank if that is too small to be named."""
     is_pinned: bool
+
+
+@dataclass(frozen=True)
+class MissingPin:
+    """A MissingPin is a pinned quote that a deck cannot show."""
+
+    cluster_key: int
+    document_id: int
+    explanation: str
 
 
 def expand_to_sentences(text: str, span: Span | None) -> str:
@@ -156,7 +167,42 @@ class QuotePicker:
         """Return the documents that the user swapped or dropped as a quote of any cluster."""
         return [*self._find_chosen("swapped"), *self._find_chosen("dropped")]
 
-    def find_pinned(self, position: int) -> list[int]:
+    def list_missing_pins(self, quotes_by_position: dict[int, list[Quote]]) -> list[MissingPin]:
+        """Return the pins that are not among a deck's quotes, each with the reason."""
+        pins = [
+            (key, document_id)
+            for key, choice_by_id in self.options.quotes.items()
+            for document_id, choice in choice_by_id.items()
+            if choice == "pinned"
+        ]
+        return [
+            MissingPin(key, document_id, explanation)
+            for key, document_id in pins
+            if (explanation := self._explain_pin(key, document_id, set(quotes_by_position)))
+        ]
+
+    def _explain_pin(self, key: int, document_id: int, quoted_positions: set[int]) -> str:
+        """Say why a pinned quote is not shown, or return "" if it is."""
+        clustering = self.tally.clustering
+        if not (documents := self._find_documents(document_id)):
+            return "A pinned quote is not shown, because its text is not in this run."
+        keys = [cluster.key for cluster in clustering.seeds.clusters]
+        if key not in keys:
+            reason = "its cluster is not in this run"
+        elif not self.tally.copies[documents[0]]:
+            reason = "the filter leaves it out"
+        elif (position := keys.index(key)) not in quoted_positions:
+            reason = f"the briefing has no slide on {clustering.seeds.names[position]}"
+        else:
+            return ""
+        (passage,) = self._extract_sentences(documents, [None])
+        return f"The pinned “{shorten_text(passage, 60)}” is not shown, because {reason}."
+
+    def _find_documents(self, document_id: int) -> list[int]:
+        """Return the document with this id in a list, which is empty if the run lacks it."""
+        return np.flatnonzero(self.tally.clustering.document_ids == np.uint64(document_id)).tolist()
+
+    def _find_pinned(self, position: int) -> list[int]:
         """Return the documents that are pinned for a cluster and pass the filter, oldest first.
 
         They need not be counted in the cluster: a pin is the user's word that they belong.
@@ -167,19 +213,18 @@ class QuotePicker:
 
     def _find_chosen(self, choice: str, key: int | None = None) -> list[int]:
         """Return the documents with this choice, for the cluster with `key` or else for any."""
-        document_ids = self.tally.clustering.document_ids
         return [
             document
             for cluster_key, choice_by_id in self.options.quotes.items()
             for document_id, stored_choice in choice_by_id.items()
             if stored_choice == choice and key in (None, cluster_key)
-            for document in np.flatnonzero(document_ids == np.uint64(document_id)).tolist()
+            for document in self._find_documents(document_id)
         ]
 
     def _pick_for_cluster(self, position: int, tone: int | None, taken: set[int]) -> list[Quote]:
         """Return one cluster's quotes, of which only the pinned may be among the `taken`."""
         key = self.tally.clustering.seeds.clusters[position].key
-        pinned = self.find_pinned(position)
+        pinned = self._find_pinned(position)
         n_dropped = len(self._find_chosen("dropped", key))
         n_free_places = max(QUOTES_PER_CLUSTER - len(pinned) - n_dropped, 0)
         # The order ignores the user's choices, so that a choice about one quote changes no other.
@@ -204,7 +249,8 @@ class QuotePicker:
         sentences = list(map(expand_to_sentences, texts, spans))
         cleaned = clean_texts(sentences, self.features.documents.settings)
         # Masking comes first, since a number or a name that is cut short would be missed.
-        return [fit_sentences(self.redact(" ".join(text.split()))) for text in cleaned]
+        lines = (" ".join(text[:_MAX_MASKED_LENGTH].split()) for text in cleaned)
+        return [fit_sentences(self.redact(line)) for line in lines]
 
     def _rank_documents(self, position: int, tone: int | None) -> list[int]:
         """Return the documents that could be quoted for a cluster, the best first."""

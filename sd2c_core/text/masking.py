@@ -7,7 +7,7 @@ folded text is replaced in the original.
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 from itertools import groupby
 
@@ -38,7 +38,7 @@ _SIGN_OF_EMAIL = re.compile(r"@|[(\[]at[)\]]| at [\w-]+(?:\.\w| dot | ?[(\[]dot)
 
 _LONG_NUMBER = re.compile(
     r"[£$€] ?\d[\d,.]*"
-    r"|(?P<digits>(?:\(?\+ ?)?(?:\d{1,4} ?(?=\(\d{1,5}\)[ -]?\d{2}))?\(?\d"
+    r"|(?P<digits>(?:\(?\+ ?)?(?:\d{1,4} ?(?=\(\d{1,5}\)[ -]?\d\d))?(?:\((?=\d{1,5}\)))?\d"
     r"(?:(?:\)[ -]?| ?[/-] ?|[.:]| {1,2})?\d){5,})"
 )
 """Matches a run of digits with the usual separators, or else a sum of money, to pass over it."""
@@ -79,9 +79,8 @@ def fold_text(text: str) -> str:
 
 def mask_personal_details(text: str) -> str:
     """Replace e-mail addresses and phone numbers with placeholders."""
-    for find, placeholder in (_find_emails, EMAIL_PLACEHOLDER), (_find_phones, PHONE_PLACEHOLDER):
-        text = _replace_spans(text, find(fold_text(text)), placeholder)
-    return text
+    text = _replace_spans(text, _find_emails(fold_text(text)), EMAIL_PLACEHOLDER)
+    return _replace_spans(text, _find_phones(fold_text(text)), PHONE_PLACEHOLDER)
 
 
 def find_contact_details(text: str) -> list[str]:
@@ -98,9 +97,13 @@ def split_name(name: str) -> list[str]:
 class NameMasker:
     """A NameMasker finds the given names whatever their case, accents and punctuation."""
 
-    def __init__(self, names: Iterable[str]) -> None:
+    def __init__(self, names: Collection[str], capitalised_names: Collection[str] = ()) -> None:
+        """Take `capitalised_names` only with a capital, since they are words too, as "Rose" is."""
+        self._needs_capital = {*map(fold_text, capitalised_names)} - {*map(fold_text, names)}
         spellings = {
-            spelling for name in names for spelling in (name, name.lower().translate(_UMLAUTS))
+            spelling
+            for name in (*names, *capitalised_names)
+            for spelling in (name, name.lower().translate(_UMLAUTS))
         }
         patterns = {_build_name_pattern(parts) for parts in map(split_name, spellings) if parts}
         self._pattern = _compile_names(patterns) if patterns else None
@@ -118,9 +121,11 @@ class NameMasker:
         return _NAMES_IN_A_ROW.sub(NAME_PLACEHOLDER, masked)
 
     def _find_spans(self, text: str) -> Iterator[tuple[int, int]]:
-        if self._pattern:
-            matches = self._pattern.finditer(fold_text(text))
-            yield from (match.span() for match in matches if match["name"])
+        for match in self._pattern.finditer(fold_text(text)) if self._pattern else ():
+            if name := match["name"]:
+                needs_capital = not self._needs_capital.isdisjoint([name, name.removesuffix("s")])
+                if text[match.start()].isupper() or not needs_capital:
+                    yield match.span()
 
 
 @cache

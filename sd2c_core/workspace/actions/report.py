@@ -76,12 +76,21 @@ class ReportActions:
         self.change_options(keep_only_pins)
 
     def edit_redacted_words(self, before: tuple[str, ...], after: tuple[str, ...]) -> None:
-        """Merge the user's edit into the list of names that are blanked out of quotes."""
+        """Merge the user's edit into their own list of names to mask."""
 
         def merge_edit(options: ReportOptions) -> ReportOptions:
             return replace(options, blanked=merge_list_edit(options.blanked, before, after))
 
-        self.change_options(merge_edit)
+        self._change_options(merge_edit)
+
+    def set_name_shown(self, name: str, is_shown: bool) -> None:
+        """Show a word that was taken for a person's name, or mask it again."""
+
+        def set_shown(options: ReportOptions) -> ReportOptions:
+            others = tuple(word for word in options.unmasked if word != name)
+            return replace(options, unmasked=(*others, name) if is_shown else others)
+
+        self._change_options(set_shown)
 
     def correct_tone(self, key: int, document_id: int, tone: str) -> None:
         """Overrule the sentiment model on the tone in which a document mentions a cluster."""
