@@ -1,15 +1,14 @@
-"""Give the Share and Present pages a run's deck, and draw its charts, tables and quotes.
+"""Give the Share and Present pages a run's deck, and draw its slides, charts and tables.
 
 A `Deck` holds the findings of one run as slides, in a form that does not depend on the medium.
 """
 
-from typing import Any
+import streamlit as st
 
 from pages.shared.context import PageContext
-from pages.shared.text import Html, build_div, build_span
-from pages.shared.widgets import render_chart
-from sd2c_core.findings import Chart, Deck, Quote, SlideTable
-from sd2c_core.reporting import build_chart_figure, pick_cluster_colours, render_table_html
+from pages.shared.text import Html, build_div, build_span, render_html
+from sd2c_core.findings import Chart, Deck, Quote, Slide, SlideTable
+from sd2c_core.reporting import render_chart_html, render_slide_html, render_table_html
 
 
 def get_deck(context: PageContext) -> Deck:
@@ -18,6 +17,7 @@ def get_deck(context: PageContext) -> Deck:
     tone_job = context.jobs.find_tone_job()
     depends_on = (
         run_view.run.id,
+        run_view.run.map_kind,
         run_view.tally.row_filter,
         run_view.tally.by_mentions,
         context.study.seed_set,
@@ -28,12 +28,15 @@ def get_deck(context: PageContext) -> Deck:
     return context.tab.get_or_compute("deck", depends_on, lambda: Deck(run_view.evidence))
 
 
-def render_deck_chart(
-    deck: Deck, chart: Chart, key: str, font_size: int = 13, **chart_args: Any
-) -> None:
-    """Render one of a deck's charts in the colours of its run's clusters."""
-    figure = build_chart_figure(chart, pick_cluster_colours(deck.evidence.run))
-    render_chart(figure.update_layout(font_size=font_size), key=key, **chart_args)
+def render_slide_preview(deck: Deck, slide: Slide) -> None:
+    """Render a slide as the report and Present show it, in a thin frame."""
+    render_html(build_div("slide-frame", Html(render_slide_html(deck, slide))))
+
+
+def render_deck_chart(deck: Deck, chart: Chart, key: str) -> None:
+    """Render a chart of bars as the deck's slides draw it."""
+    with st.container(key=key):
+        render_html(Html(render_chart_html(deck, chart)))
 
 
 def build_slide_table(table: SlideTable) -> Html:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from sd2c_core.base.errors import SD2CError
+from sd2c_core.base.errors import SD2CError, explain_errors
 from sd2c_core.cli.options import PATH, combine_options
 from sd2c_core.cli.terminal import print_result, print_warnings
 
@@ -29,6 +29,9 @@ _CAPTION_COLUMNS = ("counted", "about")
 FINDINGS_OPTIONS = combine_options(
     click.option("--report", type=PATH, metavar="FILE.html", help="Write the offline report."),
     click.option("--slides", type=PATH, metavar="FILE.pptx", help="Write the findings as slides."),
+    click.option(
+        "--template", type=PATH, metavar="FILE.pptx", help="The slides' PowerPoint template."
+    ),
     click.option(
         "--report-without-text", is_flag=True, help="Leave all document text out of both."
     ),
@@ -59,6 +62,7 @@ class FindingsRequest:
 
     report_path: Path | None
     slides_path: Path | None
+    template_path: Path | None
     includes_text: bool
     """Whether the report and the slides may hold the documents' text."""
     survey: "Survey"
@@ -82,9 +86,12 @@ class FindingsRequest:
         slides_path = options["slides"]
         if slides_path and slides_path.suffix.lower() != ".pptx":
             raise SD2CError(f'The slides "{slides_path.name}" must end in .pptx.')
+        if options["template"] and not slides_path:
+            raise SD2CError("--template needs --slides.")
         return cls(
             report_path=options["report"],
             slides_path=slides_path,
+            template_path=options["template"],
             includes_text=not options["report_without_text"],
             survey=Survey(
                 weight=options["weight_column"],
@@ -102,6 +109,15 @@ class FindingsRequest:
     def has_files(self) -> bool:
         """Return whether a report or slides are to be written."""
         return bool(self.report_path or self.slides_path)
+
+    def read_template(self) -> bytes | None:
+        """Return the PowerPoint template, if one is named; raise SD2CError if it cannot serve."""
+        if self.template_path is None:
+            return None
+        from sd2c_core.reporting import clean_template
+
+        with explain_errors(f'The template "{self.template_path}" could not be read', OSError):
+            return clean_template(self.template_path.read_bytes(), self.template_path.name)
 
     def resolve_columns(self, table: "pd.DataFrame", counted_rows: "Array") -> "FindingsRequest":
         """Return a copy whose --by columns are spelled as in the table.
@@ -142,7 +158,7 @@ class FindingsRequest:
             from sd2c_core.reporting import render_powerpoint
 
             with write_atomically(self.slides_path) as draft:
-                draft.write_bytes(render_powerpoint(deck))
+                draft.write_bytes(render_powerpoint(deck, self.read_template()))
 
 
 def print_findings_tables(tables: "dict[str, pd.DataFrame]") -> None:

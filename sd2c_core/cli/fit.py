@@ -142,7 +142,7 @@ def fit(**options: Any) -> None:
     if arguments.answers or llm:
         answers = label_tables[arguments.answers] if arguments.answers else None
         run = _apply_training_labels(run, features, answers, llm, options)
-    if request.report_path or arguments.embeddings:
+    if request.has_files or arguments.embeddings:
         print_message("Drawing the map")
         run = describe_run(run, features)
 
@@ -180,10 +180,11 @@ def _check_output_paths(arguments: FitArguments, request: FindingsRequest) -> No
     check_output_path(arguments.output)
     check_outputs(
         arguments.collection,
-        inputs=[arguments.seeds, *arguments.label_paths],
+        inputs=[arguments.seeds, *arguments.label_paths, *filter(None, [request.template_path])],
         outputs=[arguments.output, request.report_path, request.slides_path],
         folder=arguments.model,
     )
+    request.read_template()  # One that cannot serve is refused before any long work.
 
 
 def _needs_mentions(arguments: FitArguments, request: FindingsRequest) -> bool:

@@ -4,10 +4,11 @@
   them. `result_file` writes them with the user's rows, helped by `plain_numbers` and the three
   `spss` files. `exports` writes any table in the format of its suffix, with `excel`, `parquet` and
   `cells`. `excel_form` writes a sheet for a person to fill in.
-- Figures: `figures` has the shared Plotly style and a few charts; `slide_figures` draws the charts
-  of the findings, and `shares_figure` the shares over time. `colours` gives each cluster its own.
+- Figures: `figures` has the shared Plotly style and a few charts, and `shares_figure` draws the
+  shares over time. `colours` gives each cluster its own.
 - The map: `map_scene` says what it shows, for the app's canvas and for `map_figure` alike.
-- Documents: `report` (with report.html) and `powerpoint` each draw a Deck from `findings`.
+- Slides: `layout` turns a slide of a Deck into shapes, which `slide_html` and `powerpoint` draw.
+  `report` (with report.html) puts the HTML slides in one file.
 """
 
 from typing import TYPE_CHECKING
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
         build_loss_figure,
         build_plotly_config,
     )
+    from sd2c_core.reporting.layout.slide import list_pages
     from sd2c_core.reporting.map_figure import build_map_figure
     from sd2c_core.reporting.map_scene import (
         MAX_DOTS,
@@ -40,7 +42,7 @@ if TYPE_CHECKING:
         select_inside_lasso,
     )
     from sd2c_core.reporting.parquet import to_arrow_column
-    from sd2c_core.reporting.powerpoint import render_powerpoint
+    from sd2c_core.reporting.powerpoint import clean_template, render_powerpoint
     from sd2c_core.reporting.report import render_html_report
     from sd2c_core.reporting.result_file import WHOLE_TABLE_SUFFIXES, ResultFile
     from sd2c_core.reporting.result_table import (
@@ -51,7 +53,12 @@ if TYPE_CHECKING:
         get_cluster_top_words,
     )
     from sd2c_core.reporting.shares_figure import build_shares_figure
-    from sd2c_core.reporting.slide_figures import build_chart_figure, render_table_html
+    from sd2c_core.reporting.slide_html import (
+        render_chart_html,
+        render_page_html,
+        render_slide_html,
+        render_table_html,
+    )
     from sd2c_core.reporting.spss import SPSS_MAX_TEXT_BYTES, describe_cut_texts
 from sd2c_core.reporting.colours import pick_seeded_colours
 
@@ -66,7 +73,6 @@ __all__ = [
     "MapScene",
     "ResultFile",
     "append_output_columns",
-    "build_chart_figure",
     "build_flow_figure",
     "build_heatmap_figure",
     "build_loss_figure",
@@ -76,18 +82,23 @@ __all__ = [
     "build_shares_figure",
     "build_summary_sheets",
     "check_output_path",
+    "clean_template",
     "describe_cut_texts",
     "describe_run_caveats",
     "get_cluster_top_words",
     "list_excel_warnings",
+    "list_pages",
     "make_translucent",
     "pick_cluster_colours",
     "pick_seeded_colours",
     "place_cluster_labels",
     "place_region_labels",
+    "render_chart_html",
     "render_excel_form",
     "render_html_report",
+    "render_page_html",
     "render_powerpoint",
+    "render_slide_html",
     "render_table_file",
     "render_table_html",
     "select_inside_lasso",
@@ -107,6 +118,7 @@ __getattr__ = export_lazily(
             "build_loss_figure",
             "build_plotly_config",
         ],
+        "layout.slide": ["list_pages"],
         "map_figure": ["build_map_figure"],
         "map_scene": [
             "MAX_DOTS",
@@ -117,7 +129,7 @@ __getattr__ = export_lazily(
             "select_inside_lasso",
         ],
         "parquet": ["to_arrow_column"],
-        "powerpoint": ["render_powerpoint"],
+        "powerpoint": ["clean_template", "render_powerpoint"],
         "report": ["render_html_report"],
         "result_file": ["WHOLE_TABLE_SUFFIXES", "ResultFile"],
         "result_table": [
@@ -128,7 +140,12 @@ __getattr__ = export_lazily(
             "get_cluster_top_words",
         ],
         "shares_figure": ["build_shares_figure"],
-        "slide_figures": ["build_chart_figure", "render_table_html"],
+        "slide_html": [
+            "render_chart_html",
+            "render_page_html",
+            "render_slide_html",
+            "render_table_html",
+        ],
         "spss": ["SPSS_MAX_TEXT_BYTES", "describe_cut_texts"],
     },
 )

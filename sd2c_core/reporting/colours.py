@@ -37,10 +37,11 @@ MUTED = ("#B4B9C1", "#C9C4BA", "#A5ADB3", "#CFD3D8")
 """The greys of the unseeded clusters."""
 INK = "#1F2933"
 """The colour of text."""
+WHITE, BLACK = "#FFFFFF", "#000000"
 ROLE_COLOURS = {
     "pale": "#B4B9C1",
     "accent": "#0072B2",
-    "positive": "#0072B2",
+    "positive": "#00876C",
     "negative": "#D55E00",
 }
 """The colours of bars and lines that stand for something other than a cluster."""
@@ -73,13 +74,40 @@ def pick_heat_colour(heat: float) -> str:
 
 def shade_colour(colour: str, shade: float) -> str:
     """Mix a colour with white (a shade up to 1) or with black (a shade down to -1)."""
-    target = 255 if shade > 0 else 0
-    channels = bytes.fromhex(colour[1:])
-    mixed = bytes(round(channel + abs(shade) * (target - channel)) for channel in channels)
+    return mix_colours(colour, WHITE if shade > 0 else BLACK, abs(shade))
+
+
+def mix_colours(colour: str, other: str, share: float) -> str:
+    """Return the colour with a share, from 0 to 1, of the other mixed in."""
+    channels = zip(bytes.fromhex(colour[1:]), bytes.fromhex(other[1:]), strict=True)
+    mixed = bytes(round(own + share * (added - own)) for own, added in channels)
     return "#" + mixed.hex().upper()
+
+
+def measure_contrast(colour: str, other: str) -> float:
+    """Return the contrast ratio of two colours as WCAG defines it, from 1 to 21."""
+    darker, lighter = sorted(map(_measure_luminance, (colour, other)))
+    return (lighter + 0.05) / (darker + 0.05)
+
+
+def make_legible(colour: str, background: str, min_contrast: float) -> str:
+    """Return the colour, mixed with as little black or white as gives it this contrast."""
+    extreme = max((BLACK, WHITE), key=lambda extreme: measure_contrast(extreme, background))
+    mixes = (mix_colours(colour, extreme, step / 20) for step in range(20))
+    return next(
+        (mix for mix in mixes if measure_contrast(mix, background) >= min_contrast), extreme
+    )
 
 
 def make_translucent(colour: str, opacity: float) -> str:
     """Return the colour as a CSS rgba() value, with an opacity from 0 to 1."""
     red, green, blue = bytes.fromhex(colour[1:])
     return f"rgba({red},{green},{blue},{opacity})"
+
+
+def _measure_luminance(colour: str) -> float:
+    red, green, blue = (
+        level / 12.92 if level <= 0.04045 else ((level + 0.055) / 1.055) ** 2.4
+        for level in (channel / 255 for channel in bytes.fromhex(colour[1:]))
+    )
+    return 0.2126 * red + 0.7152 * green + 0.0722 * blue

@@ -1,4 +1,4 @@
-"""Draw the document map with Plotly, for the HTML report and for the app's three-dimensional view.
+"""Draw the document map with Plotly, for the app's three-dimensional view.
 
 A MapScene (`map_scene.py`) says what to draw: each document's coordinates, layers of dots that
 share a colour, and the labels. The app draws its flat map on a canvas instead.
@@ -6,13 +6,11 @@ share a colour, and the labels. The app draws its flat map on a canvas instead.
 
 from itertools import count
 
-import numpy as np
 import plotly.graph_objects as go
 import pyarrow as pa
 
 from sd2c_core.base.arrays import Array
 from sd2c_core.inspection import shorten_text
-from sd2c_core.models import Run
 from sd2c_core.reporting.colours import INK
 from sd2c_core.reporting.figures import escape_for_plotly, style_figure
 from sd2c_core.reporting.map_scene import MapLabel, MapLayer, MapScene, measure_extent
@@ -29,13 +27,6 @@ _MIN_HOVER_LINE, _MAX_HOVER_LINE, _FALLBACK_HOVER_LINE = 30, 64, 60
 _HALF_CHARACTER_WIDTH = 0.0048
 _LABEL_HEIGHT = 0.04
 _LABEL_NUDGE = 0.005
-
-
-def build_run_map_figure(
-    run: Run, texts: pa.Array | None, highlighted: Array | None = None
-) -> go.Figure:
-    """Draw a run's own map by cluster, dimming the documents outside the mask `highlighted`."""
-    return build_map_figure(MapScene.from_run(run, highlighted), texts)
 
 
 def build_map_figure(scene: MapScene, texts: pa.Array | None) -> go.Figure:
@@ -74,8 +65,6 @@ def _build_trace(layer: MapLayer, coordinates: Array, texts: pa.Array | None) ->
     return trace.update(
         name=escape_for_plotly(layer.name),
         text=hover_texts,
-        # The report's search box finds each dot's document by this.
-        customdata=layer.documents.astype(np.int32),
         hovertemplate=f"<b>%{{fullData.name}}</b>{text_placeholder}<extra></extra>",
     )
 

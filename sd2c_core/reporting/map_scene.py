@@ -1,7 +1,8 @@
 """Say what the document map shows: its dots, their colours, and the names written on it.
 
 The map is a scatter plot with a dot for each *document* (a distinct text), laid out elsewhere. A
-MapScene is drawn on the app's canvas, from `to_canvas_data`, or with Plotly in `map_figure.py`.
+MapScene is drawn on the app's canvas, from `to_canvas_data`, with Plotly in `map_figure.py`, or on
+a slide by `layout/document_map.py`.
 *Seeded* clusters are the user's. The unseeded ones follow them, and the last is always Other.
 """
 
@@ -19,7 +20,6 @@ from sd2c_core.base.arrays import Array
 from sd2c_core.counting import Tally
 from sd2c_core.inspection import shorten_text
 from sd2c_core.maps import MapRegion, find_points_in_polygon
-from sd2c_core.models import Run
 from sd2c_core.reporting.colours import INK, MUTED, PALETTE, pick_cluster_colours
 
 MAX_DOTS = 25_000
@@ -119,14 +119,6 @@ class MapScene:
     labels: list[MapLabel]
     highlighted: Array | None = None
     """(documents,) A mask; the other documents are dimmed. None dims nothing."""
-
-    @classmethod
-    def from_run(cls, run: Run, highlighted: Array | None = None) -> "MapScene":
-        """Show a run's own map, which must have been laid out, coloured and named by cluster."""
-        assert run.coordinates is not None
-        colouring = MapColouring.from_clusters(run, run.top_words)
-        labels = place_cluster_labels(run, colouring, run.coordinates)
-        return cls(run.coordinates, colouring, labels, highlighted)
 
     @property
     def layers(self) -> list[MapLayer]:

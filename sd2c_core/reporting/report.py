@@ -1,22 +1,20 @@
-"""Render a Deck, which holds a run's findings and quotes, as one HTML file that works offline.
+"""Render a Deck as one HTML file that works offline.
 
-The template is report.html, and Plotly's script is embedded in it. A *run* is one training from the
-*seeds*, the user's keywords for each cluster. Besides the findings, it has the map of the
-documents, a card for each cluster, and the command that repeats the run. All counts come from the
-deck's Tally, which covers only the rows that pass the user's filter.
+The template is report.html. It shows the deck's slides, and after the appendix a card for each
+cluster and the command that repeats the run. A *run* is one training from the *seeds*, the user's
+keywords for each cluster. All counts come from the deck's Tally, which covers only the rows that
+pass the user's filter. Whatever does not come from the deck's slides is redacted here.
 """
 
-import json
 import shlex
-from dataclasses import dataclass
-from datetime import date
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from importlib import resources
 from pathlib import PurePath
 from typing import Any
 
 import jinja2
 import numpy as np
-from plotly.offline import get_plotlyjs
 
 from sd2c_core import __version__
 from sd2c_core.base.errors import pluralise
@@ -28,20 +26,23 @@ from sd2c_core.counting import (
     tabulate_readers,
 )
 from sd2c_core.features import resolve_encoder_name
-from sd2c_core.findings import MARKS_LEGEND, Deck, ReportEvidence, build_heat_table
+from sd2c_core.findings import Deck, ReportEvidence
 from sd2c_core.inspection import shorten_text
 from sd2c_core.models import Run
 from sd2c_core.reporting.colours import pick_cluster_colours
-from sd2c_core.reporting.figures import build_plotly_config
-from sd2c_core.reporting.map_figure import build_run_map_figure
+from sd2c_core.reporting.layout.document_map import build_audience_scene, lay_out_map, locate_points
+from sd2c_core.reporting.layout.shapes import Box
+from sd2c_core.reporting.layout.slide import list_pages
+from sd2c_core.reporting.layout.style import PAGE_WIDTH, Style
 from sd2c_core.reporting.map_scene import MAX_DOTS
 from sd2c_core.reporting.result_table import get_cluster_top_words
-from sd2c_core.reporting.slide_figures import build_chart_figure, render_table_html
+from sd2c_core.reporting.slide_html import render_page_html, render_shapes_html
 from sd2c_core.seeds import format_seeds, format_words
 from sd2c_core.text import LANGUAGES, NO_WORDS, SKIPPED
 
 _MAX_SEARCHED_LENGTH = 1000
 """The report's search box holds this many characters of each text."""
+_SEARCH_MAP = Box(0, 0, PAGE_WIDTH, 460)
 _SETTINGS_WITH_OPTIONS = ("method", "encoder", "other", "language", "device", "random_state")
 """These settings have command-line options of their own; the rest are given with --set."""
 
@@ -59,6 +60,15 @@ class _ClusterCard:
     stability: float | None
 
 
+@dataclass(frozen=True)
+class _MapSearch:
+    """A _MapSearch holds the map on which the reader searches, with the texts behind its dots."""
+
+    map_html: str
+    dots: list[dict[str, Any]]
+    script: str
+
+
 def render_html_report(deck: Deck, stability: list[float] | None = None) -> str:
     """Return the report, which holds no text of any row outside the tally's filter.
 
@@ -66,29 +76,23 @@ def render_html_report(deck: Deck, stability: list[float] | None = None) -> str:
     """
     evidence = deck.evidence
     tally = evidence.tally
-    is_searchable = deck.text_policy == "all"
-    return _load_template().render(
-        title=evidence.title,
-        scope=deck.scope,
-        today=date.today(),
-        findings=deck.chosen_findings,
-        quote_slides=deck.quote_slides,
-        crosstab_html=_render_crosstabs(evidence),
-        reading_warnings={table.column: table.reading_warning for table in evidence.crosstabs},
-        marks_legend=MARKS_LEGEND,
-        row_filter=tally.row_filter,
-        n_sampled_dots=MAX_DOTS if np.count_nonzero(tally.copies) > MAX_DOTS else None,
-        is_searchable=is_searchable,
+    pages = list_pages(deck)
+    return _load_template(evidence.redact).render(
+        title=deck.slides[0].title,
+        words=evidence.words,
+        main_slides=[render_page_html(deck, page) for page in pages if not page.is_in_appendix],
+        appendix_slides=[render_page_html(deck, page) for page in pages if page.is_in_appendix],
+        has_appendix=evidence.options.has_appendix,
+        search=_build_map_search(evidence) if deck.policy == "all" else None,
         max_searched_length=_MAX_SEARCHED_LENGTH,
+        n_sampled_dots=MAX_DOTS if np.count_nonzero(tally.copies) > MAX_DOTS else None,
+        row_filter=tally.row_filter,
         cards=[_build_card(count, evidence, stability) for count in tally.ranked_counts],
         audit_table=tabulate_estimates(tally, with_readers=False) if tally.estimates else None,
         readers_table=tabulate_readers(tally),
         readers_legend=READERS_LEGEND,
-        method_lines=deck.method_lines,
         **_describe_run(evidence),
         pluralise=pluralise,
-        plotly_script=get_plotlyjs(),
-        script_data=_build_script_data(deck, is_searchable),
     )
 
 
@@ -117,33 +121,27 @@ def format_fit_command(run: Run, by_mentions: bool = False, survey: Survey | Non
     return shlex.join(arguments)
 
 
-def _load_template() -> jinja2.Template:
-    source = resources.files(__package__).joinpath("report.html").read_text("utf-8")
+def _read_resource(name: str) -> str:
+    return resources.files(__package__).joinpath(name).read_text("utf-8")
+
+
+def _load_template(redact: Callable[[str], str]) -> jinja2.Template:
     # By default, Jinja would leave a silent gap in the report where a name is wrong.
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
-    return environment.from_string(source)
-
-
-def _render_crosstabs(evidence: ReportEvidence) -> dict[str, str]:
-    """Return, by column, an HTML table of the seeded clusters' shares in each of its groups."""
-    seeded = [count for count in evidence.tally.ranked_counts if count.is_seeded]
-    html_by_column = {}
-    for crosstab in evidence.crosstabs:
-        table = build_heat_table(crosstab, seeded, groups=range(len(crosstab.groups)))
-        html_by_column[crosstab.column] = render_table_html(table)
-    return html_by_column
+    environment.filters["redact"] = redact
+    return environment.from_string(_read_resource("report.html"))
 
 
 def _build_card(
     count: ClusterCount, evidence: ReportEvidence, stability: list[float] | None
 ) -> _ClusterCard:
-    run = evidence.run
+    run, filter_words = evidence.run, evidence.redactor.filter_words
     cluster = run.seeds.clusters[count.position] if count.is_seeded else None
     return _ClusterCard(
         count=count,
         colour=pick_cluster_colours(run)[count.position],
-        top_words=get_cluster_top_words(count, evidence.tally, run.top_words),
-        seed_words=format_words(cluster.words) if cluster else "",
+        top_words=filter_words(get_cluster_top_words(count, evidence.tally, run.top_words)),
+        seed_words=format_words(filter_words(list(cluster.words))) if cluster else "",
         note=cluster.note if cluster else "",
         stability=stability[count.position] if stability and cluster else None,
     )
@@ -154,10 +152,13 @@ def _describe_run(evidence: ReportEvidence) -> dict[str, Any]:
     run, tally, features = evidence.run, evidence.tally, evidence.features
     # A row without a document has a negative code here, which says why.
     row_codes = run.document_of_row[tally.filter_mask]
+    shown_clusters = tuple(
+        replace(cluster, words=tuple(evidence.redactor.filter_words(list(cluster.words))))
+        for cluster in run.seeds.clusters
+    )
     return {
         "n_empty": int((row_codes == NO_WORDS).sum()),
         "n_skipped": int((row_codes == SKIPPED).sum()),
-        "run_notes": run.notes,
         "language": LANGUAGES[features.documents.settings.language],
         "version": __version__,
         "method": run.settings.method,
@@ -168,28 +169,22 @@ def _describe_run(evidence: ReportEvidence) -> dict[str, Any]:
         "has_language_model": run.model_labels is not None,
         "has_history": bool(run.previous_id or run.model.teaching),
         "command": format_fit_command(run, tally.by_mentions, tally.design.survey),
-        "seeds_file": format_seeds(run.seeds),
+        "seeds_file": format_seeds(replace(run.seeds, clusters=shown_clusters)),
+        "has_hidden_seeds": shown_clusters != run.seeds.clusters,
     }
 
 
-def _build_script_data(deck: Deck, is_searchable: bool) -> dict[str, Any]:
-    """Return what the page's script needs: figures by element id, and the texts to search."""
-    run, texts = deck.evidence.run, deck.evidence.features.documents.texts
-    passes_filter = deck.evidence.tally.copies > 0
-    hover_texts = texts if is_searchable else None
-    figures = {"map": build_run_map_figure(run, hover_texts, highlighted=passes_filter)}
-    colours = pick_cluster_colours(run)
-    for index, finding in enumerate(deck.chosen_findings):
-        if finding.chart:
-            figures[f"finding{index}"] = build_chart_figure(finding.chart, colours)
-
-    searched_texts = {}
-    if is_searchable:
-        drawn = np.flatnonzero(passes_filter)[:MAX_DOTS]
-        for document, text in zip(drawn.tolist(), texts.take(drawn).to_pylist(), strict=True):
-            searched_texts[document] = shorten_text(text, _MAX_SEARCHED_LENGTH)
-    return {
-        "figures": {name: json.loads(figure.to_json()) for name, figure in figures.items()},
-        "config": build_plotly_config(),
-        "texts": searched_texts,
-    }
+def _build_map_search(evidence: ReportEvidence) -> _MapSearch:
+    """Return the map, and the place and the redacted text of each dot that passes the filter."""
+    scene, style, box = build_audience_scene(evidence), Style(), _SEARCH_MAP
+    drawn = np.flatnonzero(evidence.tally.copies)[:MAX_DOTS]
+    places = locate_points(scene.coordinates[drawn], scene, box) / (box.width, box.height)
+    texts = evidence.features.documents.texts.take(drawn).to_pylist()
+    # A text is masked before it is cut, since half of a name or a number would not be found.
+    dots = [
+        {"x": x, "y": y, "text": shorten_text(evidence.redact(text), _MAX_SEARCHED_LENGTH)}
+        for (x, y), text in zip(places.round(4).tolist(), texts, strict=True)
+    ]
+    shapes = lay_out_map(scene, box, style)
+    map_html = render_shapes_html(shapes, box.height, style.background, css_class="sd-chart")
+    return _MapSearch(map_html, dots, script=_read_resource("report_search.js"))

@@ -115,6 +115,15 @@ class Collection:
         return self.folder / "source"
 
     @property
+    def template_path(self) -> Path:
+        """Return where the user's PowerPoint template is kept, if there is one."""
+        return self.folder / "template.pptx"
+
+    def load_template(self) -> bytes | None:
+        """Return the content of the user's PowerPoint template, or None without one."""
+        return self.template_path.read_bytes() if self.metadata.template_name else None
+
+    @property
     def replies_folder(self) -> Path:
         """Return the folder of language models' replies, which were paid for and are no cache."""
         return self.folder / "replies"

@@ -1,1 +1,1 @@
-"""This package draws the slides of the Present page."""
+"""This package holds the controls of the Present page."""

@@ -10,6 +10,7 @@ from sd2c_core.base.atomic import write_atomically
 from sd2c_core.base.errors import explain_errors
 from sd2c_core.models import MODEL_FILE, pack_folder, unpack_folder
 from sd2c_core.reading import Corpus, refuse_sd2c_zip
+from sd2c_core.workspace.actions.template import store_template
 from sd2c_core.workspace.collection import Collection
 from sd2c_core.workspace.jobs.study_jobs import require_offered_encoder
 from sd2c_core.workspace.storage.folders import ID_PATTERN, generate_id
@@ -19,6 +20,7 @@ _RUN_FILE_PATTERN = rf"run\.json|[a-z][a-z0-9_.-]{{0,60}}\.npy|model/{MODEL_FILE
 _PROJECT_FILE_PATTERN = (
     r"collection\.json"
     r"|table\.parquet"
+    r"|template\.pptx"
     rf"|waves/{ID_PATTERN}\.parquet"
     rf"|seed_sets/{ID_PATTERN}\.json"
     rf"|replies/{ID_PATTERN}\.jsonl"
@@ -56,6 +58,8 @@ def import_project(
 def _validate_collection(collection: Collection, allow_any_encoder: bool) -> None:
     """Load every part of a collection, so that a damaged one raises now and not on some page."""
     Corpus.from_table(collection.table, collection.view)
+    if (template := collection.load_template()) is not None:
+        store_template(collection, template, collection.metadata.template_name)
     current_steps = [
         collection.load_seed_set(seed_set_id).current_step
         for seed_set_id in collection.list_seed_set_ids()

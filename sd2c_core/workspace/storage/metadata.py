@@ -43,6 +43,8 @@ class CollectionMetadata:
     """What the texts are, such as the survey's question, as a language model is told."""
     columns: Mapping[str, ColumnOptions] = field(default_factory=dict)
     """By column: how the user corrected its reading. Read it as `column_options`."""
+    template_name: str = ""
+    """The name of the file that the stored PowerPoint template came from; blank without one."""
 
     @property
     def column_options(self) -> dict[str, ColumnOptions]:

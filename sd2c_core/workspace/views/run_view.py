@@ -248,18 +248,20 @@ class RunView(ResultView):
 
     def export_report(self, texts: TextPolicy | None = None) -> str:
         """Return the report as an HTML page. `texts` overrules the stored choice of its text."""
-        # The run is loaded again because its final map may have arrived since the page was drawn.
-        run = replace(
-            self.study.load_run(self.run.id), top_words=self.top_words, doubts=self.run.doubts
-        )
-        deck = Deck(replace(self.evidence, run=run), texts)
-        return render_html_report(deck, self.stability)
+        return render_html_report(self._build_deck(texts), self.stability)
 
     def export_slides(self, texts: TextPolicy | None = None) -> bytes:
         """Return the findings as a PowerPoint file. `texts` is as for `export_report`."""
         from sd2c_core.reporting import render_powerpoint
 
-        return render_powerpoint(Deck(self.evidence, texts))
+        return render_powerpoint(self._build_deck(texts), self.study.collection.load_template())
+
+    def _build_deck(self, texts: TextPolicy | None) -> Deck:
+        # The run is loaded again because its final map may have arrived since the page was drawn.
+        run = replace(
+            self.study.load_run(self.run.id), top_words=self.top_words, doubts=self.run.doubts
+        )
+        return Deck(replace(self.evidence, run=run), texts)
 
     def export_model(self) -> bytes:
         """Return the run's model as a zip file, with which new documents can be assigned."""
