@@ -12,7 +12,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress, takewhile
+from itertools import compress, dropwhile, takewhile
 
 import regex
 
@@ -54,7 +54,8 @@ _CUE_AFTER = re.compile(
       | (?:is|was)\s(?:an?\s)?(?:\w+ly\s|so\s|very\s|always\s|super\s)?(?:kind|helpful|rude
         |friendly|caring|patient|knowledgeable|professional|polite|attentive|supportive|lovely
         |approachable|respectful|enthusiastic|passionate)
-    ) | ['’]s\s(?:lectures?|lessons?|teaching|explanations?|advice|manner|attitude|patience))\b""",
+    ) | ['’]s\s(?:lectures?|lessons?|teaching|explanations?|advice|manner|attitude|patience)
+    )\b""",
     re.VERBOSE,
 )
 _ARTICLE = re.compile(r"(?i)\b(?:the|an?|my|our|d(?:e[rmns]|ie|as)|[mdsk]?ein(?:e[rmns]?)?) $")
@@ -69,7 +70,7 @@ _PLACE_WORDS = frozenset(
 
 _WORD = re.compile(r"[^\W\d_]+(?:['’](?!s\b)[^\W\d_]+)?")
 _CAPITALISED = r"(?:[OD]['’])?\p{Lu}\p{Ll}+(?:\p{Lu}\p{Ll}+)?(?![\p{L}\d@]|['’][^s\W])"
-_LINK = r"(?:-| (?:\p{Lu}\.? ){0,2}(?:(?:van|von|de|der|al|el)[ -])?)"
+_LINK = r"(?:-| (?:\p{Lu}\.? ){0,2}(?:(?:van|de|al|el)[ -])?)"
 _RUN = regex.compile(rf"(?<![\p{{L}}\d@#/'’]){_CAPITALISED}(?:{_LINK}{_CAPITALISED})*")
 _CAPITALISED_WORD = regex.compile(_CAPITALISED)
 _TITLE_BEFORE = re.compile(
@@ -215,32 +216,34 @@ class NameFinder:
     @cached_property
     def _runs(self) -> list[_Run]:
         """Return every run of the texts, without the titles, roles and stop words that open it."""
-        runs = []
-        for text in self.texts:
-            for match in _RUN.finditer(text):
-                words = list(_CAPITALISED_WORD.finditer(text, *match.span()))
-                # What follows the last title or role is the name, as in "Staff Nurse Ann".
-                for index in reversed(range(len(words))):
-                    if words[index][0].lower() in TITLES or words[index][0].lower() in _ROLES:
-                        words = words[index + 1 :]
-                        break
-                while words and words[0][0].lower() in self._filler_words:
-                    del words[0]
-                if words:
-                    start, end = words[0].start(), match.end()
-                    runs.append(
-                        _Run(
-                            text=text[start:end],
-                            words=tuple(word[0] for word in words),
-                            before=text[max(start - _CONTEXT_LENGTH, 0) : start],
-                            after=text[end : end + _CONTEXT_LENGTH],
-                        )
-                    )
-        return runs
+        return [
+            _Run(
+                text=text[words[0].start() : match.end()],
+                words=tuple(word[0] for word in words),
+                before=text[max(words[0].start() - _CONTEXT_LENGTH, 0) : words[0].start()],
+                after=text[match.end() : match.end() + _CONTEXT_LENGTH],
+            )
+            for text in self.texts
+            for match in _RUN.finditer(text)
+            if (words := self._trim_run(list(_CAPITALISED_WORD.finditer(text, *match.span()))))
+        ]
+
+    def _trim_run(self, words: list[regex.Match[str]]) -> list[regex.Match[str]]:
+        """Drop what precedes the name in "Staff Nurse Ann", "The Ann" and "Yesterday Ann"."""
+        for index in reversed(range(len(words))):
+            if words[index][0].lower() in TITLES or words[index][0].lower() in _ROLES:
+                return words[index + 1 :]
+        first, *others = words
+        if others and self.usage.is_everyday(first[0]) and first[0].lower() not in _PLACE_WORDS:
+            before = first.string[max(first.start() - _CONTEXT_LENGTH, 0) : first.start()]
+            opens_sentence = _SENTENCE_START.search(before) and not _TITLE_BEFORE.search(before)
+            if opens_sentence and self._likeness[first[0]] < _SOME_LIKENESS:
+                words = others
+        return list(dropwhile(lambda word: word[0].lower() in self._filler_words, words))
 
     @cached_property
     def _likeness(self) -> dict[str, float]:
-        words = sorted({word for run in self._runs for word in run.words})
+        words = sorted({word for text in self.texts for word in _CAPITALISED_WORD.findall(text)})
         return dict(zip(words, score_name_likeness(words).tolist(), strict=True))
 
     @cached_property

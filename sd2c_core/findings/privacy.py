@@ -141,7 +141,7 @@ def _split_words(text: str) -> list[str]:
 
 
 def _scan_texts(features: Features) -> _Scan:
-    texts = features.documents.texts[:MAX_SCANNED_DOCUMENTS].to_pylist()
+    texts = features.documents.get_batch(slice(MAX_SCANNED_DOCUMENTS)).clean_texts()
     finder = NameFinder(texts, features.documents.settings)
     n_in_contacts = Counter(
         part for text in texts for part in _split_words(" ".join(find_contact_details(text)))
