@@ -81,7 +81,7 @@ class ReportActions:
         def merge_edit(options: ReportOptions) -> ReportOptions:
             return replace(options, blanked=merge_list_edit(options.blanked, before, after))
 
-        self._change_options(merge_edit)
+        self.change_options(merge_edit)
 
     def set_name_shown(self, name: str, is_shown: bool) -> None:
         """Show a word that was taken for a person's name, or mask it again."""
@@ -90,7 +90,7 @@ class ReportActions:
             others = tuple(word for word in options.unmasked if word != name)
             return replace(options, unmasked=(*others, name) if is_shown else others)
 
-        self._change_options(set_shown)
+        self.change_options(set_shown)
 
     def correct_tone(self, key: int, document_id: int, tone: str) -> None:
         """Overrule the sentiment model on the tone in which a document mentions a cluster."""
