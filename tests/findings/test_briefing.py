@@ -54,7 +54,7 @@ def find_slide(deck, key):
 def test_an_unchecked_briefing_says_so_once_and_keeps_the_method_to_its_appendix(evidence):
     deck = Deck(replace(evidence, options=ReportOptions(document_word="answer")))
     assert deck.slides[1].title == "“Billing” comes up most: in 60% of answers."
-    assert [slide.key for slide in deck.slides][2:] == ["theme 1", "theme 2", "theme 3", "map"]
+    assert [slide.key for slide in deck.slides][2:] == ["theme 0", "theme 1", "theme 2", "map"]
     text = " ".join([*list_texts(deck.slides), deck.footer])
     assert text.count("unchecked") == 1
     assert not re.search(r"(?i)run 7|seed|cluster|document|mention", text)
@@ -117,7 +117,7 @@ def test_at_most_eight_slides_come_before_the_appendix_and_each_group_keeps_its_
     )
     assert "Trust - Ward 14”" in difference.title
     assert len(set(difference.panels[0].content.labels)) == 14
-    assert "Ward 14" in find_slide(deck, "theme 3").figures[2].caption
+    assert "Ward 14" in find_slide(deck, "theme 2").figures[2].caption
 
 
 def test_choices_stored_by_an_earlier_release_still_hold(evidence):

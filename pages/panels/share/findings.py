@@ -67,7 +67,7 @@ def render_findings(context: PageContext, deck: Deck) -> None:
 
 
 def _render_options(context: PageContext, deck: Deck) -> None:
-    """Render the audience's words, the choice of an appendix, the template and the points' writer."""
+    """Render the choices of words, appendix and template, and the points' writer."""
     evidence, actions = deck.evidence, ReportActions(context.study)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         for label, field, word, choices in (

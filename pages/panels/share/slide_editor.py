@@ -111,7 +111,8 @@ def _render_title(context: PageContext, deck: Deck, slide: Slide) -> None:
         if own_title := deck.stale_titles.get(slide.key):
             st.warning(
                 escape_markdown(
-                    f"The figures have changed since you wrote this title. SD2C would say: {own_title}"
+                    "The figures have changed since you wrote this title. "
+                    f"SD2C would say: {own_title}"
                 )
             )
             render_button("Mine still holds", partial(set_title, edited.text), key=f"{token}-keep")
