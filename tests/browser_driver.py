@@ -128,7 +128,7 @@ class AppDriver:
     def open(self, path=""):
         """Load a page by its address, which starts a new session."""
         self.page.goto(f"{self.server.url}/{path}")
-        self.main.locator("h1").first.wait_for()
+        self.main.locator("h1, .sd-slide").first.wait_for()
         self.wait_until_idle()
 
     def go_to(self, title):

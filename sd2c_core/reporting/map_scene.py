@@ -27,7 +27,7 @@ MAX_DOTS = 25_000
 
 Documents are held in random order, so the first ones are a random sample.
 """
-_DIMMED_COLOUR = "#E4E7EB"
+DIMMED_COLOUR = "#E4E7EB"
 _UNASSIGNED_COLOUR = "#4D94C4"
 _MAX_HOVER_LENGTH = 140
 _MAX_LABEL_LENGTH = 30
@@ -129,7 +129,7 @@ class MapScene:
             is_highlighted = np.ones(len(self.coordinates), bool)
         highlighted = np.flatnonzero(is_highlighted)[:MAX_DOTS]
         dimmed = np.flatnonzero(~is_highlighted)[:MAX_DOTS]
-        layers = [MapLayer(dimmed, _DIMMED_COLOUR, _choose_dot_size(len(dimmed)), name=None)]
+        layers = [MapLayer(dimmed, DIMMED_COLOUR, _choose_dot_size(len(dimmed)), name=None)]
 
         # Clusters go in reverse, so that the seeded ones lie on top of the unseeded.
         groups = range(len(colouring.names))

@@ -38,7 +38,7 @@ from sd2c_core.reporting.map_scene import MAX_DOTS
 from sd2c_core.reporting.result_table import get_cluster_top_words
 from sd2c_core.reporting.slide_html import render_page_html, render_shapes_html
 from sd2c_core.seeds import format_seeds, format_words
-from sd2c_core.text import LANGUAGES, NO_WORDS, SKIPPED
+from sd2c_core.text import LANGUAGES, NO_WORDS, SKIPPED, clean_texts
 
 _MAX_SEARCHED_LENGTH = 1000
 """The report's search box holds this many characters of each text."""
@@ -179,7 +179,9 @@ def _build_map_search(evidence: ReportEvidence) -> _MapSearch:
     scene, style, box = build_audience_scene(evidence), Style(), _SEARCH_MAP
     drawn = np.flatnonzero(evidence.tally.copies)[:MAX_DOTS]
     places = locate_points(scene.coordinates[drawn], scene, box) / (box.width, box.height)
-    texts = evidence.features.documents.texts.take(drawn).to_pylist()
+    documents = evidence.features.documents
+    # Markup would hide a name from masking, as "O&#39;Brien" does.
+    texts = clean_texts(documents.texts.take(drawn).to_pylist(), documents.settings)
     # A text is masked before it is cut, since half of a name or a number would not be found.
     dots = [
         {"x": x, "y": y, "text": shorten_text(evidence.redact(text), _MAX_SEARCHED_LENGTH)}

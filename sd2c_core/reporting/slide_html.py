@@ -51,10 +51,15 @@ def render_page_html(deck: Deck, page: Page) -> str:
     """Return one page of the deck as HTML."""
     is_cover = page.slide.is_cover
     frame = COVER_FRAME if is_cover else CONTENT_FRAME
-    colour = frame.style.quiet if page.is_in_appendix else frame.style.accent
-    ornament = Block(COVER_ORNAMENT if is_cover else CONTENT_ORNAMENT, colour)
+    ornament = Block(COVER_ORNAMENT if is_cover else CONTENT_ORNAMENT, frame.style.accent)
     shapes = [ornament, *lay_out_page(deck, page, frame)]
-    return render_shapes_html(shapes, PAGE_HEIGHT, frame.style.background, css_class="sd-slide")
+    return render_shapes_html(
+        shapes,
+        PAGE_HEIGHT,
+        frame.style.background,
+        css_class="sd-slide",
+        title_tag="h1" if is_cover else "h2",
+    )
 
 
 def render_chart_html(deck: Deck, chart: Chart) -> str:
@@ -78,28 +83,32 @@ def render_table_html(table: SlideTable) -> str:
     return f'<table class="sd-grid"><tr>{"</tr><tr>".join(rows)}</tr></table>'
 
 
-def render_shapes_html(shapes: list[Shape], height: float, background: str, css_class: str) -> str:
+def render_shapes_html(
+    shapes: list[Shape], height: float, background: str, css_class: str, title_tag: str = "h2"
+) -> str:
     """Return the shapes on a canvas of a page's width and this height."""
     css = (
         f"container-type:inline-size;position:relative;aspect-ratio:{PAGE_WIDTH}/{height:g};"
         f"background:{background};font-family:{_FONTS};line-height:{LINE_SPACING};"
         "overflow-wrap:anywhere;print-color-adjust:exact"
     )
-    return f'<div class="{css_class}" style="{css}">{"".join(map(_render_shape, shapes))}</div>'
+    markup = "".join(_render_shape(shape, title_tag) for shape in shapes)
+    return f'<div class="{css_class}" style="{css}">{markup}</div>'
 
 
-def _render_shape(shape: Shape) -> str:
+def _render_shape(shape: Shape, title_tag: str = "h2") -> str:
     match shape:
         case Text():
-            return _render_text(shape)
+            return _render_text(shape, title_tag)
         case Block(box, colour, is_round):
             css = f"{_place(box)};background:{colour}" + ";border-radius:50%" * is_round
             return f'<div style="{css}"></div>'
         case Stroke((left, top), (right, bottom), colour, width):
-            # The app's pages strip SVG, so a line is a thin box that is turned.
-            box = Box(left, top - width / 2, math.hypot(right - left, bottom - top), width)
+            # The app's pages strip SVG, so a line is the border of a flat box that is turned.
+            box = Box(left, top - width / 2, math.hypot(right - left, bottom - top), 0)
             turn = f"rotate:{math.atan2(bottom - top, right - left):.4f}rad;transform-origin:0 50%"
-            return f'<div style="{_place(box)};min-height:1px;background:{colour};{turn}"></div>'
+            border = f"border-top:{_scale(width)} solid {colour};box-sizing:border-box"
+            return f'<div style="{_place(box)};{border};{turn}"></div>'
         case Picture(box, png, description):
             source = f"data:image/png;base64,{base64.b64encode(png).decode()}"
             return f'<img style="{_place(box)}" alt="{escape(description)}" src="{source}">'
@@ -109,21 +118,21 @@ def _render_shape(shape: Shape) -> str:
             return "".join(map(_render_shape, shape.marks))
 
 
-def _render_text(text: Text) -> str:
+def _render_text(text: Text, title_tag: str) -> str:
     css = (
         f"{_place(text.box)};display:flex;flex-direction:column;"
         f"justify-content:{_JUSTIFY[text.anchor]};text-align:{text.align}"
     )
     if text.fill:
         css += f";background:{text.fill}"
-    tag = "h2" if text.role == "title" else "p"
+    tag = title_tag if text.role == "title" else "p"
     paragraphs = "".join(_render_paragraph(paragraph, tag) for paragraph in text.paragraphs)
     return f'<div style="{css}">{paragraphs}</div>'
 
 
 def _render_paragraph(paragraph: Paragraph, tag: str) -> str:
     css = (
-        f"font:inherit;letter-spacing:0;padding:0;{_format_font(paragraph)};"
+        f"font:inherit;letter-spacing:0;padding:0!important;{_format_font(paragraph)};"
         f"margin:{_scale(paragraph.space_before)} 0 0"
     )
     if paragraph.has_bullet:

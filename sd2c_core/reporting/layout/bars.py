@@ -4,6 +4,7 @@ A row has its label at the left. A plain bar has its text beyond its end and its
 texts of a stacked bar stand in columns at the right, where even the thinnest segment has room.
 """
 
+import math
 from dataclasses import dataclass
 
 from sd2c_core.findings import Chart, ChartSeries
@@ -25,7 +26,7 @@ _LABEL_SHARES = (0.3, 0.4, 0.5)
 """The shares of the width that the labels may take; the first that is enough is used."""
 _MIN_BARS_SHARE = 0.3
 _LABEL_GAP, _TEXT_GAP = 12, 6
-_MAX_BAR_HEIGHT, _MAX_ROW_HEIGHT = 46, 130
+_MAX_BAR_HEIGHT, _MAX_ROW_HEIGHT = 56, 190
 _MAX_COLUMN_NAME_SIZE = 12
 
 
@@ -109,7 +110,7 @@ def lay_out_bars(chart: Chart, box: Box, style: Style, spacing: BarSpacing) -> l
         area=area,
         value_range=(low - spacing.left_room / scale, high + spacing.right_room / scale),
         font_size=spacing.font_size,
-        colours=[list(map(style.resolve_colour, series.colours)) for series in chart.series],
+        colours=[style.resolve_series_colours(series) for series in chart.series],
         marks=marks,
         bar_share=painter.bar_height / spacing.row_height,
         text_shifts=text_shifts,
@@ -191,7 +192,7 @@ class _BarPainter:
         top = self._find_top(row) + index * self.bar_height
         end = self.zero + value * self.scale
         bar = Box(min(self.zero, end), top, abs(end - self.zero), self.bar_height)
-        marks: list[Shape] = [Block(bar, self.style.resolve_colour(series.colours[row]))]
+        marks: list[Shape] = [Block(bar, self.style.resolve_series_colours(series)[row])]
         reach = end
         if series.intervals and (interval := series.intervals[row]):
             low, high = (self.zero + limit * self.scale for limit in interval)
@@ -206,7 +207,8 @@ class _BarPainter:
             else:
                 box = Box(reach + _TEXT_GAP, top, self.area.right - reach - _TEXT_GAP, bar.height)
             marks.append(Text(box, [self._write(text)], "right" if value < 0 else "left", "middle"))
-        return marks, reach - end
+        # PowerPoint's own gap suits the end of a bar, and is too small after an interval.
+        return marks, 0 if reach == end else reach - end + math.copysign(_TEXT_GAP / 2, value)
 
     def draw_segment(self, index: int, row: int) -> tuple[list[Shape], float]:
         """Return one segment of a stacked bar with its text, and how far that text was shifted."""
@@ -216,7 +218,7 @@ class _BarPainter:
         segment = Box(self.zero + start * self.scale, self._find_top(row), width, self.bar_height)
         column = self._find_column(index, segment.top, segment.height)
         marks: list[Shape] = [
-            Block(segment, self.style.resolve_colour(series.colours[row])),
+            Block(segment, self.style.resolve_series_colours(series)[row]),
             Text(column, [self._write(_get_text(series, row))], align="center", anchor="middle"),
         ]
         return marks, (column.left + column.width / 2) - (segment.left + segment.width / 2)
@@ -232,7 +234,7 @@ class _BarPainter:
             swatch = head.trim(left=_TEXT_GAP, right=_TEXT_GAP).take_bottom(5)
             shapes += [
                 Text(head.trim(bottom=7), [name], align="center", anchor="bottom"),
-                Block(swatch, self.style.resolve_colour(series.colours[0])),
+                Block(swatch, self.style.resolve_series_colours(series)[0]),
             ]
         return shapes
 

@@ -8,11 +8,12 @@ from PIL import Image, ImageDraw
 
 from sd2c_core.base.arrays import Array
 from sd2c_core.findings import ReportEvidence
-from sd2c_core.reporting.colours import make_legible, mix_colours
+from sd2c_core.reporting.colours import INK, MUTED, make_legible, pick_seeded_colours
 from sd2c_core.reporting.layout.shapes import Block, Box, Paragraph, Picture, Shape, Stroke, Text
-from sd2c_core.reporting.layout.style import Style
+from sd2c_core.reporting.layout.style import MIN_MARK_CONTRAST, Style
 from sd2c_core.reporting.layout.text_fit import choose_size
 from sd2c_core.reporting.map_scene import (
+    DIMMED_COLOUR,
     MapColouring,
     MapLabel,
     MapScene,
@@ -32,14 +33,28 @@ _N_PLACES = 40
 
 
 def build_audience_scene(evidence: ReportEvidence) -> MapScene:
-    """Return the run's map with nothing private on it; what the filter leaves out is dimmed."""
-    run = evidence.run
+    """Return the run's map for an audience, with only the user's own clusters named on it.
+
+    The other clusters are all Other to an audience, and a key in a corner says so. What the filter
+    leaves out is dimmed.
+    """
+    run, passes_filter = evidence.run, evidence.tally.copies > 0
     assert run.coordinates is not None
-    top_words = [evidence.redactor.filter_words(words) for words in run.top_words]
-    colouring = MapColouring.from_clusters(run, top_words)
-    colouring = replace(colouring, names=[evidence.redact(name) for name in colouring.names])
+    n_seeded = len(run.seeds)
+    colouring = MapColouring(
+        group_of_document=np.minimum(run.assignment.cluster, n_seeded),
+        names=[*map(evidence.redact, run.seeds.names), "Other"],
+        colours=[*pick_seeded_colours(run.seeds), MUTED[0]],
+    )
     labels = place_cluster_labels(run, colouring, run.coordinates)
-    return MapScene(run.coordinates, colouring, labels, highlighted=evidence.tally.copies > 0)
+    scene = MapScene(run.coordinates, colouring, labels, highlighted=passes_filter)
+    corner = run.coordinates.min(axis=0)
+    keys = [
+        MapLabel(corner, layer.name or "Not counted here", layer.colour)
+        for layer in scene.layers
+        if layer.name is None or colouring.group_of_document[layer.documents[0]] == n_seeded
+    ]
+    return replace(scene, labels=[*keys, *labels])
 
 
 def locate_points(points: Array, scene: MapScene, box: Box) -> Array:
@@ -67,9 +82,9 @@ def lay_out_map(scene: MapScene, box: Box, style: Style) -> list[Shape]:
         wanted = replace(label_box, left=x - label_box.width / 2, top=y - label_box.height / 2)
         place = _find_free_place(wanted, box, taken)
         taken.append(place)
-        colour = make_legible(label.colour, style.background, 1.8)
+        colour = _adapt_colour(label.colour, style)
         nearest = min(max(x, place.left), place.right), min(max(y, place.top), place.bottom)
-        if nearest != (x, y):
+        if label.is_bold and nearest != (x, y):
             pointers.append(Stroke(nearest, (x, y), colour, width=1.25))
         names += [
             Block(place.trim(right=place.width - _SWATCH_WIDTH), colour),
@@ -110,17 +125,19 @@ def _find_free_place(wanted: Box, bounds: Box, taken: list[Box]) -> Box:
     return replace(wanted, left=float(lefts.flat[best]), top=float(tops.flat[best]))
 
 
+def _adapt_colour(colour: str, style: Style) -> str:
+    """Return the colour that has the same effect on the page's background as it has on white."""
+    greys = {DIMMED_COLOUR: style.rule, MUTED[0]: style.resolve_colour("pale"), INK: style.ink}
+    return greys.get(colour) or make_legible(colour, style.background, MIN_MARK_CONTRAST)
+
+
 def _draw_dots(scene: MapScene, box: Box, style: Style) -> bytes:
     """Return the dots as a PNG image with a clear background."""
     zoom = _PIXELS_PER_POINT * _OVERSAMPLING
     image = Image.new("RGBA", (round(box.width * zoom), round(box.height * zoom)))
     canvas = ImageDraw.Draw(image)
     for layer in scene.layers:
-        if layer.name is None:
-            colour = style.rule
-        else:
-            legible = make_legible(layer.colour, style.background, 1.8)
-            colour = mix_colours(legible, style.background, 0.12)
+        colour = _adapt_colour(layer.colour, style)
         radius = 0.4 * layer.dot_size * zoom
         for x, y in (zoom * locate_points(scene.coordinates[layer.documents], scene, box)).tolist():
             canvas.ellipse((x - radius, y - radius, x + radius, y + radius), fill=colour)

@@ -24,7 +24,7 @@ def lay_out_legend(chart: Chart, box: Box, style: Style) -> list[Shape]:
         swatch = Box(left, box.top + _SWATCH / 2, _SWATCH, _SWATCH)
         name = Paragraph(series.name, size, style.ink)
         shapes += [
-            Block(swatch, style.resolve_colour(series.colours[0])),
+            Block(swatch, style.resolve_series_colours(series)[0]),
             Text(entry.trim(left=1.5 * _SWATCH), [name], anchor="middle"),
         ]
         left += width

@@ -56,7 +56,7 @@ def lay_out_line_chart(chart: Chart, box: Box, style: Style) -> list[Shape]:
         area=area,
         value_range=(ticks[0], ticks[-1]),
         font_size=_FONT_SIZE,
-        colours=[list(map(style.resolve_colour, series.colours)) for series in chart.series],
+        colours=[style.resolve_series_colours(series) for series in chart.series],
         marks=marks,
         value_step=step,
         label_step=label_step,
@@ -68,7 +68,7 @@ def _draw_line(
     series: ChartSeries, xs: list[float], ys: list[float | None], style: Style
 ) -> list[Shape]:
     """Return a dot for each value and a stroke between neighbours; None leaves a gap."""
-    colour = style.resolve_colour(series.colours[0])
+    colour = style.resolve_series_colours(series)[0]
     marks: list[Shape] = []
     previous = None
     for x, y in zip(xs, ys, strict=True):

@@ -10,8 +10,8 @@ from sd2c_core.reporting.layout.text_fit import choose_size
 _NOTE_SIZE = 13
 _MAX_NOTE_SHARE = 0.33
 """Notes that need more than this share of a list's width stand below their lines."""
-_GAP, _QUOTE_PADDING, _QUOTE_BAR = 10, 14, 3
-_MAX_SPARE_HEIGHT = 70
+_GAP, _CARD_PADDING, _CARD_BAR = 10, 14, 3
+_MAX_SPARE_HEIGHT = 110
 """A row grows by at most this much, so that a short list still reads as one."""
 
 
@@ -32,17 +32,22 @@ def lay_out_lines(lines: list[Line], box: Box, style: Style, largest: float) -> 
             for index, line in enumerate(lines)
         ]
 
-    def measure_spare(size: float) -> float:
+    def measure_spare(size: float, box: Box) -> float:
         return box.height - style.ruler.measure_height(write(size, gap=size / 2), box.width)
 
-    size = choose_size(largest, lambda size: measure_spare(size) >= 0)
-    extra_gap = min(max(measure_spare(size), 0) / (len(lines) + 1), 1.5 * size)
-    return [Text(box, write(size, gap=size / 2 + extra_gap), anchor="middle", role="body")]
+    # A short list would be lost on an empty page, so it stands on a card.
+    card: list[Shape] = []
+    inside = box.trim(left=2 * _CARD_PADDING, right=2 * _CARD_PADDING)
+    if measure_spare(largest, inside) > box.height / 2:
+        card, box = _draw_card(box, style), inside
+    size = choose_size(largest, lambda size: measure_spare(size, box) >= 0)
+    extra_gap = min(max(measure_spare(size, box), 0) / (len(lines) + 1), 2 * size)
+    return [*card, Text(box, write(size, gap=size / 2 + extra_gap), anchor="middle", role="body")]
 
 
 def lay_out_quotes(quotes: list[Quote], box: Box, style: Style, largest: float) -> list[Shape]:
     """Return the quotes as cards, one below the other, which together fill the box."""
-    text_width = box.width - 2 * _QUOTE_PADDING
+    text_width = box.width - 2 * _CARD_PADDING
 
     def write(quote: Quote, size: float) -> list[Paragraph]:
         paragraphs = [Paragraph(f"“{quote.text}”", size, style.ink)]
@@ -60,13 +65,15 @@ def lay_out_quotes(quotes: list[Quote], box: Box, style: Style, largest: float) 
     shapes: list[Shape] = []
     for quote, row in zip(quotes, rows, strict=True):
         card = row.trim(bottom=_GAP)
-        text_box = card.trim(left=_QUOTE_PADDING, right=_QUOTE_PADDING)
-        shapes += [
-            Block(card, style.card),
-            Block(card.trim(right=card.width - _QUOTE_BAR), style.resolve_colour("accent")),
-            Text(text_box, write(quote, size), anchor="middle"),
-        ]
+        text_box = card.trim(left=_CARD_PADDING, right=_CARD_PADDING)
+        shapes += [*_draw_card(card, style), Text(text_box, write(quote, size), anchor="middle")]
     return shapes
+
+
+def _draw_card(box: Box, style: Style) -> list[Shape]:
+    """Return a faint background, with a bar in the accent colour along its left edge."""
+    bar = box.trim(right=box.width - _CARD_BAR)
+    return [Block(box, style.card), Block(bar, style.resolve_colour("accent"))]
 
 
 def _lay_out_rows(lines: list[Line], box: Box, style: Style, largest: float) -> list[Shape]:

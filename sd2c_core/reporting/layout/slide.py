@@ -27,6 +27,8 @@ from sd2c_core.reporting.layout.text_fit import Ruler, choose_size
 _GAP, _COLUMN_GAP, _CARD_PADDING = 12, 32, 14
 _TAG_WIDTH, _TAG_HEIGHT = 76, 16
 _MIN_FOOTER_SIZE = 9
+_COVER_LINE_SIZE = 32
+"""The cover's title shrinks as far as this, if it then fits on one line."""
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,7 @@ def lay_out_chart(chart: Chart, box: Box, style: Style, peers: list[Chart]) -> l
     if chart.kind == "lines":
         return lay_out_line_chart(chart, box, style)
     charts = [peer for peer in peers if peer.kind == chart.kind and peer.labels]
-    spacing = fit_bars(charts, box, style, largest=18 if box.width > 500 else 16)
+    spacing = fit_bars(charts, box, style, largest=16)
     return lay_out_bars(chart, box, style, spacing)
 
 
@@ -98,6 +100,10 @@ def _lay_out_title(slide: Slide, frame: Frame) -> Text:
     # Most titles are sentences of two lines, so a short one is no larger than those can be.
     largest = frame.title_size if slide.is_cover else min(frame.title_size, 24)
     shown = slide.title.upper() if frame.has_capital_title else slide.title
+    if slide.is_cover and largest > _COVER_LINE_SIZE:
+        width = frame.style.ruler.measure_width(shown, size=1, is_bold=True)
+        if _COVER_LINE_SIZE * width <= frame.title.width:
+            largest = min(largest, frame.title.width / width)
     title = Paragraph(shown, largest, frame.style.ink, is_bold=True)
     title = replace(_fit_paragraph(title, frame.title, frame.style.ruler), text=slide.title)
     return Text(frame.title, [title], anchor="bottom" if slide.is_cover else "middle", role="title")
@@ -206,7 +212,7 @@ def _lay_out_panels(deck: Deck, panels: list[Panel], body: Box, style: Style) ->
     headings = [Paragraph(panel.heading, 14, style.ink, is_bold=True) for panel in panels]
     heading_height = max(style.ruler.measure_height([text], columns[0].width) for text in headings)
     charts = [panel.content for panel in panels if isinstance(panel.content, Chart)]
-    text_size = 24 if len(panels) == 1 else 18
+    text_size = 20 if len(panels) == 1 else 18
     shapes: list[Shape] = []
     for panel, heading, column in zip(panels, headings, columns, strict=True):
         if heading.text:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from sd2c_core.findings import ChartSeries
 from sd2c_core.reporting.colours import (
     INK,
     ROLE_COLOURS,
@@ -13,7 +14,7 @@ from sd2c_core.reporting.layout.shapes import Box
 from sd2c_core.reporting.layout.text_fit import Ruler
 
 PAGE_WIDTH, PAGE_HEIGHT = 960, 540
-_MIN_TEXT_CONTRAST, _MIN_MARK_CONTRAST = 4.5, 1.8
+MIN_TEXT_CONTRAST, MIN_MARK_CONTRAST = 4.5, 1.8
 
 
 @dataclass(frozen=True)
@@ -50,11 +51,19 @@ class Style:
             wanted = self.cluster_colours[colour]
         else:
             wanted = self.accent if colour == "accent" else ROLE_COLOURS[colour]
-        return make_legible(wanted, self.background, _MIN_MARK_CONTRAST)
+        return make_legible(wanted, self.background, MIN_MARK_CONTRAST)
+
+    def resolve_series_colours(self, series: ChartSeries) -> list[str]:
+        """Return each value's colour, toned down if the lines of intervals are drawn over it."""
+        colours = [self.resolve_colour(colour) for colour in series.colours]
+        if any(series.intervals):
+            toned = [make_legible(colour, self.ink, MIN_TEXT_CONTRAST) for colour in colours]
+            return [make_legible(colour, self.background, MIN_MARK_CONTRAST) for colour in toned]
+        return colours
 
     def make_text_colour(self, colour: str) -> str:
         """Return the colour, made darker or lighter if text in it could not be read."""
-        return make_legible(colour, self.background, _MIN_TEXT_CONTRAST)
+        return make_legible(colour, self.background, MIN_TEXT_CONTRAST)
 
 
 @dataclass(frozen=True)

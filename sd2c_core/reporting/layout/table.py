@@ -3,7 +3,7 @@
 from sd2c_core.findings import SlideCell, SlideTable
 from sd2c_core.reporting.colours import make_legible, mix_colours
 from sd2c_core.reporting.layout.shapes import CELL_PADDING, Box, Grid, Paragraph
-from sd2c_core.reporting.layout.style import Style
+from sd2c_core.reporting.layout.style import MIN_TEXT_CONTRAST, Style
 from sd2c_core.reporting.layout.text_fit import choose_size
 
 _MAX_FONT_SIZE, _MAX_HEADER_SIZE = 18, 14
@@ -42,7 +42,9 @@ def lay_out_table(table: SlideTable, box: Box, style: Style) -> Grid:
 
 def _write_cell(cell: SlideCell, size: float, style: Style) -> tuple[Paragraph, str]:
     fill = mix_colours(style.background, style.accent, _HOTTEST_SHARE * cell.heat)
-    ink = mix_colours(style.ink, fill, 0.45) if cell.is_grey else make_legible(style.ink, fill, 4.5)
+    ink = make_legible(style.ink, fill, MIN_TEXT_CONTRAST)
+    if cell.is_grey:
+        ink = mix_colours(ink, fill, 0.45)
     return Paragraph(cell.text, size, ink, is_bold=cell.is_marked), fill
 
 

@@ -1,5 +1,6 @@
 """Draw laid-out text, blocks, lines, pictures and tables on one PowerPoint page."""
 
+import copy
 import io
 import re
 from dataclasses import dataclass
@@ -23,8 +24,9 @@ from sd2c_core.reporting.layout.shapes import (
     Picture,
     Stroke,
     Text,
+    TextRole,
 )
-from sd2c_core.reporting.powerpoint.template import Layout, find_placeholders
+from sd2c_core.reporting.powerpoint.template import Layout
 
 _ILLEGAL_IN_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 _ALIGNMENTS = {"left": PP_ALIGN.LEFT, "center": PP_ALIGN.CENTER, "right": PP_ALIGN.RIGHT}
@@ -75,22 +77,25 @@ class Canvas:
 
     def add_text(self, text: Text) -> None:
         """Write the text in the layout's placeholder for its role, or else in a new text box."""
-        shape = self._find_placeholder(text)
-        is_placeholder = shape is not None
+        shape, on_layout = self._find_placeholder(text.role)
         if shape is None:
             shape = self.native.shapes.add_textbox(*self.convert_box(text.box))
         elif text.role == "body":
             shape.left, shape.top, shape.width, shape.height = self.convert_box(text.box)
+            shape.element.getparent().append(shape.element)  # It goes in front of any card.
         frame = shape.text_frame
         frame.word_wrap, frame.auto_size = True, MSO_AUTO_SIZE.NONE
-        frame.margin_left = frame.margin_right = frame.margin_top = frame.margin_bottom = 0
         if text.fill:
             self.fill(shape, text.fill)
         # The template decides how its titles and footers look, apart from their size.
-        if is_placeholder and text.role != "body":
+        if on_layout is not None and text.role != "body":
             for paragraph, native in _pair_paragraphs(frame, text.paragraphs):
-                self._add_run(native, paragraph)
+                properties = self._add_run(native, paragraph)._r.rPr
+                # LibreOffice sets the colour on the layout's sample text, which no page inherits.
+                fills = on_layout.element.xpath("p:txBody/a:p[1]/a:r[1]/a:rPr/a:solidFill")
+                properties.extend(map(copy.deepcopy, fills))
         else:
+            frame.margin_left = frame.margin_right = frame.margin_top = frame.margin_bottom = 0
             frame.vertical_anchor = _ANCHORS[text.anchor]
             self.write(frame, text.paragraphs, text.align)
         if text.role == "number" and text.paragraphs[0].text.isdigit():
@@ -145,13 +150,11 @@ class Canvas:
         for paragraph, native in _pair_paragraphs(frame, paragraphs):
             native.alignment, native.line_spacing = _ALIGNMENTS[align], 1.0
             native.space_before, native.space_after = self.convert(paragraph.space_before), Emu(0)
-            # An empty cell would otherwise be as high as a line of the default font.
-            native.font.size = self.convert(paragraph.size)
             indent = self.convert(BULLET_INDENT * paragraph.size * paragraph.has_bullet)
             properties = native._p.get_or_add_pPr()
             properties.attrib.update({"marL": str(indent), "indent": str(-indent)})
             bullet = 'buChar char="•"' if paragraph.has_bullet else "buNone"
-            properties.insert_element_before(parse_xml(f"<a:{bullet} {nsdecls('a')}/>"), "a:defRPr")
+            properties.append(parse_xml(f"<a:{bullet} {nsdecls('a')}/>"))
             font = self._add_run(native, paragraph).font
             font.bold = paragraph.is_bold
             self.set_colour(font.color, paragraph.colour)
@@ -162,19 +165,23 @@ class Canvas:
             if not (shape.has_text_frame and shape.text_frame.text):
                 shape.element.getparent().remove(shape.element)
 
-    def _find_placeholder(self, text: Text) -> Any:
-        """Return the page's empty placeholder for the text's role, or None."""
-        if text.role in ("footer", "number"):
+    def _find_placeholder(self, role: TextRole) -> tuple[Any, Any]:
+        """Return the page's empty placeholder for a role and the layout's, or None for both."""
+        on_layout = self.layout.placeholders.get(role)
+        if on_layout is None and role == "subtitle":
+            on_layout = self.layout.placeholders.get("body")
+        if on_layout is None:
+            return None, None
+        if role in ("footer", "number"):
             # A new page gets its layout's other placeholders, but not those in the margin.
-            self.native.shapes.clone_placeholder(find_placeholders(self.layout.native)[text.role])
-        placeholders = find_placeholders(self.native)
-        shape = placeholders.get(text.role)
-        if shape is None and text.role == "subtitle":
-            shape = placeholders.get("body")
-        return None if shape is None or shape.text_frame.text else shape
+            self.native.shapes.clone_placeholder(on_layout)
+            return self.native.shapes[-1], on_layout
+        shape = self.native.placeholders[on_layout.placeholder_format.idx]
+        return (None, None) if shape.text_frame.text else (shape, on_layout)
 
     def _add_run(self, native_paragraph: Any, paragraph: Paragraph) -> Any:
         run = native_paragraph.add_run()
+        # An empty cell would be as high as a line of the default font.
         run.text = clean_for_xml(paragraph.text) or " "
         run.font.size = self.convert(paragraph.size)
         return run

@@ -3,6 +3,7 @@
 import io
 import zipfile
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from pptx import Presentation
@@ -29,7 +30,11 @@ _MARGINAL_PLACEHOLDERS = (PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.FOOTER, PP_PLACEHO
 _MIN_PAGE_WIDTH = 720
 _MIN_BODY_WIDTH, _MIN_BODY_HEIGHT = 400, 240
 _MARGIN, _GAP = 40, 8
+_DEFAULT_MARGINS = {"lIns": 91440, "tIns": 45720, "rIns": 91440, "bIns": 45720}
+"""A text box has these inner margins, in EMU, unless it sets its own."""
 _CONTENT_TYPES_FILE = "[Content_Types].xml"
+_DESCRIPTION_FILES = ("/docProps/core", "/docProps/app", "/docProps/thumbnail")
+"""These hold a file's author, its slides' titles and a picture of the first slide."""
 _HOW_TO_MEND = "Save it from PowerPoint as a .pptx or .potx file without a password or macros."
 
 
@@ -40,6 +45,11 @@ class Layout:
     native: Any
     frame: Frame
     theme: Theme
+
+    @cached_property
+    def placeholders(self) -> dict[TextRole, Any]:
+        """Return the layout's placeholders by their roles."""
+        return find_placeholders(self.native)
 
 
 @dataclass(frozen=True)
@@ -90,7 +100,7 @@ def find_layouts(presentation: Any, name: str) -> Template:
     covers = [layout for layout in titled if _is_cover(layout)]
     roomy = [
         layout
-        for layout in (describe(native) for native in titled if native not in covers)
+        for layout in map(describe, titled)
         if layout.frame.body.width >= _MIN_BODY_WIDTH
         and layout.frame.body.height >= _MIN_BODY_HEIGHT
     ]
@@ -100,19 +110,24 @@ def find_layouts(presentation: Any, name: str) -> Template:
             'chart. Add one, such as "Title Only", under View > Slide Master in PowerPoint.'
         )
     # Of layouts that are equally plain, the first is taken, since the usual ones come first.
-    content = min(roomy, key=lambda layout: _count_content_placeholders(layout.native))
+    content = min(
+        roomy,
+        key=lambda layout: (_is_cover(layout.native), _count_content_placeholders(layout.native)),
+    )
     with_body = (
         layout
         for layout in roomy
         if _count_content_placeholders(layout.native) == 1
-        and "body" in find_placeholders(layout.native)
+        and layout.native.slide_master == content.native.slide_master
+        and "body" in layout.placeholders
+        and layout.frame.style == content.frame.style
     )
     cover = describe(covers[0]) if covers else content
     return Template(presentation, scale, cover, content, text=next(with_body, content))
 
 
 def find_placeholders(owner: Any) -> dict[TextRole, Any]:
-    """Return the largest placeholder of each role on a master, a layout or a page."""
+    """Return the largest placeholder of each role on a master or a layout."""
     by_size = sorted(owner.placeholders, key=lambda shape: (shape.width or 0) * (shape.height or 0))
     return {
         ROLE_OF_PLACEHOLDER[shape.placeholder_format.type]: shape
@@ -152,9 +167,8 @@ def _drop_slides(presentation: Any) -> None:
             presentation.part.rels.pop(key)
     package = presentation.part.package
     for relationship in list(package.iter_rels()):
-        if relationship.reltype in (
-            RELATIONSHIP_TYPE.THUMBNAIL,
-            RELATIONSHIP_TYPE.EXTENDED_PROPERTIES,
+        if not relationship.is_external and relationship.target_part.partname.startswith(
+            _DESCRIPTION_FILES
         ):
             package.drop_rel(relationship.rId)
 
@@ -174,10 +188,19 @@ def _measure_frame(layout: Any, theme: Theme, page: Box, scale: float) -> Frame:
     """Return where the layout has its placeholders, and how its title is set."""
 
     def measure(shape: Any) -> Box:
-        return Box(
-            *(length / scale for length in (shape.left, shape.top, shape.width, shape.height))
-        )
+        """Return the part of a placeholder that is inside its margins."""
+        role = ROLE_OF_PLACEHOLDER[shape.placeholder_format.type]
+        inherited = on_master.get("body" if role == "subtitle" else role)
+        margins = dict(_DEFAULT_MARGINS)
+        for owner in (inherited, shape):
+            if owner is not None:
+                for properties in owner.element.xpath("p:txBody/a:bodyPr"):
+                    margins = {side: int(properties.get(side, n)) for side, n in margins.items()}
+        lengths = shape.left, shape.top, shape.width, shape.height
+        box = Box(*(length / scale for length in lengths))
+        return box.trim(*(margin / scale for margin in margins.values()))
 
+    on_master = find_placeholders(layout.slide_master)
     placeholders = find_placeholders(layout)
     boxes = {role: measure(shape) for role, shape in placeholders.items()}
     title = boxes["title"]
@@ -186,10 +209,13 @@ def _measure_frame(layout: Any, theme: Theme, page: Box, scale: float) -> Frame:
         body = boxes.get("subtitle") or boxes.get("body") or below_title
     else:
         # The master's body shows which part of the page its logos and bands leave free.
-        bodies = [find_placeholders(owner).get("body") for owner in (layout, layout.slide_master)]
+        bodies = [placeholders.get("body"), on_master.get("body")]
         body = next((measure(shape) for shape in bodies if shape is not None), below_title)
         if body.overlaps(title):
             body = body.trim(top=title.bottom + _GAP - body.top)
+        for box in filter(None, (boxes.get("footer"), boxes.get("number"))):
+            if body.overlaps(box) and box.top > page.height / 2:
+                body = body.trim(bottom=body.bottom - box.top + _GAP)
 
     def read_title_setting(name: str, default: str) -> str:
         path = f"a:lvl1pPr/a:defRPr/@{name}"

@@ -12,7 +12,7 @@ from pptx.oxml import parse_xml
 from pptx.oxml.ns import qn
 
 from sd2c_core.reporting.colours import BLACK, WHITE, make_legible, measure_contrast, mix_colours
-from sd2c_core.reporting.layout.style import Style
+from sd2c_core.reporting.layout.style import MIN_MARK_CONTRAST, MIN_TEXT_CONTRAST, Style
 from sd2c_core.reporting.layout.text_fit import Ruler
 
 _COLOUR_TAGS = tuple(qn(f"a:{tag}") for tag in ("srgbClr", "schemeClr", "sysClr", "prstClr"))
@@ -47,8 +47,8 @@ class Theme:
         )
         return Style(
             background=background,
-            ink=choose(["tx1", "bg1"], min_contrast=4.5),
-            accent=choose(_ACCENTS, min_contrast=1.8),
+            ink=choose(["tx1", "bg1"], MIN_TEXT_CONTRAST),
+            accent=choose(_ACCENTS, MIN_MARK_CONTRAST),
             ruler=Ruler() if is_narrow else _WIDE_FONT,
         )
 
