@@ -17,7 +17,7 @@ from sd2c_core.findings.phrases import MARKS_LEGEND
 from sd2c_core.findings.points import Point
 from sd2c_core.findings.names import LikelyName
 from sd2c_core.findings.privacy import MAX_SCANNED_DOCUMENTS
-from sd2c_core.findings.quotes import MIN_QUOTED_GROUP_SIZE, QUOTES_PER_CLUSTER, Quote
+from sd2c_core.findings.quotes import MIN_QUOTED_GROUP_SIZE, Quote
 from sd2c_core.findings.rating import Rating
 from sd2c_core.findings.report_options import (
     CLUSTER_WORDS,
@@ -64,7 +64,6 @@ __all__ = [
     "MAX_MAIN_SLIDES",
     "MAX_SCANNED_DOCUMENTS",
     "MIN_QUOTED_GROUP_SIZE",
-    "QUOTES_PER_CLUSTER",
     "TONES",
     "Chart",
     "ChartSeries",

@@ -13,9 +13,9 @@ _ABUSIVE_WORD = re.compile(
       | wank\w* | bollocks | piss\w* | crap\w* | (?:god)?damn\w* | sucks? | sucked | douche\w*
       | idiot\w* | moron\w* | imbeciles? | stupid\w* | dumb | retard(?:s|ed)? | scum\w* | jerks?
       | sluts? | whores? | nigg(?:er|a)s? | fag(?:got)?s? | pakis? | chinks? | spastics? | nazis?
-      | \w*schei(?:ß|ss)\w* | beschissen\w* | (?:ver)?arsch\w*
-      | (?:ver|ge)?fick(?:t\w*|en)? | fotzen? | hure(?:n\w*)? | wichser | \w*kack\w* | drecks\w* | vollidiot\w*
-      | deppen | penner | \w*kotz\w*
+      | \w*schei(?:ß|ss)\w* | beschissen\w* | (?:ver)?arsch\w* | (?:ver|ge)?fick(?:t\w*|en)?
+      | fotzen? | hure(?:n\w*)? | wichser | \w*kack\w* | drecks\w* | vollidiot\w* | deppen
+      | penner | \w*kotz\w*
     )\b | \b[a-z]+\*{2,} | \b[a-z]\*[a-z]{2,}""",
     re.VERBOSE,
 )

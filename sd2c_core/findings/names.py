@@ -12,7 +12,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress, dropwhile, takewhile
+from itertools import chain, compress, dropwhile, takewhile
 
 import regex
 
@@ -61,8 +61,8 @@ _CUE_AFTER = re.compile(
 _ARTICLE = re.compile(r"(?i)\b(?:the|an?|my|our|d(?:e[rmns]|ie|as)|[mdsk]?ein(?:e[rmns]?)?) $")
 _THING_BEFORE = re.compile(r"(?:\b(?:in|into|on|at|near|via|im|am|nach|pro|zu[mr])|\d) $")
 _PLACE_WORDS = frozenset(
-    "los las st saint san santa sao fort port lake mount rue via place plaza street road avenue ave "
-    "boulevard lane way square park gardens bridge beach bay river island valley city county "
+    "los las st saint san santa sao fort port lake mount rue via place plaza street road avenue "
+    "ave boulevard lane way square park gardens bridge beach bay river island valley city county "
     "hotel inn resort hospital clinic ward unit centre center house hall building tower school "
     "college university library museum theatre station airport market church court act "
     "platz strasse str".split()
@@ -79,11 +79,12 @@ _TITLE_BEFORE = re.compile(
     r"(?-i:[A-Z]\.? ){0,2}$"
 )
 _UNCAPITALISED_AFTER_TITLE = re.compile(
-    r"\b(?i:dr|mrs?|prof|professor|nurse|herrn?)\.? ([^\W\d_]{3,}(?:['’][^\W\d_]{3,})?)\b(?!['’]t)"
+    r"\b(?i:(?P<sure>mrs?|herrn?)|dr|prof|professor|nurse)\.? "
+    r"(?P<word>(?:[od]['’])?[^\W\d_]{3,})\b(?!['’]t)"
 )
 _PREPOSITION = re.compile(r"\b(?:to|from|of) $")
 _SENTENCE_START = re.compile(r"(?:^|[^\w\s,(]|\n|@\w+)\W*$")
-_VERB = re.compile(r"(?:['’]s| is| was| has| had| and| \w+ed)\b")
+_VERB = re.compile(r"(?:['’]s| is| was| has| had| and| made| gave| took| did| \w+ed)\b")
 _LISTED_BEFORE = re.compile(r"(\w+)(?:,|,? and| &) $")
 _LISTED_AFTER = re.compile(r"(?:,|,? and| &) (\w+)")
 _CONTEXT_LENGTH = 40
@@ -91,6 +92,7 @@ _CONTEXT_LENGTH = 40
 _MAX_UNCAPITALISED_USES = 3
 """Some writers give no name a capital."""
 _USES_PER_CUE = 8
+_FAINT_LIKENESS = 0.2
 _SOME_LIKENESS = 0.3
 _STRONG_LIKENESS = 0.65
 _MIN_SHARE_OF_USES = 0.3
@@ -103,7 +105,7 @@ class LikelyName:
 
     text: str
     n_uses: int
-    """How often it was seen to do so."""
+    """How often it was seen to do so, at least."""
     example: str
     """One of those uses, with a few words around it."""
 
@@ -208,7 +210,7 @@ class NameFinder:
                 names.append(whole if len(words) > 1 else run.title + whole)
             for name in names:
                 uses_by_name[name].append(example)
-        for name, example in self._find_uncapitalised():
+        for name, example in chain(self._find_after_titles(), self._find_uncapitalised()):
             uses_by_name[name].append(example)
         found = [LikelyName(name, len(uses), uses[0]) for name, uses in uses_by_name.items()]
         return sorted(found, key=lambda name: (-name.n_uses, name.text))
@@ -316,7 +318,13 @@ class NameFinder:
             is_proper = self.usage.counts[first] > self.usage.counts[first.lower()]
             return likeness >= _SOME_LIKENESS or (is_proper and first not in self._things)
         is_plausible = first not in self._never_cued and not run.is_ambiguous
-        return is_sure or (is_plausible and self._is_like_name(first))
+        return is_sure or (is_plausible and (self._is_like_name(first) or self._is_full_name(run)))
+
+    def _is_full_name(self, run: _Run) -> bool:
+        """Return whether a run is a first name and a surname, of which one is like a name."""
+        if len(run.words) != 2 or "-" in run.text or not self._may_be_surname(run.words[1]):
+            return False
+        return max(self._likeness[word] for word in run.words) >= _FAINT_LIKENESS
 
     def _is_like_name(self, word: str) -> bool:
         """Return whether a word is a proper noun of the English dictionary, and like a name."""
@@ -329,27 +337,49 @@ class NameFinder:
         return not is_common or self._likeness[word] >= _SOME_LIKENESS
 
     def _is_no_name(self, word: str) -> bool:
-        """Return whether a word is a day, a month, a country or the like, or too short to mask."""
+        """Return whether a word is a day, a country, a title or the like, or too short to mask."""
         folded = fold_text(word)
         places = list_calendar_and_place_names(self.settings.language)
-        return len(word) < 3 or folded in places or folded in self._filler_words
+        return len(word) < 3 or any(folded in one for one in (places, self._filler_words, TITLES))
 
-    def _find_uncapitalised(self) -> Iterator[tuple[str, str]]:
+    def _find_after_titles(self) -> Iterator[tuple[str, str]]:
         """Yield the names in "dr patel" and "MRS LEE", each with that use as its example."""
-        uses = [
-            (match[1], match[0])
+        matches = [
+            match
             for text in self.texts
             for match in _UNCAPITALISED_AFTER_TITLE.finditer(text)
-            if match[1].islower() or match[1].isupper()
+            if match["word"].islower() or match["word"].isupper()
         ]
-        n_after_title = Counter(word for word, _ in uses)
-        dictionary = load_dictionary("en")
-        likenesses = score_name_likeness([word for word, _ in uses])
-        for (word, example), likeness in zip(uses, likenesses, strict=True):
-            folded = fold_text(word)
-            is_usual = self._is_usual(word, n_after_title[word])
-            if not is_usual or self._is_no_name(word) or is_common_word(folded):
+        words = [match["word"] for match in matches]
+        n_after_title = Counter(words)
+        for match, word, likeness in zip(matches, words, score_name_likeness(words), strict=True):
+            if self._is_no_name(word):
                 continue
-            is_misspelt = folded not in dictionary and dictionary.find_near_words(folded, 1)
-            if likeness >= _SOME_LIKENESS or not (folded in dictionary or is_misspelt):
-                yield word.title(), example
+            if is_common_word(fold_text(word)) or not self._is_usual(word, n_after_title[word]):
+                if match["sure"] and self.settings.language == "en":
+                    yield match[0].title(), match[0]
+            elif match["sure"] or likeness >= _SOME_LIKENESS or _is_unheard_of(word):
+                yield word.title(), match[0]
+
+    def _find_uncapitalised(self) -> Iterator[tuple[str, str]]:
+        """Yield the plainest names that are never written as names, such as "daniel"."""
+        if self.settings.language != "en":
+            return
+        words = [
+            word
+            for word in self.usage.counts
+            if not self.usage.counts[word.title()]
+            and is_proper_noun(word.lower())
+            and has_own_vector(word.title())
+        ]
+        for word, likeness in zip(words, score_name_likeness(words), strict=True):
+            is_everyday = self.usage.is_everyday(word) or self._is_no_name(word)
+            if likeness >= _STRONG_LIKENESS and not is_everyday:
+                use = re.compile(rf"(?:\S+ ){{0,5}}(?<![^\W\d_]){word}(?![^\W\d_])(?: \S+){{0,5}}")
+                matches = (use.search(text) for text in self.texts if word in text)
+                yield word.title(), next(match[0] for match in matches if match)
+
+
+def _is_unheard_of(word: str) -> bool:
+    """Return whether a word is neither English nor one letter away from an English word."""
+    return not load_dictionary("en").find_near_words(word.lower(), max_edits=1)

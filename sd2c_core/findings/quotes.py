@@ -21,7 +21,7 @@ from sd2c_core.findings.abuse import is_abusive, is_shouted
 from sd2c_core.findings.report_options import ReportOptions
 from sd2c_core.inspection import find_first_seed_span, find_passage_spans, shorten_text
 from sd2c_core.seeds import Cluster
-from sd2c_core.text import Span, clean_texts, get_filler_words
+from sd2c_core.text import Span, clean_texts, get_filler_words, words_to_terms
 
 QUOTES_PER_CLUSTER = 2
 MIN_QUOTED_GROUP_SIZE = 5
@@ -36,6 +36,8 @@ _MAX_MASKED_LENGTH = 20 * MAX_QUOTE_LENGTH
 _MIN_GOOD_TOKENS = 9
 _N_CANDIDATES = 60
 _OVERLAP_PENALTY = 2
+_RIVAL_PENALTY = 0.4
+"""For each seed of another cluster, since a quote should be about one thing."""
 _TONE_BONUS = 10
 """It outweighs all else, so that a quote of another tone is a last resort."""
 
@@ -186,6 +188,9 @@ class QuotePicker:
         clustering = self.tally.clustering
         if not (documents := self._find_documents(document_id)):
             return "A pinned quote is not shown, because its text is not in this run."
+        (passage,) = self._extract_sentences(documents, [None])
+        if not passage:
+            return "A pinned quote is not shown, because cleaning leaves nothing of its text."
         keys = [cluster.key for cluster in clustering.seeds.clusters]
         if key not in keys:
             reason = "its cluster is not in this run"
@@ -195,7 +200,6 @@ class QuotePicker:
             reason = f"the briefing has no slide on {clustering.seeds.names[position]}"
         else:
             return ""
-        (passage,) = self._extract_sentences(documents, [None])
         return f"The pinned “{shorten_text(passage, 60)}” is not shown, because {reason}."
 
     def _find_documents(self, document_id: int) -> list[int]:
@@ -237,6 +241,7 @@ class QuotePicker:
         return [
             self._make_quote(document, passage, is_pinned=document in pinned)
             for document, passage in zip(picked, passages, strict=True)
+            if passage
         ]
 
     def _make_quote(self, document: int, passage: str, is_pinned: bool) -> Quote:
@@ -261,15 +266,30 @@ class QuotePicker:
         candidates = documents[best].tolist()
         passages = self.extract_passages([(document, position) for document in candidates])
 
-        filler_words = get_filler_words(self.features.documents.settings)
-        words = [set(_WORD.findall(passage.lower())) - filler_words for passage in passages]
-        scores = scores[best] + 2 * _measure_typicality(words) + list(map(_score_form, passages))
+        terms = list(map(self._find_terms, passages))
+        rival_terms = self._find_rival_terms(position)
+        scores = scores[best] + 2 * _measure_typicality([own - rival_terms for own in terms])
+        scores -= [_RIVAL_PENALTY * len(own & rival_terms) for own in terms]
+        scores += list(map(_score_form, passages))
         score_by_index = {
             index: scores[index]
             for index, passage in enumerate(passages)
             if _is_whole(passage) and not is_abusive(passage)
         }
-        return [candidates[index] for index in _order_by_novelty(score_by_index, words)]
+        return [candidates[index] for index in _order_by_novelty(score_by_index, terms)]
+
+    def _find_terms(self, text: str) -> set[str]:
+        """Return the stems of a text's words, apart from placeholders and words that say little."""
+        settings = self.features.documents.settings
+        words = set(_WORD.findall(text.lower())) - get_filler_words(settings)
+        return set(words_to_terms(list(words), settings))
+
+    def _find_rival_terms(self, position: int) -> set[str]:
+        """Return the stems of the seeds that only the other clusters have."""
+        clusters = self.tally.clustering.seeds.clusters
+        terms = [self._find_terms(" ".join(cluster.seed_words)) for cluster in clusters]
+        # A parent without seeds is spoken of in its children's.
+        return set().union(*terms) - terms[position] if terms[position] else set()
 
     def _score_mentions(self, documents: Array, position: int, tone: int | None) -> Array:
         """Score how surely each document speaks of the cluster, and in the tone asked for."""

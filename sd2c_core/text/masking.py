@@ -15,9 +15,8 @@ EMAIL_PLACEHOLDER = "[e-mail]"
 PHONE_PLACEHOLDER = "[phone]"
 NAME_PLACEHOLDER = "[name]"
 
-_PLAIN_CHARACTERS = str.maketrans("’‘ʼ`´′−øłđı", "''''''-oldi")
-_NOT_ASCII = re.compile(r"[^\x00-\x5f\x61-\x7f]")
-"""Matches what folding may change other than by case, which includes the backtick."""
+_PLAIN_CHARACTERS = str.maketrans("’‘ʼ´′−øłđı", "'''''-oldi")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 
 _MAILBOX = r"[\w.+'%-]{1,64}"
 _DOT = r"(?:\.| dot | ?[(\[]dot[)\]] ?)"
@@ -48,7 +47,8 @@ _DAY = r"(?:[0-2]?\d|3[01])"
 _FIGURE = "|".join(
     [
         rf"{_YEAR}(?:[./-]{_DAY}){{0,2}}",
-        rf"{_DAY}[./-]{_DAY}[./-](?:{_YEAR}|\d\d)",
+        rf"{_DAY}[./-]{_DAY}[./-](?:{_YEAR}|\d\d)(?: [0-2]\d[0-5]\d)?",
+        rf"{_DAY} ?- ?{_DAY} {_YEAR}",
         rf"{_DAY}(?:/{_DAY}|[./-]{_YEAR})",
         r"[0-2]?\d[:.][0-5]\d(?::[0-5]\d)?",
         r"[0-2]\d[0-5][05] ?- ?[0-2]\d[0-5][05]",  # Opening hours, such as 0900-1700.
@@ -74,7 +74,9 @@ _NAMES_IN_A_ROW = re.compile(r"\[name\](?:[ -]\[name\])+")
 
 def fold_text(text: str) -> str:
     """Return the text in lower case and plain characters, with each character in its place."""
-    return _NOT_ASCII.sub(lambda match: _fold_character(match[0]), text).lower()
+    if not text.isascii():
+        text = _NOT_ASCII.sub(lambda match: _fold_character(match[0]), text)
+    return text.replace("`", "'").lower()
 
 
 def mask_personal_details(text: str) -> str:

@@ -84,7 +84,7 @@ def test_the_users_title_comment_weights_rating_and_quotes_reach_the_report(app,
     app.click("Swap")
     expect(app.main.locator(".sd-quoted").first).not_to_have_text(first_quote)
     app.click("Pin")
-    app.type("Names to blank out in every quote", "invoice, refund")
+    app.type("More names to mask", "invoice, refund")
     expect(app.main.locator(".sd-quoted").first).to_contain_text("[name]")
     assert sorted(study.seed_set.story.quotes[BILLING].values()) == ["pinned", "swapped"]
     report = app.download("Report").path().read_text()

@@ -15,6 +15,7 @@ TEXTS = [
     "Dr. Okonkwo never answers, and Okonkwo's slides are old.",
     "Sarah Whitlock was so helpful, and I wrote to sarah twice.",
     "I saw dr patel on Monday in London.",
+    "Yesterday Rebecca was ill, as she was yesterday, so mrs cook and elizabeth came.",
     "Thanks to Priya, Tobias and Anouk for the notes.",
     "Mr Green sat on a green chair. Green tea, Green Lane, Green issues, Green all over.",
     "Rose explained why the fees rose.",
@@ -32,9 +33,9 @@ def redactor():
 
 
 def test_people_are_found_and_days_places_and_products_are_not(redactor):
-    assert {name.text for name in redactor.likely_names} == {
-        *("Okonkwo", "Sarah", "Whitlock", "Patel", "Priya", "Tobias", "Anouk", "Mr Green", "Rose")
-    }
+    names = "Okonkwo, Sarah, Whitlock, Patel, Rebecca, Mrs Cook, Elizabeth, Priya, Tobias, Anouk"
+    expected = {*names.split(", "), "Mr Green", "Rose"}
+    assert {name.text for name in redactor.likely_names} == expected
 
 
 def test_german_nouns_are_no_names():
@@ -45,8 +46,8 @@ def test_german_nouns_are_no_names():
 
 def test_a_likely_name_is_masked_in_any_case_unless_it_is_a_word_too(redactor):
     assert redactor.redact(TEXTS[1]) == "[name] was so helpful, and I wrote to [name] twice."
-    assert redactor.redact(TEXTS[4]).startswith("[name] sat on a green chair. Green tea")
-    assert redactor.redact(TEXTS[5]) == "[name] explained why the fees rose."
+    assert redactor.redact(TEXTS[5]).startswith("[name] sat on a green chair. Green tea")
+    assert redactor.redact(TEXTS[6]) == "[name] explained why the fees rose."
 
 
 def test_the_user_corrects_the_list_and_hears_of_a_name_that_no_text_holds(redactor):

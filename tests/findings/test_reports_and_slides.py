@@ -14,9 +14,7 @@ from sd2c_core import SD2CError
 from sd2c_core.base.progress import ignore_progress
 from sd2c_core.counting.row_filter import RowFilter
 from sd2c_core.findings.deck import Deck
-from sd2c_core.findings.quotes import expand_to_sentences
 from sd2c_core.reading import ImportedLabels
-from sd2c_core.text import mask_personal_details
 from sd2c_core.workspace.actions.labels import LabelActions
 from sd2c_core.workspace.actions.projects import export_project, import_project
 from sd2c_core.workspace.actions.report import ReportActions
@@ -63,35 +61,12 @@ def read_slide_text(content):
     return "\n".join(shape.text_frame.text for shape in shapes if shape.has_text_frame)
 
 
-@pytest.mark.parametrize(
-    ("text", "masked"),
-    [
-        ("Write to jo.o'neil+x@mail.example.org.", "Write to [e-mail]."),
-        ("Ring +44 (0)191 496 0123 or 07700-900123!", "Ring [phone] or [phone]!"),
-        ("Call (555) 010-9999", "Call [phone]"),
-        ("On 31/05/2022 I rang 111 about £1200000", "On 31/05/2022 I rang 111 about £1200000"),
-        ("DR  PATEL and Sue, not Suez", "[name] and [name], not Suez"),
-    ],
-)
-def test_a_quote_is_masked(text, masked):
-    assert mask_personal_details(text, ["Dr Patel", "sue"]) == masked
-
-
-def test_a_quote_is_a_whole_sentence():
-    text = "A long opening. " * 10 + "The nurse was kind, but we waited for hours. Then more."
-    start = text.index("but")
-    assert (
-        expand_to_sentences(text, (start, start + 9)).strip()
-        == "The nurse was kind, but we waited for hours."
-    )
-
-
 def test_quotes_are_pinned_swapped_and_dropped_and_a_file_can_hold_only_the_pinned(study):
     def pick_quotes():
-        return view_newest_run(study).evidence.quote_picker.pick_for_cluster(0)
+        return view_newest_run(study).evidence.quote_picker.pick_for_clusters({0: None})[0]
 
     first, ids = pick_quotes(), view_newest_run(study).run.document_ids
-    for index, choice in enumerate(("swapped", "pinned", "dropped")):
+    for index, choice in enumerate(("swapped", "pinned")):
         ReportActions(study).choose_quote(BILLING, int(ids[first[index].document]), choice)
         assert all(untouched in pick_quotes() for untouched in first[index + 1 :])
     pinned, other = pick_quotes()
@@ -124,10 +99,11 @@ def test_no_quote_names_a_small_group(tmp_path, table):
         )
     sources = {
         quote.text: quote.source
-        for quote in view_newest_run(study).evidence.quote_picker.pick_for_cluster(0)
+        for quote in view_newest_run(study).evidence.quote_picker.pick_for_clusters({0: None})[0]
     }
     assert [sources[table["text"][row]] for row in (0, 4)] == ["", "ward: Large"]
-    assert not Deck(view_newest_run(study, RowFilter({"ward": ("Small",)})).evidence).quote_slides
+    narrow = Deck(view_newest_run(study, RowFilter({"ward": ("Small",)})).evidence)
+    assert not any(narrow.quotes_by_position.values())
 
 
 def test_the_report_and_the_slides_follow_the_users_options_and_keep_warnings_to_the_end(study):
