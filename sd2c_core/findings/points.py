@@ -13,6 +13,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import blake2b
+from itertools import pairwise
 
 import numpy as np
 
@@ -42,7 +43,8 @@ _MIN_SHARE_NEW = 0.5
 _MIN_TYPICALITY = 0.8
 """A passage that says much more than its group does would claim a count that it does not have."""
 _MAX_PASSAGE_LENGTH = 90
-_MIN_SENTENCE_WORDS = 4
+_MIN_SENTENCE_WORDS, _SHORTNESS_PENALTY = 4, 0.7
+"""A shorter passage is seldom a sentence, so its wording must be about twice as common to win."""
 _MAX_LABEL_WORDS = 4
 _N_EXAMPLES, _MAX_EXAMPLE_LENGTH = 12, 300
 _SKETCH_SIZE = 32
@@ -291,12 +293,13 @@ class PointFinder:
     def _choose_passage(self, texts: list[str], typicality: Array) -> str:
         """Return the typical passage with the plainest wording and nothing to mask, or ""."""
         words_of_text = [re.findall(r"\w+", text.lower()) for text in texts]
-        n_uses = Counter(word for words in words_of_text for word in set(words))
+        bigrams_of_text = [list(pairwise(["", *words, ""])) for words in words_of_text]
+        n_uses = Counter(bigram for bigrams in bigrams_of_text for bigram in set(bigrams))
 
-        def rank(index: int) -> tuple[bool, bool, float]:
-            words = words_of_text[index]
-            rarity = -float(np.mean(np.log([n_uses[word] for word in words])))
-            return texts[index].isupper(), len(words) < _MIN_SENTENCE_WORDS, rarity
+        def rank(index: int) -> tuple[bool, float]:
+            rarity = -float(np.mean(np.log([n_uses[pair] for pair in bigrams_of_text[index]])))
+            is_short = len(words_of_text[index]) < _MIN_SENTENCE_WORDS
+            return texts[index].isupper(), rarity + _SHORTNESS_PENALTY * is_short
 
         for index in sorted(np.flatnonzero(typicality >= _MIN_TYPICALITY).tolist(), key=rank):
             passage = _capitalise(_LOOSE_ENDS.sub("", texts[index]))
@@ -313,7 +316,7 @@ class PointFinder:
 
 
 def _estimate_overlap(first: tuple[int, ...], second: tuple[int, ...]) -> float:
-    """Estimate the Jaccard index of two sets of hashes from the lowest of each (bottom-k MinHash)."""
+    """Estimate the Jaccard index of two sets from the lowest hashes of each (MinHash)."""
     lowest = sorted({*first, *second})[:_SKETCH_SIZE]
     return len(set(lowest) & set(first) & set(second)) / len(lowest)
 

@@ -1,9 +1,9 @@
-"""Reduce texts to the pairs of content words that they hold, so that like statements can be counted.
+"""Reduce texts to the pairs of content words that they hold, to count like statements.
 
 "The room was small" and "such tiny rooms" hold one pair, and "the room was not small" another. A
-*term* is a stemmed word, and a *concept* is a term with its near synonyms, known by the index of its
-commonest term in the vocabulary. A *content word* is any but a filler such as "the" or "very". A
-*pair* is two concepts that stand close together in one clause, in either order, with whether they
+*term* is a stemmed word, and a *concept* is a term with its near synonyms, known by the index of
+its commonest term in the vocabulary. A *content word* is any but a filler such as "the" or "very".
+A *pair* is two concepts that stand close together in one clause, in either order, with whether they
 are negated. It is encoded as one integer.
 
 Sentence vectors are not used, because long passages that make the same point are far apart by them,

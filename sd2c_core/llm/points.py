@@ -1,8 +1,8 @@
 """Have a language model say in one sentence what a *point*, a group of similar passages, says.
 
 A briefing's numbers and quotes never come from a model, so a sentence that holds either is refused.
-The sentence is asked for in English, like the rest of a briefing, so that a number is known in words
-too.
+The sentence is asked for in English, like the rest of a briefing, so that a number is known in
+words too.
 """
 
 import re

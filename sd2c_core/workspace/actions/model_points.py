@@ -5,7 +5,7 @@ is needed to tell whether a later point is still the same one.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from sd2c_core.base.errors import SD2CError
