@@ -20,22 +20,26 @@ _Item = TypeVar("_Item")
 
 _CHARACTERS_PER_LIST = 1000
 _LINES_PER_LIST = 8
-_CLUSTERS_PER_TABLE = 11
-_GROUPS_PER_TABLE = 6
+_CLUSTERS_PER_TABLE = 12
+_GROUPS_PER_TABLE = 8
 
 
-def build_fixed_appendix(evidence: ReportEvidence) -> list[Slide]:
-    """Return the tables of counts and of groups, the method, and the remarks on the run."""
-    remarks = [Line(note) for note in dict.fromkeys([*evidence.column_notes, *evidence.run.notes])]
+def build_fixed_appendix(evidence: ReportEvidence, sentences: list[Line]) -> list[Slide]:
+    """Return the tables of counts and of groups, and then the notes.
+
+    Those are `sentences`, which are findings without a chart, the method, and the run's remarks.
+    """
+    told = " ".join(line.note for line in sentences)
+    remarks = [note for note in [*evidence.column_notes, *evidence.run.notes] if note not in told]
+    lines = [*sentences, *map(Line, dict.fromkeys([*list_method_lines(evidence), *remarks]))]
     return [
         *_build_count_slides(evidence),
         *_build_crosstab_slides(evidence),
-        *build_list_slides("The method", list(map(Line, list_method_lines(evidence)))),
-        *build_list_slides("Remarks on the data and the seed words", remarks),
+        *_build_list_slides("Notes and method", lines),
     ]
 
 
-def build_list_slides(title: str, lines: list[Line]) -> list[Slide]:
+def _build_list_slides(title: str, lines: list[Line]) -> list[Slide]:
     """Spread the lines over as few slides as hold them, all with the same title."""
     n_characters = sum(len(line.text) + len(line.note) for line in lines)
     n_slides = max(math.ceil(n_characters / _CHARACTERS_PER_LIST), 1)
@@ -87,7 +91,7 @@ def list_method_lines(evidence: ReportEvidence) -> list[str]:
             f"{evidence.options.tone_source.describe()} Where a count is checked, its complaints "
             "and praise are scaled with it."
         )
-    if evidence.crosstabs:
+    if evidence.shown_crosstabs:
         test = "a design-based t-test" if survey.columns else "Fisher's exact test"
         lines.append(
             f"Each group is compared with the rest by {test}, with Bonferroni's correction "
@@ -145,10 +149,14 @@ def _build_count_slides(evidence: ReportEvidence) -> Iterator[Slide]:
 
 def _build_crosstab_slides(evidence: ReportEvidence) -> Iterator[Slide]:
     """Yield each table of clusters by groups, in as many tiles as it takes to fit slides."""
-    for crosstab in evidence.crosstabs:
+    for crosstab in evidence.shown_crosstabs:
         title = f"Who says what: by {shorten_name(crosstab.column)}"
         notes = [crosstab.reading_warning, MARKS_LEGEND, "Shares are unchecked."]
         detail = " ".join(filter(None, [*notes, crosstab.overlap_note]))
         for groups in split_evenly(range(len(crosstab.groups)), _GROUPS_PER_TABLE):
             for counts in _split_counts(evidence):
-                yield Slide(title, detail, [Panel(build_heat_table(crosstab, counts, groups))])
+                yield Slide(
+                    title,
+                    detail,
+                    [Panel(build_heat_table(crosstab, counts, groups, evidence.unit_word))],
+                )

@@ -21,12 +21,17 @@ _BULLET = re.compile(r"^[-*•]\s+")
 
 
 def arrange_by_default(
-    overview: list[Slide], themes: list[Slide], n_top_themes: int, findings: list[Slide]
+    overview: list[Slide],
+    themes: list[Slide],
+    n_top_themes: int,
+    n_large_themes: int,
+    findings: list[Slide],
 ) -> list[Slide]:
     """Give the slides their default places, and return them in reading order.
 
     `overview` has the lead, if there is one, the sizes and the map. The first `n_top_themes` of the
-    themes may be shown. A finding's place "main" says that it is worth a place if there is room.
+    themes may be in the briefing, and the first `n_large_themes` in its appendix. A finding's place
+    "main" says that it is worth a place if there is room.
     """
     by_key = {slide.key: replace(slide, place="main") for slide in overview}
     n_free = MAX_MAIN_SLIDES - 1 - len(overview)
@@ -37,7 +42,7 @@ def arrange_by_default(
     def place_theme(rank: int) -> Place:
         if rank < n_themes:
             return "main"
-        return "appendix" if rank < min(n_top_themes, _MAX_THEMES) else "out"
+        return "appendix" if rank < min(n_large_themes, _MAX_THEMES) else "out"
 
     demoted = {finding.key for finding in worthy[n_findings:]}
     # The first three slides must say what to act on, so a theme follows the first overview.

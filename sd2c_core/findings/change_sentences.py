@@ -105,7 +105,13 @@ def _describe_change(
         details = [f"As counted, it went {raw_move}."]
     else:
         title, details = f"{name} {verdict} {raw_move} {span}.", []
-    if shifted := [shorten_name(other.column) for other in timeline.shifted_mixes]:
+    # A column that only follows the dates, such as who was in office, is left to the small print.
+    shifted = [
+        shorten_name(other.column)
+        for other in timeline.shifted_mixes
+        if other.constant_shares.any() or timeline.column == evidence.wave_column
+    ]
+    if shifted:
         # Many read only the title, so the caveat must be in it.
         title += f" The mix of {join_phrases(shifted)} shifted too."
 

@@ -11,9 +11,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from sd2c_core.base.errors import pluralise
+from sd2c_core.counting import SMALL_BASE
 from sd2c_core.findings.appendix import (
     build_fixed_appendix,
-    build_list_slides,
     list_method_lines,
     split_evenly,
 )
@@ -84,8 +84,7 @@ class Deck:
                 slides += _split_off_quotes(finding)
             else:
                 sentences.append(Line(finding.title, note=finding.detail))
-        slides += build_list_slides("Also worth knowing", sentences)
-        return [*slides, *map(self._redact, build_fixed_appendix(self.evidence))]
+        return [*slides, *map(self._redact, build_fixed_appendix(self.evidence, sentences))]
 
     @cached_property
     def footer(self) -> str:
@@ -191,11 +190,13 @@ class Deck:
     def _outline(self) -> list[Slide]:
         """Return every slide in its place, but the clusters' slides with only their titles."""
         evidence, options = self.evidence, self.evidence.options
+        sizes = evidence.figures.ranked_sizes
         overview = [build_lead(evidence), build_sizes_slide(evidence), build_map_slide(evidence)]
         slides = arrange_by_default(
             overview=[slide for slide in overview if slide],
             themes=list(self._theme_outlines.values()),
-            n_top_themes=sum(size.count.n_rows > 0 for size in evidence.figures.ranked_sizes),
+            n_top_themes=sum(size.count.n_rows > 0 for size in sizes),
+            n_large_themes=sum(size.count.n_rows >= SMALL_BASE for size in sizes),
             findings=build_findings(evidence),
         )
         slides += [build_own_slide(key, own) for key, own in options.own_slides.items()]

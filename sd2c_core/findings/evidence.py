@@ -219,6 +219,20 @@ class ReportEvidence:
         crosstabs = map(self.build_crosstab, self.group_columns)
         return [crosstab for crosstab in crosstabs if len(crosstab.groups) > 1]
 
+    @cached_property
+    def shown_crosstabs(self) -> list[Crosstab]:
+        """Return the crosstabs for a briefing.
+
+        Groups whose names are masked cannot be told apart, so those are shown only on request.
+        """
+        if self.options.columns is not None:
+            return self.crosstabs
+        return [crosstab for crosstab in self.crosstabs if not self.has_masked_groups(crosstab)]
+
+    def has_masked_groups(self, crosstab: Crosstab) -> bool:
+        """Return whether some group's name holds a masked detail, such as a person's name."""
+        return any(self.redact(group) != group for group in crosstab.groups)
+
     def find_periods(self, column: str) -> Periods:
         """Group a date column into periods, of the user's chosen length or else a fitting one."""
         period = self.options.periods.get(column)

@@ -79,7 +79,9 @@ def _describe_differences(evidence: ReportEvidence) -> Iterator[Slide]:
     only that the clusters agree with someone's coding.
     """
     differences = [
-        difference for crosstab in evidence.crosstabs for difference in _find_differences(crosstab)
+        difference
+        for crosstab in evidence.shown_crosstabs
+        for difference in _find_differences(crosstab)
     ]
     differences.sort(
         key=lambda difference: (difference.crosstab.has_cluster_groups, -difference.strength)
@@ -101,8 +103,8 @@ def _describe_differences(evidence: ReportEvidence) -> Iterator[Slide]:
 
 def _describe_lack_of_differences(evidence: ReportEvidence) -> Iterator[Slide]:
     """Say by which columns nothing stands out, and by which nothing could be tested."""
-    tested = [crosstab for crosstab in evidence.crosstabs if crosstab.is_tested.any()]
-    untested = [crosstab for crosstab in evidence.crosstabs if not crosstab.is_tested.any()]
+    tested = [crosstab for crosstab in evidence.shown_crosstabs if crosstab.is_tested.any()]
+    untested = [crosstab for crosstab in evidence.shown_crosstabs if not crosstab.is_tested.any()]
 
     def name_columns(crosstabs: list[Crosstab]) -> str:
         columns = [shorten_name(crosstab.column) for crosstab in crosstabs]
@@ -118,9 +120,9 @@ def _describe_lack_of_differences(evidence: ReportEvidence) -> Iterator[Slide]:
             details.append(f"No gap is larger than chance allows among {evidence.tally.scope}.")
     if untested:
         titles.append(f"The groups are too small to compare by {name_columns(untested)}.")
-    if not all(crosstab.is_tested.all() for crosstab in evidence.crosstabs):
+    if not all(crosstab.is_tested.all() for crosstab in evidence.shown_crosstabs):
         details.append(f"A group is tested only if it and the rest have a base of {SMALL_BASE}.")
-    for crosstab in evidence.crosstabs:
+    for crosstab in evidence.shown_crosstabs:
         details += filter(None, [crosstab.reading_warning])
         details += evidence.list_column_notes(crosstab.column)
     if titles:

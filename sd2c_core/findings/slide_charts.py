@@ -174,7 +174,7 @@ def build_counts_table(counts: list[ClusterCount], words: AudienceWords) -> Slid
 
 
 def build_heat_table(
-    crosstab: Crosstab, counts: list[ClusterCount], groups: Sequence[int]
+    crosstab: Crosstab, counts: list[ClusterCount], groups: Sequence[int], unit: str = ""
 ) -> SlideTable:
     """Lay out a crosstab with a row for each of `counts` and a column for each index in `groups`.
 
@@ -196,7 +196,9 @@ def build_heat_table(
         )
 
     base_row = [
-        SlideCell(f"Base: {tally.base_name}"),
+        SlideCell(
+            f"Base: {unit if unit and not tally.has_non_answers_in_base else tally.base_name}"
+        ),
         SlideCell(f"{tally.overall_totals.bases[0]:,}"),
     ]
     for group in groups:

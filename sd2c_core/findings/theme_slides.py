@@ -11,13 +11,16 @@ import numpy as np
 from sd2c_core.base.errors import include_if, pluralise
 from sd2c_core.counting import PLACEHOLDER_GROUPS
 from sd2c_core.findings.best_figures import format_whole_percent
+from sd2c_core.findings.changes import FELL, ROSE
 from sd2c_core.findings.evidence import ReportEvidence
+from sd2c_core.findings.group_mix import EARLIER
 from sd2c_core.findings.phrases import quote_cluster_name, shorten_name
 from sd2c_core.findings.quotes import Quote
 from sd2c_core.findings.report_options import TextPolicy
 from sd2c_core.findings.slide_charts import build_groups_chart
 from sd2c_core.findings.slides import KeyFigure, Line, Lines, Panel, Quotes, Slide
 from sd2c_core.findings.tone import NEGATIVE, POSITIVE
+from sd2c_core.reading import read_column
 
 _HEADING_BY_FOCUS = {
     NEGATIVE: "The commonest complaints",
@@ -25,6 +28,10 @@ _HEADING_BY_FOCUS = {
     None: "The commonest points",
 }
 _N_LEADING_COMPLAINTS = 2
+_MIN_POINTS = 2
+"""A single point would not be "the commonest", and would leave its half of the slide empty."""
+_MAX_STATED_RATIO = 10
+"""A larger ratio rests on very few documents among the rest, so its value would mislead."""
 
 
 def choose_focuses(evidence: ReportEvidence) -> dict[int, int | None]:
@@ -84,7 +91,7 @@ def fill_theme_slide(
         )
         for point in points
     ]
-    if lines:
+    if len(lines) >= _MIN_POINTS:
         panels.append(Panel(Lines(lines), _HEADING_BY_FOCUS[focus]))
         details.append(f"A point counts the {words.documents} that say much the same.")
         details += include_if(
@@ -94,8 +101,8 @@ def fill_theme_slide(
         )
     if quotes:
         panels.append(Panel(Quotes(quotes), "In their own words"))
-    elif evidence.crosstabs and not evidence.figures.sizes[position].is_checked:
-        crosstab = max(evidence.crosstabs, key=lambda table: table.marks[:, position].max())
+    elif evidence.shown_crosstabs and not evidence.figures.sizes[position].is_checked:
+        crosstab = max(evidence.shown_crosstabs, key=lambda table: table.marks[:, position].max())
         if crosstab.is_tested.any():
             heading = f"Who raises it, by {shorten_name(crosstab.column)}"
             panels.append(Panel(build_groups_chart(crosstab, position), heading))
@@ -118,10 +125,15 @@ def _list_key_figures(
     """Return the cluster's size, its tone and who raises it, as far as they are known."""
     figures, words = evidence.figures, evidence.words
     size = figures.sizes[position]
-    caption = f"{size.describe_unit(_name_unit(evidence, position))} raise it"
-    if interval := size.format_interval():
-        caption += f" ({interval})"
-    key_figures = [KeyFigure(size.format_value(), caption)]
+    if focus is None and size.is_share:
+        # The title has the share.
+        key_figures = [KeyFigure(size.format_rows(), f"{words.documents} raise it")]
+    else:
+        caption = f"{size.describe_unit(_name_unit(evidence, position))} raise it"
+        interval = size.format_interval()
+        key_figures = [
+            KeyFigure(size.format_value(), f"{caption} ({interval})" if interval else caption)
+        ]
     if figures.has_tone and size.count.n_rows:
         negative, positive = (figures.compute_tone_share(position, t) for t in (NEGATIVE, POSITIVE))
         if focus == NEGATIVE or (focus is None and negative > positive):
@@ -130,9 +142,17 @@ def _list_key_figures(
         else:
             caption = f"of those praise; {format_whole_percent(negative)} complain"
             key_figures.append(KeyFigure(format_whole_percent(positive), caption, "positive"))
-    elif size.is_share:
-        key_figures.append(KeyFigure(size.format_rows(), f"{words.documents} in all"))
-    return key_figures + _describe_who_raises(evidence, position)
+    key_figures += _describe_who_raises(evidence, position)
+    return (key_figures + _describe_change(evidence, position))[:3]
+
+
+def _describe_change(evidence: ReportEvidence, position: int) -> list[KeyFigure]:
+    """Say that the cluster rose or fell, on the first timeline where it clearly did."""
+    for timeline in evidence.timelines:
+        if (verdict := timeline.verdicts[position]) in (ROSE, FELL) and not timeline.shifted_mixes:
+            since = shorten_name(timeline.describe_side(EARLIER))
+            return [KeyFigure("Up" if verdict == ROSE else "Down", f"since {since}")]
+    return []
 
 
 def _describe_who_raises(evidence: ReportEvidence, position: int) -> list[KeyFigure]:
@@ -140,26 +160,29 @@ def _describe_who_raises(evidence: ReportEvidence, position: int) -> list[KeyFig
 
     It is given as a ratio, since shares as found would not fit beside a checked one.
     """
+    # A rating or a coded column says what was said, and not who said it.
+    crosstabs = [
+        crosstab
+        for crosstab in evidence.shown_crosstabs
+        if not crosstab.has_cluster_groups
+        and read_column(evidence.table, crosstab.column).kind != "scale"
+    ]
     candidates = [
         (crosstab.p_values[group, position], crosstab, group)
-        for crosstab in evidence.crosstabs
-        if not crosstab.reading_warning and not crosstab.has_cluster_groups
+        for crosstab in crosstabs
+        if not crosstab.reading_warning
         for group in np.flatnonzero(crosstab.marks[:, position] > 0)
         if crosstab.groups[group] not in PLACEHOLDER_GROUPS
     ]
     if not candidates:
-        tested = [crosstab for crosstab in evidence.crosstabs if crosstab.is_tested.any()]
+        tested = [crosstab for crosstab in crosstabs if crosstab.is_tested.any()]
         if not tested or any(crosstab.marks[:, position].any() for crosstab in tested):
             return []
         columns = " or ".join(shorten_name(crosstab.column) for crosstab in tested)
         return [KeyFigure("No group", f"clearly raises it more, by {columns}", "pale")]
     _, crosstab, group = min(candidates, key=lambda candidate: candidate[0])
     where = f"where {shorten_name(crosstab.column)} is “{shorten_name(crosstab.groups[group])}”"
-    rest_share = crosstab.rest_cells.shares[group, position]
-    if not rest_share:
-        return [KeyFigure("Only", where)]
-    return [
-        KeyFigure(
-            f"{crosstab.cells.shares[group, position] / rest_share:.1f}×", f"as often {where}"
-        )
-    ]
+    share, rest_share = (c.shares[group, position] for c in (crosstab.cells, crosstab.rest_cells))
+    if share > _MAX_STATED_RATIO * rest_share:
+        return [KeyFigure("Far more", f"often {where}")]
+    return [KeyFigure(f"{share / rest_share:.1f}×", f"as often {where}")]

@@ -117,7 +117,16 @@ def test_at_most_eight_slides_come_before_the_appendix_and_each_group_keeps_its_
     )
     assert "Trust - Ward 14”" in difference.title
     assert len(set(difference.panels[0].content.labels)) == 14
-    assert "Ward 14" in find_slide(deck, "theme 2").figures[2].caption
+    assert "Ward 14" in find_slide(deck, "theme 2").figures[-1].caption
+
+
+def test_groups_with_masked_names_are_compared_only_on_request(make_evidence):
+    teacher = np.where(THEMES == "Login", "Ida Quill", "Sam Roe")
+    options = ReportOptions(blanked=("Ida Quill",))
+    evidence = make_evidence(THEMES, options=options, teacher=teacher)
+    assert "teacher is" not in " ".join(list_texts(Deck(evidence).chosen_findings))
+    asked = Deck(replace(evidence, options=replace(options, columns=("teacher",))))
+    assert "teacher is “[name]”" in " ".join(list_texts(asked.chosen_findings))
 
 
 def test_choices_stored_by_an_earlier_release_still_hold(evidence):

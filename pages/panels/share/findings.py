@@ -114,5 +114,10 @@ def _render_advice(context: PageContext, deck: Deck) -> None:
             "There is no timeline, because no column is read as dates. "
             "You can correct a column's kind on the Collection page."
         )
+    hints += [
+        f"The groups of {crosstab.column} have masked names. You can show them under Quotes."
+        for crosstab in evidence.crosstabs
+        if evidence.has_masked_groups(crosstab)
+    ]
     if hints:
         render_hint(" ".join(hints))
