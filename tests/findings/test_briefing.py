@@ -69,7 +69,7 @@ def test_the_checked_figure_leads_and_the_found_one_is_in_the_appendix(evidence)
     chart = lead.panels[0].content
     assert chart.labels == ["Delivery", "Billing", "Login"]
     assert chart.series[0].intervals == [(0.39, 0.59), (0.15, 0.26), None]
-    assert deck.slides[2].figures[0].value == "about 50%"
+    assert deck.slides[2].title == "“Delivery” comes up in about 50% of comments (39 to 59%)."
     assert not re.search(r"\b60(\.0)?%|\b600\b", " ".join(list_texts(deck.slides)))
     assert "600" in list_texts(deck.appendix)
 
