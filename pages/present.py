@@ -13,7 +13,7 @@ from pages.panels.present.position import Position
 from pages.shared.deck import get_deck
 from pages.shared.frame import open_page
 from pages.shared.inputs import render_button, render_tab_input
-from pages.shared.text import Html, render_html
+from pages.shared.text import Html, build_div, render_html
 from sd2c_core.reporting import list_pages, render_page_html, render_slide_html
 
 with open_page("Present", with_sidebar=False, stylesheet="present.css") as context:
@@ -44,8 +44,9 @@ with open_page("Present", with_sidebar=False, stylesheet="present.css") as conte
         render_button("Next", partial(position.turn, 1), key="repeatable-Next")
         st.caption(f"{position.index + 1} of {len(pages)}", width="content")
         st.page_link("pages/share.py", label="Leave", icon=":material/close:")
+    if query:
+        slide_html = render_slide_html(deck, deck.build_search_slide(query))
+    else:
+        slide_html = render_page_html(deck, pages[position.index])
     with stage:
-        if query:
-            render_html(Html(render_slide_html(deck, deck.build_search_slide(query))))
-        else:
-            render_html(Html(render_page_html(deck, pages[position.index])))
+        render_html(build_div("turns", Html(slide_html), **{"data-turns": str(position.n_turns)}))

@@ -142,10 +142,10 @@ class MapScene:
             layers.append(MapLayer(members, colour, dot_size, name=colouring.names[group]))
         return [layer for layer in layers if len(layer.documents)]
 
-    def to_canvas_data(self, texts: pa.Array | None) -> dict[str, Any]:
+    def to_canvas_data(self, texts: pa.Array) -> dict[str, Any]:
         """Return the scene as JSON data for the app's canvas, with coordinates from 0 to 1.
 
-        `texts` has every document's text, for hovering. Without it, no dot can be identified.
+        `texts` has every document's text, for hovering.
         """
         origin, extent = self.coordinates.min(axis=0), measure_extent(self.coordinates)
 
@@ -156,7 +156,7 @@ class MapScene:
         def encode_layer(layer: MapLayer) -> dict[str, Any]:
             data = scale_points(self.coordinates[layer.documents])
             data |= {"name": layer.name, "colour": layer.colour, "size": layer.dot_size}
-            if layer.name is None or texts is None:
+            if layer.name is None:
                 return data | {"documents": [], "texts": []}
             hover_texts = _cut_hover_texts(texts.take(layer.documents))
             return data | {"documents": layer.documents.tolist(), "texts": hover_texts}

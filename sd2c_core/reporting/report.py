@@ -188,5 +188,5 @@ def _build_map_search(evidence: ReportEvidence) -> _MapSearch:
         for (x, y), text in zip(places.round(4).tolist(), texts, strict=True)
     ]
     shapes = lay_out_map(scene, box, style)
-    map_html = render_shapes_html(shapes, box.height, style.background, css_class="sd-chart")
+    map_html = render_shapes_html(shapes, box, style.background, css_class="sd-chart")
     return _MapSearch(map_html, dots, script=_read_resource("report_search.js"))

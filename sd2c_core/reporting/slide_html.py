@@ -38,7 +38,7 @@ from sd2c_core.reporting.layout.style import (
 _FONTS = "Arial,'Liberation Sans',Helvetica,sans-serif"
 """The layout measures text for these."""
 _JUSTIFY = {"top": "flex-start", "middle": "center", "bottom": "flex-end"}
-_CHART_ROW_HEIGHT = 32
+_CHART_WIDTH, _CHART_ROW_HEIGHT = 620, 38
 
 
 def render_slide_html(deck: Deck, slide: Slide) -> str:
@@ -52,10 +52,9 @@ def render_page_html(deck: Deck, page: Page) -> str:
     is_cover = page.slide.is_cover
     frame = COVER_FRAME if is_cover else CONTENT_FRAME
     ornament = Block(COVER_ORNAMENT if is_cover else CONTENT_ORNAMENT, frame.style.accent)
-    shapes = [ornament, *lay_out_page(deck, page, frame)]
     return render_shapes_html(
-        shapes,
-        PAGE_HEIGHT,
+        [ornament, *lay_out_page(deck, page, frame)],
+        Box(0, 0, PAGE_WIDTH, PAGE_HEIGHT),
         frame.style.background,
         css_class="sd-slide",
         title_tag="h1" if is_cover else "h2",
@@ -64,10 +63,10 @@ def render_page_html(deck: Deck, page: Page) -> str:
 
 def render_chart_html(deck: Deck, chart: Chart) -> str:
     """Return a chart of bars by itself as HTML, as high as its rows need."""
-    box = Box(0, 0, PAGE_WIDTH, _CHART_ROW_HEIGHT * (len(chart.labels) + 1))
+    box = Box(0, 0, _CHART_WIDTH, _CHART_ROW_HEIGHT * (len(chart.labels) + 1))
     style = Style(cluster_colours=pick_cluster_colours(deck.evidence.run))
     shapes = lay_out_chart(chart, box, style, peers=[chart])
-    return render_shapes_html(shapes, box.height, style.background, css_class="sd-chart")
+    return render_shapes_html(shapes, box, style.background, css_class="sd-chart")
 
 
 def render_table_html(table: SlideTable) -> str:
@@ -84,11 +83,12 @@ def render_table_html(table: SlideTable) -> str:
 
 
 def render_shapes_html(
-    shapes: list[Shape], height: float, background: str, css_class: str, title_tag: str = "h2"
+    shapes: list[Shape], canvas: Box, background: str, css_class: str, title_tag: str = "h2"
 ) -> str:
-    """Return the shapes on a canvas of a page's width and this height."""
+    """Return the shapes on a canvas of this shape, which takes all the width that it is given."""
     css = (
-        f"container-type:inline-size;position:relative;aspect-ratio:{PAGE_WIDTH}/{height:g};"
+        f"container-type:inline-size;position:relative;--pt:{100 / canvas.width:.6f}cqw;"
+        f"aspect-ratio:{canvas.width:g}/{canvas.height:g};"
         f"background:{background};font-family:{_FONTS};line-height:{LINE_SPACING};"
         "overflow-wrap:anywhere;print-color-adjust:exact"
     )
@@ -171,5 +171,5 @@ def _place(box: Box) -> str:
 
 
 def _scale(length: float) -> str:
-    """Return a length in points as a CSS length, in hundredths of the canvas's width."""
-    return f"{100 * length / PAGE_WIDTH:.3f}cqw"
+    """Return a length in points as a CSS length. The canvas defines a point by its own width."""
+    return f"calc({length:.2f}*var(--pt))"

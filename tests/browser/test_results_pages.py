@@ -94,7 +94,7 @@ def test_the_filter_and_the_way_of_counting_follow_the_user(app, mixed_study):
     assert {"map_x", "mentions: Login"} <= set(sheets["Documents"])
     assert "7 documents where ward is &#34;Tiny" in app.download("Report").path().read_text()
     app.main.get_by_role("link", name="Present on a projector").click()
-    expect(find_scope_line(app)).to_contain_text(scope.removeprefix("Run 1"))
+    expect(app.main.locator(".sd-slide")).to_contain_text('where ward is "Tiny"')
     app.press("ArrowRight")
     app.expect_text("These counts are unchecked")
     app.main.get_by_role("link", name="Leave").click()

@@ -51,10 +51,10 @@ def test_markup_stays_text_on_every_page(app, workspace, table):
         assert not app.main.locator("img").count()
     app.main.get_by_role("link", name="Present on a projector").click()
     expect(app.main.locator("h1")).to_contain_text(NAME)
-    while not app.map_labels.count():
-        app.press("ArrowRight")
+    while not app.main.get_by_alt_text("A map").count():
         assert not app.main.locator("img").count()
-    assert NAME in app.read_map_labels()
+        app.press("ArrowRight")
+    assert NAME in app.main.locator(".sd-slide p").all_text_contents()
     assert app.page.evaluate("window.ran") is None
 
 
@@ -69,15 +69,12 @@ def test_markup_stays_text_in_the_report_which_works_offline(browser, sd2c, tabl
     page.on("request", lambda request: requests.append(request.url))
     page.on("pageerror", lambda error: problems.append(error))
     page.goto(address := Path("report.html").resolve().as_uri())
-    expect(page.locator("#map canvas.gl-canvas-context")).to_be_attached()
-    assert NAME in page.locator("#map .annotation-text").all_text_contents()
-    assert page.evaluate(
-        "document.getElementById('map')._fullData.reduce((n, t) => n + t.x.length, 0)"
-    ) == len(table)
+    assert NAME in page.locator("#map p").all_text_contents()
+    assert page.evaluate("dots.length") == len(table)
     page.get_by_label("Search the map").fill("Invoice")
     expect(page.locator("#found")).to_have_text(
-        f"{table['text'].str.contains('invoice').sum()} different texts"
+        f"Different texts: {table['text'].str.contains('invoice').sum()}"
     )
     expect(page.locator("#hits")).to_contain_text(MARKUP)
     assert (requests, problems, page.evaluate("window.ran")) == ([address], [], None)
-    assert not page.locator("img").count()
+    assert not page.locator("img:not([alt^='A map'])").count()

@@ -11,11 +11,10 @@ from sd2c_core.counting.cluster_count import ClusterCount
 from sd2c_core.counting.tally import Tally
 from sd2c_core.findings.deck import Deck
 from sd2c_core.findings.evidence import ReportEvidence
-from sd2c_core.findings.quotes import Quote
-from sd2c_core.findings.slides import Slide
+from sd2c_core.findings.report_options import ReportOptions
 from sd2c_core.reading.corpus import CorpusView
 from sd2c_core.reporting import map_scene, report
-from sd2c_core.reporting.map_figure import build_run_map_figure
+from sd2c_core.reporting.layout.document_map import build_audience_scene
 from sd2c_core.reporting.report import format_fit_command, render_html_report
 
 
@@ -28,7 +27,9 @@ def evidence(run, features, table):
 @pytest.fixture
 def template_tree():
     source = resources.files("sd2c_core.reporting").joinpath("report.html").read_text("utf-8")
-    return jinja2.Environment().parse(source)
+    environment = jinja2.Environment()
+    environment.filters["redact"] = str
+    return environment.parse(source)
 
 
 def test_the_report_can_leave_out_all_document_text(evidence, table):
@@ -54,17 +55,14 @@ def test_the_template_is_given_exactly_the_values_that_it_uses(
     assert set(renderings[-1]) == jinja2.meta.find_undeclared_variables(template_tree)
 
 
-def test_every_attribute_in_the_template_exists_even_in_a_branch_not_taken(template_tree):
+def test_every_attribute_in_the_template_exists_even_in_a_branch_not_taken(template_tree, evidence):
     class_of_owner = {
-        "finding": Slide,
-        "slide": Slide,
-        "quote": Quote,
+        "words": type(evidence.words),
+        "search": report._MapSearch,
         "card": report._ClusterCard,
         "count": ClusterCount,
         "table": pd.DataFrame,
         "readers_table": pd.DataFrame,
-        "crosstab_html": dict,
-        "loop": jinja2.runtime.LoopContext,
     }
     attributes = list(template_tree.find_all(jinja2.nodes.Getattr))
     assert len(attributes) > 20
@@ -85,7 +83,23 @@ def test_the_command_in_the_report_is_quoted_and_has_the_settings(run):
     assert {"a'; rm $(x)", "q=why not?", "steps=80"} <= set(arguments)
 
 
-def test_a_large_map_draws_a_sample(run, features, monkeypatch):
+def test_a_large_map_draws_a_sample(evidence, monkeypatch):
     monkeypatch.setattr(map_scene, "MAX_DOTS", 50)
-    figure = build_run_map_figure(run, features.documents.texts)
-    assert sum(len(trace.x) for trace in figure.data) == 50
+    assert sum(len(layer.documents) for layer in build_audience_scene(evidence).layers) == 50
+
+
+@pytest.mark.parametrize("policy", ["all", "none"])
+def test_a_masked_word_is_in_no_top_word_seed_or_searched_text(evidence, policy):
+    assert (
+        "invoice" in evidence.run.top_words[0] and "invoice" in evidence.run.seeds.clusters[0].words
+    )
+    evidence = replace(evidence, options=ReportOptions(blanked=("Invoice",)))
+    content = render_html_report(Deck(evidence, policy))
+    assert "invoice" not in content.lower() and "are left out here" in content
+
+
+def test_without_the_appendix_the_report_is_the_briefing_alone(evidence):
+    deck = Deck(replace(evidence, options=ReportOptions(has_appendix=False), run_name="Run 7"))
+    content = render_html_report(deck)
+    assert content.count('class="sd-slide"') == len(deck.slides)
+    assert not any(word in content.lower() for word in ("appendix", "seed", "run 7", "<script"))

@@ -7,6 +7,7 @@ import streamlit as st
 from pages.shared.context import PageContext
 
 _ADDRESS_PARAMETER = "slide"
+_TURNS_KEY = "slides turned"
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,11 @@ class Position:
         index = self.context.tab.values.get(self._index_key, 0)
         return min(max(index, 0), self.n_slides - 1)
 
+    @property
+    def n_turns(self) -> int:
+        """Return how often the tab has turned a slide. The script for the keys waits on it."""
+        return self.context.tab.values.get(_TURNS_KEY, 0)
+
     def sync_with_address(self) -> None:
         """Take the slide from the address after a reload, and otherwise write it there."""
         values, number = self.context.tab.values, st.query_params.get(_ADDRESS_PARAMETER, "")
@@ -44,6 +50,7 @@ class Position:
         """Move by `step` slides, or only leave the search if one is shown."""
         values = self.context.tab.values
         values[self._index_key] = self.index + (0 if values.get(self.query_key) else step)
+        values[_TURNS_KEY] = self.n_turns + 1
         values[self.query_key] = ""
 
     @property

@@ -92,8 +92,8 @@ class Canvas:
             for paragraph, native in _pair_paragraphs(frame, text.paragraphs):
                 properties = self._add_run(native, paragraph)._r.rPr
                 # LibreOffice sets the colour on the layout's sample text, which no page inherits.
-                fills = on_layout.element.xpath("p:txBody/a:p[1]/a:r[1]/a:rPr/a:solidFill")
-                properties.extend(map(copy.deepcopy, fills))
+                fills = on_layout.element.xpath("p:txBody/a:p[1]//a:solidFill")
+                properties.extend(map(copy.deepcopy, fills[:1]))
         else:
             frame.margin_left = frame.margin_right = frame.margin_top = frame.margin_bottom = 0
             frame.vertical_anchor = _ANCHORS[text.anchor]
