@@ -13,9 +13,9 @@ from sd2c_core.findings.arrangement import MAX_MAIN_SLIDES
 from sd2c_core.findings.deck import Deck
 from sd2c_core.findings.drivers import CAUSATION_CAVEAT
 from sd2c_core.findings.evidence import ReportEvidence
+from sd2c_core.findings.names import LikelyName
 from sd2c_core.findings.phrases import MARKS_LEGEND
 from sd2c_core.findings.points import Point
-from sd2c_core.findings.names import LikelyName
 from sd2c_core.findings.privacy import MAX_SCANNED_DOCUMENTS
 from sd2c_core.findings.quotes import MIN_QUOTED_GROUP_SIZE, Quote
 from sd2c_core.findings.rating import Rating

@@ -138,8 +138,8 @@ def _fold_character(character: str) -> str:
     if category in ("Zs", "Cf"):
         return " "
     lower = character.lower()[0].translate(_PLAIN_CHARACTERS)
-    base, *rest = unicodedata.normalize("NFKD", lower)
-    return base if all(map(unicodedata.combining, rest)) else lower
+    pieces = unicodedata.normalize("NFKD", lower)
+    return pieces[0] if all(map(unicodedata.combining, pieces[1:])) else lower
 
 
 def _find_emails(folded: str) -> list[tuple[int, int]]:
