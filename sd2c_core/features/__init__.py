@@ -6,8 +6,8 @@ LSA, and a graph of `neighbours`. `context_vectors` and `term_vectors` give vect
 An *encoder* turns any text into a vector. `encoders` has the interface and the two kinds that know
 only the collection, one of which `word2vec` builds. `word_table` and `sentence_encoder` have the
 pretrained kinds. `collection_vectors` opens the one that the settings name and applies it, through
-`encoder_runner`. `sentiment` runs the model of tone (positive or negative), and `downloads` fetches
-pretrained models.
+`encoder_runner`. `sentiment` runs the model of tone (positive, negative or neutral), and
+`downloads` fetches pretrained models.
 """
 
 from sd2c_core.features.collection_vectors import (
@@ -31,7 +31,12 @@ from sd2c_core.features.sentence_encoder import (
     SentenceEncoder,
     list_sentence_models,
 )
-from sd2c_core.features.sentiment import TONE_MEGABYTES, TONE_MODEL, predict_tone_log_odds
+from sd2c_core.features.sentiment import (
+    TONE_MEGABYTES,
+    TONE_MODEL,
+    load_tone_weights,
+    predict_tones,
+)
 from sd2c_core.features.term_vectors import compute_term_specificity, get_term_vectors
 from sd2c_core.features.vocabulary import Vocabulary, apply_tfidf, compute_idf
 from sd2c_core.features.word2vec import TRAINED_ENCODERS
@@ -69,7 +74,8 @@ __all__ = [
     "is_encoding_ready",
     "is_sentence_encoder_name",
     "list_sentence_models",
+    "load_tone_weights",
     "load_word_table",
-    "predict_tone_log_odds",
+    "predict_tones",
     "resolve_encoder_name",
 ]

@@ -1,9 +1,9 @@
-"""Label each mention of a cluster as positive, negative or unclear, with a sentiment model.
+"""Label each mention of a cluster as positive, negative, or neutral or unclear.
 
 A *mention* is a pair of a document and a cluster that the document speaks about. Its tone is judged
 on one *passage* (a sentence or clause): the one that speaks most for that cluster. So a text can
-praise the staff and complain about the wait. The model is slow, so its score for each distinct
-passage is cached.
+praise the staff and complain about the wait. The built-in model is slow, so its verdict on each
+distinct passage is cached.
 
 A language model can judge in its place (`sd2c_core.llm.tone`). One result never has tones of both.
 """
@@ -11,6 +11,7 @@ A language model can judge in its place (`sd2c_core.llm.tone`). One result never
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -19,7 +20,7 @@ from sd2c_core.assignment import Clustering, find_ids
 from sd2c_core.base.array_cache import ArrayCache, make_cache_key
 from sd2c_core.base.arrays import Array
 from sd2c_core.base.progress import Progress, ProgressCallback
-from sd2c_core.features import TONE_MODEL, predict_tone_log_odds
+from sd2c_core.features import TONE_MODEL, load_tone_weights, predict_tones
 from sd2c_core.llm import COMPLAINT, NO_VERDICT, PRAISE
 from sd2c_core.text import LANGUAGES, Documents, compute_document_ids, split_passages
 
@@ -27,12 +28,11 @@ TONES = ("", "positive", "negative", "unclear")
 """The word for each tone code."""
 NO_TONE, POSITIVE, NEGATIVE, UNCLEAR = range(4)
 
-_MIN_CLEAR_LOG_ODDS = 2.2
-"""The model must be nine-tenths sure, or the tone is unclear."""
+_CODE_OF_CLASS = np.array([POSITIVE, NEGATIVE, UNCLEAR], np.int8)
+"""The tone code of each of the built-in model's classes."""
 _BATCH_SIZE = 256
-_CACHE_KEY = make_cache_key("tones", TONE_MODEL)
-_IDS, _LOG_ODDS = "ids", "leanings"
-"""The names of the cache entry's two arrays: the ids of passages, and the model's scores."""
+_IDS, _CODES = "ids", "codes"
+"""The names of the cache entry's two arrays: the ids of passages, and their tone codes."""
 
 
 @dataclass(frozen=True)
@@ -45,17 +45,17 @@ class ToneSource:
     """The name of the language model that was last used, which is kept for going back to it."""
     asker: str = ""
     """The hash under which that model's replies are logged."""
+    tone_names: ClassVar[dict[str, str]] = {
+        "positive": "positive",
+        "negative": "negative",
+        "unclear": "neutral or unclear",
+    }
+    """What to call each tone on screen. An export keeps to the words in `TONES`."""
 
     @property
     def name(self) -> str:
         """Return the name of whichever model judges, for a table."""
         return self.model if self.is_language_model else TONE_MODEL
-
-    @property
-    def tone_names(self) -> dict[str, str]:
-        """Return what to call each tone on screen. An export keeps to the words in `TONES`."""
-        unclear = "neutral or unclear" if self.is_language_model else "unclear"
-        return {"positive": "positive", "negative": "negative", "unclear": unclear}
 
     def describe(self) -> str:
         """Say in a sentence which model judged the tones, and on what."""
@@ -75,7 +75,12 @@ def explain_missing_tone(language: str) -> str:
 
 def has_tones(cache: ArrayCache) -> bool:
     """Return whether the cache holds the tone of any passage."""
-    return cache.has_key(_CACHE_KEY)
+    return cache.has_key(_make_tones_key())
+
+
+def _make_tones_key() -> str:
+    """Return the key of the cached tones, under which those of other weights are never found."""
+    return make_cache_key("tones", TONE_MODEL, load_tone_weights())
 
 
 @dataclass(frozen=True)
@@ -118,19 +123,18 @@ class MentionPassages:
             ids=ids,
         )
 
-    def load_log_odds(self, cache: ArrayCache) -> Array:
-        """Return each mention's cached log-odds of a positive tone, or NaN if it has none yet."""
-        return self._look_up_passages(cache.load(_CACHE_KEY))[self.passage_of_mention]
+    def load_codes(self, cache: ArrayCache) -> Array:
+        """Return each mention's cached tone code, which is NO_TONE if it has none yet."""
+        return self._look_up_passages(cache.load(_make_tones_key()))[self.passage_of_mention]
 
-    def compute_log_odds(
-        self, cache: ArrayCache, device: str, on_progress: ProgressCallback
-    ) -> Array:
-        """Return each mention's log-odds of a positive tone, running the model where needed.
+    def compute_codes(self, cache: ArrayCache, device: str, on_progress: ProgressCallback) -> Array:
+        """Return each mention's tone code, running the model where needed.
 
         The cache is saved after every batch, so work that is stopped resumes where it was.
         """
-        cached = cache.load(_CACHE_KEY) or {_IDS: self.ids[:0], _LOG_ODDS: np.zeros(0, np.float32)}
-        pending = np.flatnonzero(np.isnan(self._look_up_passages(cached)))
+        key = _make_tones_key()
+        cached = cache.load(key) or {_IDS: self.ids[:0], _CODES: np.zeros(0, np.int8)}
+        pending = np.flatnonzero(self._look_up_passages(cached) == NO_TONE)
         started = time.monotonic()
         # Passages of similar length need the least padding in a batch.
         pending = pending[np.argsort([len(self.texts[index]) for index in pending], stable=True)]
@@ -141,41 +145,33 @@ class MentionPassages:
             on_progress(Progress(stage, n_done, len(pending), seconds_left=seconds_left))
             batch = pending[n_done : n_done + _BATCH_SIZE]
             batch_texts = [self.texts[index] for index in batch]
-            log_odds = predict_tone_log_odds(batch_texts, device, on_progress)
+            codes = _CODE_OF_CLASS[predict_tones(batch_texts, device, on_progress)]
             ids, order = np.unique(np.r_[cached[_IDS], self.ids[batch]], return_index=True)
-            cached = {_IDS: ids, _LOG_ODDS: np.r_[cached[_LOG_ODDS], log_odds][order]}
-            cache.save(_CACHE_KEY, cached)
+            cached = {_IDS: ids, _CODES: np.r_[cached[_CODES], codes][order]}
+            cache.save(key, cached)
         return self._look_up_passages(cached)[self.passage_of_mention]
 
     def assign_tones(
         self,
         clustering: Clustering,
-        log_odds: Array,
+        codes: Array,
         corrections: Mapping[int, Mapping[int, str]] | None = None,
     ) -> Array:
-        """Turn each mention's log-odds into a (documents, seeded clusters) array of tone codes.
+        """Turn each mention's tone code into a (documents, seeded clusters) array of them.
 
-        The code is NO_TONE where there is no mention, or no score. `corrections` holds the user's
+        The code is NO_TONE where there is no mention, or no verdict. `corrections` holds the user's
         own verdicts, which win, as {cluster's key: {document's id: one of TONES}}.
         """
         tones = np.zeros(clustering.assignment.mentions.shape, np.int8)
-        tones[self.documents, self.clusters] = np.select(
-            [
-                log_odds >= _MIN_CLEAR_LOG_ODDS,
-                log_odds <= -_MIN_CLEAR_LOG_ODDS,
-                ~np.isnan(log_odds),
-            ],
-            [POSITIVE, NEGATIVE, UNCLEAR],
-            default=NO_TONE,
-        )
+        tones[self.documents, self.clusters] = codes
         return _apply_corrections(tones, clustering, corrections or {})
 
     def _look_up_passages(self, cached: Mapping[str, Array] | None) -> Array:
-        """Return the log-odds that a cache entry holds for each of `texts`, or else NaN."""
+        """Return the code that a cache entry holds for each of `texts`, or else NO_TONE."""
         if cached is None or not len(cached[_IDS]):
-            return np.full(len(self.ids), np.nan)
+            return np.full(len(self.ids), NO_TONE)
         is_cached, index = find_ids(self.ids, cached[_IDS])
-        return np.where(is_cached, cached[_LOG_ODDS][index], np.nan)
+        return np.where(is_cached, cached[_CODES][index], NO_TONE)
 
 
 def compute_tones(
@@ -192,8 +188,7 @@ def compute_tones(
     if explain_missing_tone(documents.settings.language):
         return np.zeros(clustering.assignment.mentions.shape, np.int8)
     passages = MentionPassages.from_clustering(documents, clustering)
-    log_odds = passages.compute_log_odds(cache, device, on_progress)
-    return passages.assign_tones(clustering, log_odds)
+    return passages.assign_tones(clustering, passages.compute_codes(cache, device, on_progress))
 
 
 def convert_verdicts(

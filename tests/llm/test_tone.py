@@ -120,7 +120,7 @@ def test_the_report_names_the_model_and_its_neutral(session):
 
 
 def test_corrections_win_and_the_two_sources_never_mix(session, monkeypatch):
-    monkeypatch.setattr(built_in, "predict_tone_log_odds", lambda texts, *_: np.full(len(texts), 9))
+    monkeypatch.setattr(built_in, "predict_tones", lambda texts, *_: np.zeros(len(texts), int))
     view = session.view
     cache = session.study.collection.cache
     built_in.compute_tones(view.features.documents, view.run, cache, "cpu", ignore_progress)

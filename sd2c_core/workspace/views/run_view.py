@@ -180,8 +180,8 @@ class RunView(ResultView):
             return convert_verdicts(verdicts, self.run, options.tones) if verdicts.any() else None
         if not has_tones(cache) or explain_missing_tone(self.features.documents.settings.language):
             return None
-        log_odds = self.tone_passages.load_log_odds(cache)
-        return self.tone_passages.assign_tones(self.run, log_odds, options.tones)
+        codes = self.tone_passages.load_codes(cache)
+        return self.tone_passages.assign_tones(self.run, codes, options.tones)
 
     # Exports
 
