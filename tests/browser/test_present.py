@@ -66,6 +66,7 @@ def test_the_keys_the_search_and_a_reload(app, workspace, table):
 
     app.open("present")
     app.press("Space", "PageDown", "ArrowRight", "PageUp", "ArrowDown", "ArrowLeft")
+    expect(app.main.locator(".sd-turns")).to_have_attribute("data-turns", "6")
     expect_number(3)
     app.type("Search", "invoice")
     expect(slide).to_contain_text(f"“invoice” is in {table['text'].str.contains('invoice').sum()} ")

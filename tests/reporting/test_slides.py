@@ -127,8 +127,7 @@ def test_every_text_is_legible_and_has_a_box_of_its_own_that_holds_it(make_deck,
     texts = [shape for shape in shapes if isinstance(shape, Text)]
     for text in texts:
         height = CONTENT_FRAME.style.ruler.measure_height(text.paragraphs, text.box.width)
-        is_one_line_beside_a_bar = height <= 1.2 * text.paragraphs[0].size
-        assert height <= text.box.height + 0.01 or is_one_line_beside_a_bar
+        assert height <= text.box.height + 0.01
         assert min(paragraph.size for paragraph in text.paragraphs) >= 10
     boxes = [shape.box.trim(0.1, 0.1) for shape in shapes if isinstance(shape, Text | Grid)]
     assert not any(first.overlaps(second) for first, second in combinations(boxes, 2))

@@ -202,10 +202,11 @@ class _BarPainter:
                 marks.append(Stroke((x, middle - cap), (x, middle + cap), self.style.ink, 1.25))
             reach = min(low, end) if value < 0 else max(high, end)
         if text := _get_text(series, row):
+            line = self._find_text_line(bar)
             if value < 0:
-                box = Box(self.area.left, top, reach - _TEXT_GAP - self.area.left, bar.height)
+                box = line.trim(right=line.right - reach + _TEXT_GAP)
             else:
-                box = Box(reach + _TEXT_GAP, top, self.area.right - reach - _TEXT_GAP, bar.height)
+                box = line.trim(left=reach + _TEXT_GAP - line.left)
             marks.append(Text(box, [self._write(text)], "right" if value < 0 else "left", "middle"))
         # PowerPoint's own gap suits the end of a bar, and is too small after an interval.
         return marks, 0 if reach == end else reach - end + math.copysign(_TEXT_GAP / 2, value)
@@ -216,7 +217,8 @@ class _BarPainter:
         start = sum(earlier.values[row] or 0 for earlier in self.chart.series[:index])
         width = (series.values[row] or 0) * self.scale
         segment = Box(self.zero + start * self.scale, self._find_top(row), width, self.bar_height)
-        column = self._find_column(index, segment.top, segment.height)
+        line = self._find_text_line(segment)
+        column = self._find_column(index, line.top, line.height)
         marks: list[Shape] = [
             Block(segment, self.style.resolve_series_colours(series)[row]),
             Text(column, [self._write(_get_text(series, row))], align="center", anchor="middle"),
@@ -241,6 +243,11 @@ class _BarPainter:
     def _find_top(self, row: int) -> float:
         middle = self.area.top + (row + 0.5) * self.spacing.row_height
         return middle - _count_bars_in_row(self.chart) * self.bar_height / 2
+
+    def _find_text_line(self, bar: Box) -> Box:
+        """Return a strip across the plot, one line of text high and level with the bar."""
+        height = self.spacing.font_size * LINE_SPACING
+        return Box(self.area.left, bar.top + (bar.height - height) / 2, self.area.width, height)
 
     def _find_column(self, index: int, top: float, height: float) -> Box:
         room = self.spacing.right_room

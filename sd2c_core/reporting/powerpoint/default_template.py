@@ -6,10 +6,10 @@ user adds in PowerPoint matches the others.
 
 from typing import Any
 
-from lxml import etree
 from pptx import Presentation
 from pptx.dml.color import RGBColor
 from pptx.opc.constants import RELATIONSHIP_TYPE
+from pptx.opc.oxml import serialize_part_xml
 from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls, qn
 from pptx.util import Pt
@@ -68,7 +68,7 @@ def _set_theme(master: Any) -> None:
     for font in theme.iterfind(f".//{qn('a:fontScheme')}/*/{qn('a:latin')}"):
         font.set("typeface", "Arial")
     # python-pptx's parts for themes have no public way to be changed.
-    part._blob = etree.tostring(theme, xml_declaration=True, encoding="UTF-8", standalone=True)
+    part._blob = serialize_part_xml(theme)
 
 
 def _style_placeholders(owner: Any, frame: Frame) -> None:
