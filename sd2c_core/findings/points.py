@@ -42,15 +42,17 @@ _MIN_SHARE_NEW = 0.5
 """A pair whose documents mostly make an earlier point only repeats that point."""
 _MIN_TYPICALITY = 0.8
 """A passage that says much more than its group does would claim a count that it does not have."""
-_MAX_PASSAGE_LENGTH = 90
+_MAX_PASSAGE_LENGTH = 75
 _MIN_SENTENCE_WORDS, _SHORTNESS_PENALTY = 4, 0.7
 """A shorter passage is seldom a sentence, so its wording must be about twice as common to win."""
 _MAX_LABEL_WORDS = 4
+_MIN_PHRASE_USES = 4
 _N_EXAMPLES, _MAX_EXAMPLE_LENGTH = 12, 300
 _SKETCH_SIZE = 32
 _MIN_OVERLAP = 0.5
 """A sentence holds while its documents and the point's share this much of their union."""
 _LOOSE_ENDS = re.compile(r"(?i)^(?:[\s•*,–—-]|(?:and|but|however|also)\b)+|[\s,;:.!–—-]+$")
+_WORD = re.compile(r"\w+")
 _BREAK = re.compile(r"[()\[\]\"“”.!:;/]|\s[–—-]|--")
 
 
@@ -63,7 +65,8 @@ class Point:
     position: int
     """The position of its cluster."""
     passage: str
-    """A short, typical passage; blank if there is none that may be quoted."""
+    """A short, typical passage. If each says more than the group does, it is `words` with one as
+    an example. It is blank if no short passage may be quoted."""
     words: str
     """A label of two to four words, as the documents most often put it."""
     sentence: str
@@ -122,16 +125,18 @@ class _Sample:
         ]
 
     def find_wording(self, pair: int) -> tuple[list[str], int]:
-        """Return the words with which a pair is most often written, and how often that is."""
+        """Return the words with which a pair is most often written, and in how many passages."""
         hits, tokens = self.hits.select(self.hits.pairs == pair), self.batch.tokens
         is_negation, is_negated = self.reader.is_negation, self.reader.decode_pair(pair)[-1]
         wordings = Counter[tuple[str, ...]]()
-        for first, last in zip(hits.first_tokens, hits.last_tokens, strict=True):
+        _, once = np.unique(hits.texts, return_index=True)
+        for first, last in zip(hits.first_tokens[once], hits.last_tokens[once], strict=True):
+            ends = tokens.form_ids[[first, last]]
             while is_negated and not is_negation[tokens.form_ids[first : last + 1]].any():
                 first -= 1
             forms = tokens.form_ids[first : last + 1]
             if len(forms) > _MAX_LABEL_WORDS:
-                forms = forms[self.reader.is_content[forms]]
+                forms = forms[is_negation[forms] | np.isin(forms, ends)]
             wordings[tuple(tokens.lexicon.forms.take(forms).to_pylist())] += 1
         n_in_any_case = Counter(" ".join(words).lower() for words in wordings.elements())
         best = max(
@@ -202,8 +207,11 @@ class PointFinder:
         sample = self._take_sample(documents, position)
         groups = self._choose_groups(sample)
         holders = self._find_holders(documents, [group.pair for group in groups])
+        n_points_made = Counter(member for group in groups for member in group.members.tolist())
+        # A passage that makes two of the points would be shown for both, with two counts.
+        shared = [member for member, n_points in n_points_made.items() if n_points > 1]
         points = [
-            self._make_point(sample, group, its_documents, position, tone)
+            self._make_point(sample, group, its_documents, shared, position, tone)
             for group, its_documents in zip(groups, holders, strict=True)
         ]
         return sorted(points, key=lambda point: -point.n_rows)
@@ -242,8 +250,8 @@ class PointFinder:
             best = groups.pop(int(np.argmax([score(group) for group in groups])))
             label, n_uses = sample.find_wording(best.pair)
             is_public = self.redactor.filter_words(label) == label
-            # Words that no two writers joined in the same way may only have met by chance.
-            is_phrase = n_uses > 1 or best.typicality[0] >= _MIN_TYPICALITY
+            # Words that hardly any writers joined in the same way may only have met by chance.
+            is_phrase = n_uses >= _MIN_PHRASE_USES or best.typicality[0] >= _MIN_TYPICALITY
             if is_public and is_phrase and is_new[best.members].mean() > _MIN_SHARE_NEW:
                 chosen.append(best)
                 is_new[best.members] = False
@@ -263,17 +271,26 @@ class PointFinder:
         return [np.unique(all_documents[all_pairs == pair]) for pair in pairs]
 
     def _make_point(
-        self, sample: _Sample, group: _Group, documents: Array, position: int, tone: int | None
+        self,
+        sample: _Sample,
+        group: _Group,
+        documents: Array,
+        shared: list[int],
+        position: int,
+        tone: int | None,
     ) -> Point:
+        """Describe a group whose pair `documents` hold, by passages that are not in `shared`."""
         clustering, redact = self.tally.clustering, self.redactor.redact
         members = sample.documents[group.members]
         texts = [" ".join(sample.texts[member].split()) for member in group.members]
         is_counted = np.isin(members, documents)
         is_usable = is_counted & self.quote_picker.mark_quotable(members, texts)
+        is_usable &= ~np.isin(group.members, shared)
         usable = [texts[index] for index in np.flatnonzero(is_usable)]
         # The examples span the group, so that a model's sentence fits all that is counted.
         examples = list(dict.fromkeys(text for text in usable if len(text) <= _MAX_EXAMPLE_LENGTH))
         examples = examples[:: 1 + (len(examples) - 1) // _N_EXAMPLES or 1]
+        label = redact(_capitalise(" ".join(sample.find_wording(group.pair)[0])))
         key = self._make_key(clustering.seeds.clusters[position].key, tone, group.pair)
         sketch = tuple(np.sort(clustering.document_ids[documents])[:_SKETCH_SIZE].tolist())
         written = self.written_points.get(key)
@@ -281,8 +298,8 @@ class PointFinder:
         return Point(
             key=key,
             position=position,
-            passage=self._choose_passage(usable, group.typicality[is_usable]),
-            words=redact(_capitalise(" ".join(sample.find_wording(group.pair)[0]))),
+            passage=self._choose_passage(usable, group.typicality[is_usable], label),
+            words=label,
             sentence=redact(written.sentence) if written and still_holds else "",
             n_rows=int(self.tally.copies[documents].sum()),
             documents=tuple(np.r_[members[is_counted], np.setdiff1d(documents, members)].tolist()),
@@ -290,22 +307,23 @@ class PointFinder:
             sketch=sketch,
         )
 
-    def _choose_passage(self, texts: list[str], typicality: Array) -> str:
-        """Return the typical passage with the plainest wording and nothing to mask, or ""."""
-        words_of_text = [re.findall(r"\w+", text.lower()) for text in texts]
-        bigrams_of_text = [list(pairwise(["", *words, ""])) for words in words_of_text]
+    def _choose_passage(self, texts: list[str], typicality: Array, label: str) -> str:
+        """Return the plainest typical passage, or else the label with an example, or else ""."""
+        bigrams_of_text = [list(pairwise(["", *_WORD.findall(text.lower()), ""])) for text in texts]
         n_uses = Counter(bigram for bigrams in bigrams_of_text for bigram in set(bigrams))
 
-        def rank(index: int) -> tuple[bool, float]:
-            rarity = -float(np.mean(np.log([n_uses[pair] for pair in bigrams_of_text[index]])))
-            is_short = len(words_of_text[index]) < _MIN_SENTENCE_WORDS
-            return texts[index].isupper(), rarity + _SHORTNESS_PENALTY * is_short
+        def rank(index: int) -> tuple[bool, float, float]:
+            bigrams = bigrams_of_text[index]
+            rarity = -float(np.mean(np.log([n_uses[bigram] for bigram in bigrams])))
+            rarity += _SHORTNESS_PENALTY * (len(bigrams) <= _MIN_SENTENCE_WORDS)
+            return texts[index].isupper(), -min(typicality[index], _MIN_TYPICALITY), rarity
 
-        for index in sorted(np.flatnonzero(typicality >= _MIN_TYPICALITY).tolist(), key=rank):
+        for index in sorted(range(len(texts)), key=rank):
             passage = _capitalise(_LOOSE_ENDS.sub("", texts[index]))
             is_whole = len(passage) <= _MAX_PASSAGE_LENGTH and not _BREAK.search(passage)
             if is_whole and self.redactor.redact(passage) == passage:
-                return passage
+                is_typical = typicality[index] >= _MIN_TYPICALITY
+                return passage if is_typical else f"{label}, as in “{passage}”"
         return ""
 
     def _make_key(self, cluster_key: int, tone: int | None, pair: int) -> str:

@@ -28,7 +28,7 @@ from sd2c_core.workspace import (
     list_studies,
 )
 
-ROOMS = 0
+ROOMS, BUFFET, STAFF = range(3)
 SMALL = [
     "The room was small.",
     "but the room was very small,",
@@ -42,8 +42,12 @@ CLEAN = ["The room was clean.", "A clean room.", "Very clean rooms.", "Our room 
 NOT_CLEAN = ["The room was not clean.", "Our room wasn't clean.", "The rooms were never clean."]
 BY_NAME = ["Zorblat's room.", "The room of Zorblat.", "A room with Zorblat."]
 ALONE = ["The room had a piano.", "Our room faced north.", *["The room smelt."] * 9]
-BREAKFAST = [f"The breakfast had {food}." for food in ("eggs", "toast", "jam", "tea", "figs")]
-TEXTS = [*SMALL, SMALL[0], *CLEAN, *NOT_CLEAN, *BY_NAME, *ALONE, *BREAKFAST]
+BREAKFAST = [f"The breakfast buffet had {food}." for food in ("eggs", "toast", "jam", "figs")]
+ON_STAFF = [
+    *(f"{word} staff{end}" for word in ("Friendly", "Helpful") for end in ("", ".", "!", "!!")),
+    *(f"The staff were friendly and helpful{end}" for end in ("", ".", "!")),
+]
+TEXTS = [*SMALL, SMALL[0], *CLEAN, *NOT_CLEAN, *BY_NAME, *ALONE, *BREAKFAST, *ON_STAFF]
 SENTENCE = "Guests find the rooms cramped."
 
 
@@ -51,7 +55,7 @@ SENTENCE = "Guests find the rooms cramped."
 def original(tmp_path_factory):
     floors = ["low" if text in SMALL[3:] else "high" for text in TEXTS]
     table = pd.DataFrame({"text": TEXTS, "floor": floors})
-    seeds = {"Rooms": ["room"], "Breakfast": ["breakfast"]}
+    seeds = {"Rooms": ["room"], "Breakfast": ["breakfast"], "Staff": ["staff"]}
     study = study_of(tmp_path_factory.mktemp("points"), table, seeds)
     study.set_counts_mentions(True)
     trained(study)
@@ -114,6 +118,19 @@ def test_a_point_that_is_chosen_on_a_sample_is_counted_in_every_document(origina
     assert load_evidence(original).find_points(ROOMS)[0].n_rows == len(SMALL) + 1
 
 
+def test_a_passage_that_says_more_than_its_group_is_only_an_example(original):
+    (point,) = load_evidence(original).find_points(BUFFET)
+    assert point.passage.startswith("Breakfast buffet, as in “The breakfast buffet had ")
+
+
+def test_a_passage_that_makes_two_points_stands_for_neither(original):
+    found = load_evidence(original).find_points(STAFF)
+    assert {(point.passage, point.n_rows) for point in found} == {
+        ("Friendly staff", 7),
+        ("Helpful staff", 7),
+    }
+
+
 def test_a_dropped_quote_is_counted_but_neither_shown_nor_sent(original):
     evidence = load_evidence(original)
     document = evidence.features.documents.texts.to_pylist().index(SMALL[0])
@@ -168,9 +185,8 @@ def test_a_sentence_with_a_number_or_a_quotation_is_refused(sentence, fault):
 def test_a_models_sentence_is_marked_and_holds_only_for_much_the_same_documents(actions):
     with StandIn(answer) as server:
         shown, status = write(actions, server)
-    assert (
-        status.state == DONE and "2 points. Its reply held a number" in status.result["warnings"][0]
-    )
+    (warning,) = status.result["warnings"]
+    assert status.state == DONE and f"{len(shown) - 1} points. Its reply held a number" in warning
     assert sorted(server.prompts) == sorted(point.question.write_prompt("") for point in shown)
     assert not any("ann@" in prompt or "Zorblat" in prompt for prompt in server.prompts)
 
@@ -190,10 +206,10 @@ def test_a_models_sentence_is_marked_and_holds_only_for_much_the_same_documents(
 
 def test_a_failure_keeps_what_was_written_and_another_model_replaces_it(actions):
     with StandIn(lambda _: json.dumps({"sentence": SENTENCE})) as server:
-        write(actions, server)
+        shown, _ = write(actions, server)
         server.fault = lambda _: make_error(401, "Wrong key")
         assert write(actions, server)[1].state == FAILED
-    assert len(actions.study.seed_set.story.written_points) == 3
+    assert len(actions.study.seed_set.story.written_points) == len(shown) > 1
     with StandIn(answer, model="other") as server:
         write(actions, server)
     options = actions.study.seed_set.story

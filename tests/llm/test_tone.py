@@ -113,7 +113,7 @@ def test_the_report_names_the_model_and_its_neutral(session):
     view = session.view
     (slide,) = (slide for slide in Deck(view.evidence).all_findings if slide.key == "tone")
     assert "The language model <b>m</b> judged" in slide.detail
-    assert "Neutral or unclear" in [series.name for series in slide.chart.series]
+    assert "Neutral or unclear" in [series.name for series in slide.panels[0].content.series]
     assert set(view.evidence.build_sheets()["Tone"]["judged by"]) == {"<b>m</b>"}
     report = view.export_report()
     assert "<b>m</b>" not in report and "language model &lt;b&gt;m&lt;/b&gt; judged" in report

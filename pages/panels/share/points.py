@@ -83,7 +83,7 @@ def _render_request(context: PageContext, deck: Deck, llm: ChatModel, points: li
     )
     render_hint(
         f"{llm.name} has {pluralise(len(open_points), 'point')} to word. For each, it is sent the "
-        "theme's name and a few passages, masked as they are on the slides. A sentence that holds "
+        "theme's name and a few of the point's passages. A sentence that holds "
         f"a number or a quotation is refused. Read them before you share them.{replacement}"
     )
 
