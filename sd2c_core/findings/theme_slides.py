@@ -93,11 +93,12 @@ def fill_theme_slide(
     ]
     if len(lines) >= _MIN_POINTS:
         panels.append(Panel(Lines(lines), _HEADING_BY_FOCUS[focus]))
-        details.append(f"A point counts the {words.documents} that say much the same.")
+        details.append(f"A point counts the {words.documents} that put it in much the same words.")
+        is_written = [shows_text and bool(point.sentence) for point in points]
         details += include_if(
-            shows_text and any(point.sentence for point in points),
-            f"The points are worded by a language model ({evidence.options.points_writer}); "
-            "their counts and the quotes are not.",
+            any(is_written),
+            f"{'The' if all(is_written) else 'Some'} points are worded by a language model "
+            f"({evidence.options.points_writer}); their counts and the quotes are not.",
         )
     if quotes:
         panels.append(Panel(Quotes(quotes), "In their own words"))
