@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import fisher_exact
-from sd2c_core.reporting.slide_figures import compute_axis_range
+from sd2c_core.reporting.layout.bars import compute_axis_range
 
 from sd2c_core import SD2CError
 from sd2c_core.counting.survey import Survey, SurveyDesign
