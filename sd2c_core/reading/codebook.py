@@ -6,6 +6,7 @@ strictness and a number. People lay these out in many ways, which `codebook_cell
 """
 
 import json
+import unicodedata
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
@@ -103,8 +104,12 @@ def make_codebook_table(seeds: Seeds, layout: str = "rows") -> pd.DataFrame:
 
 
 def _parse_any_layout(cells: Cells, file_name: str) -> tuple[list[CodebookRow], list[str]]:
-    cells = [row for row in cells if not (row and CODE_FENCE.fullmatch(row[0]))]
-    titles = []
+    cells = [
+        [unicodedata.normalize("NFC", cell) for cell in row]
+        for row in cells
+        if not (row and CODE_FENCE.fullmatch(row[0]))
+    ]
+    titles: list[str] = []
     for _ in range(find_first_table_row(cells)):
         if sum(map(bool, cells[0])) <= 1:
             titles += filter(None, cells.pop(0))

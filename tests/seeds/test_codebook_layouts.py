@@ -78,6 +78,7 @@ TABLES_BY_MEANING = {
         f"{header}\nFood,Price,dear\nFood,Size,tiny\nParking,Price,tariff\nParking,Size,narrow"
         for header in ("parent,code,keywords", "Theme,Code,Seeds", "Category,Subcategory,Terms")
     ],
+    "Café | Café>Tea | Café>Cake": ["Parent,Name\nCafé,Tea\nCafe\u0301,Cake"],
     "Food | Food>Price | Food>Drinks": ["Code,Memo\nFood,\nFood\\Price,\nFood\\Price\\Drinks,"],
     "Emergency: ambulance, 999 | Wait > 2 hours: slow": [
         "Emergency,ambulance,999\nWait > 2 hours,slow,",
