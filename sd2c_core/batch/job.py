@@ -209,7 +209,11 @@ class BatchJob:
             on_progress(Progress("Labelling rows", self.n_rows))
             if self._checkpoints.load(self._get_checkpoint_key(number)) is None:
                 corpus = Corpus(self._add_missing_columns(table), self.view)
-                yield Chunk(number=number, texts=corpus.texts, row_mask=corpus.row_mask)
+                yield Chunk(
+                    number=number,
+                    texts=corpus.get_texts(self.model.settings.text),
+                    row_mask=corpus.row_mask,
+                )
 
     def _resolve_view(self, table: pd.DataFrame) -> None:
         """Choose the text columns: the user's, or else the model's, or else a guess."""
@@ -353,7 +357,11 @@ class BatchJob:
             tones = None
             if extras.tone:
                 corpus = Corpus(table, self.view)
-                documents = read_documents(corpus.texts, self.model.settings.text, corpus.row_mask)
+                documents = read_documents(
+                    corpus.get_texts(self.model.settings.text),
+                    self.model.settings.text,
+                    corpus.row_mask,
+                )
                 tones = compute_tones(
                     documents, clustering, self._checkpoints, self.device, on_progress
                 )

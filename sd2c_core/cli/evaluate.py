@@ -48,7 +48,7 @@ def evaluate(
 
     if (seeds_path is None) == (n_simulated_seeds is None):
         raise SD2CError("Give either --seeds or --simulate-seeds.")
-    seeds = read_seeds(seeds_path) if seeds_path else Seeds()
+    seeds = read_seeds(seeds_path, print_warnings) if seeds_path else Seeds()
     settings = add_seed_symbols(seeds, parse_settings(options))
     corpus, features = load_collection(options, settings, will_train=True)
     labels = _read_labels(corpus, label_column)

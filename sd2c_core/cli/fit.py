@@ -119,7 +119,7 @@ def fit(**options: Any) -> None:
     if len(options["method"]) > 1:
         raise SD2CError("fit takes one --method. To compare several, use sd2c evaluate.")
     settings = parse_settings(options)
-    seeds = read_seeds(arguments.seeds)
+    seeds = read_seeds(arguments.seeds, print_warnings)
     settings = add_seed_symbols(seeds, settings)
     request = FindingsRequest.from_options(options)
     _check_output_paths(arguments, request)

@@ -60,7 +60,7 @@ def compare_shares(units: CountingUnits, factors: Array) -> Estimates:
     """
     units = units.select(factors[units.group] != 0)
     influence = factors[units.group] * units.weight / _sum_within_group(units, units.weight)
-    sample = _Sample(units, n_parameters=np.count_nonzero(factors))
+    sample = _Sample(units, n_parameters=len(np.flatnonzero(factors)))
     return sample.collect(
         [
             sample.estimate(influence, outcome, residuals=_centre_within_group(units, outcome))
@@ -81,8 +81,8 @@ def compare_exactly(counts: Array, first_base: int, second_base: int) -> Array:
     for observed, total in zip(counts[0], counts.sum(axis=0), strict=True):
         # These are all the counts that the first group could have, given the total.
         first = np.arange(max(total - second_base, 0), min(total, first_base) + 1)
-        cells = [first, first_base - first, total - first, second_base - total + first]
-        log_proba = -sum(log_factorials[cell] for cell in cells)
+        cells = np.array([first, first_base - first, total - first, second_base - total + first])
+        log_proba = -log_factorials[cells].sum(axis=0)
         proba = np.exp(log_proba - log_proba.max())
         is_as_extreme = proba <= proba[observed - first[0]] * (1 + 1e-7)
         p_values.append(proba[is_as_extreme].sum() / proba.sum())
@@ -96,7 +96,7 @@ def fit_trends(units: CountingUnits, times: Array) -> Estimates:
     """
     times = _centre_within_group(units, times)
     influence = units.weight * times / max(units.weight @ times**2, _NEGLIGIBLE)
-    sample = _Sample(units, n_parameters=np.count_nonzero(np.bincount(units.group)) + 1)
+    sample = _Sample(units, n_parameters=len(np.unique(units.group)) + 1)
     results = []
     for outcome in units.marks.T:
         residuals = _centre_within_group(units, outcome) - (influence @ outcome) * times

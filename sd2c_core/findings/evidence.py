@@ -305,11 +305,11 @@ class ReportEvidence:
 
     def _attach_mix(self, timeline: Timeline) -> Timeline:
         """Return the timeline with the mix that the user holds constant, and any that shifted."""
-        held_column = self.options.mix if self.options.mix != timeline.column else None
+        held_column = self.options.mix or ""
         mixes = {
             name: timeline.measure_mix(name, self._group_rows(name))
             for name in dict.fromkeys([held_column, *self.group_columns])
-            if name in self.table
+            if name and name in self.table and name != timeline.column
         }
         held = mixes.pop(held_column, None)
         shifted = tuple(mix for mix in mixes.values() if mix.has_shifted)

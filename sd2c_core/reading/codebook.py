@@ -7,7 +7,6 @@ strictness and a number. People lay these out in many ways, which `codebook_cell
 
 import json
 import unicodedata
-import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -34,12 +33,7 @@ from sd2c_core.seeds import (
 )
 
 
-def _warn(notes: list[str]) -> None:
-    for note in notes:
-        warnings.warn(note, UserWarning, stacklevel=3)
-
-
-def read_seeds(path: Path, report_notes: Callable[[list[str]], None] = _warn) -> Seeds:
+def read_seeds(path: Path, report_notes: Callable[[list[str]], None]) -> Seeds:
     """Read the clusters from a file on disk. If it has only names, those become the seeds."""
     codebook = read_codebook(read_file_bytes(path), path.name)
     report_notes(codebook.notes)

@@ -64,7 +64,7 @@ def test_a_project(folder, tmp_path):
 @released
 @pytest.mark.parametrize("name", ["seeds.txt", "codebook.csv", "codebook.xlsx"])
 def test_seeds(folder, name):
-    billing = read_seeds(folder / name)["Billing"]
+    billing = read_seeds(folder / name, report_notes=print)["Billing"]
     assert (billing.words, billing.note, billing.strictness) == (
         ("invoice", "refund", "over*", "-pizza"),
         "About money",

@@ -104,8 +104,9 @@ class ReportActions:
         table = collection.table
         base_rows = survey.select_base(self.study.load_features().documents.document_of_row)
         # Building the design raises if the weights cannot be used, so nothing bad is stored.
-        # Weights that were chosen earlier must not block another choice.
-        new_survey = survey if "weight" in changes else replace(survey, weight="")
+        # A fault in weights that were chosen earlier blocks only a choice that needs more of them.
+        needs_weights = "weight" in changes or changes.get("includes_non_answers")
+        new_survey = survey if needs_weights else replace(survey, weight="")
         SurveyDesign.from_table(new_survey, table, base_rows)
         collection.update_metadata(
             lambda metadata: replace(metadata, survey=replace(metadata.survey, **changes))
