@@ -202,7 +202,7 @@ def _guess_kind(
 
 def _are_ids(name: str, answers: pd.DataFrame) -> bool:
     """Return whether whole numbers name things, such as stores, and do not measure them."""
-    texts = answers["text"]
+    texts = answers["text"].str.removesuffix(".0")
     if not texts.str.fullmatch(r"\d+").all() or _QUANTITY_NAME.search(name):
         return False
     if _ID_NAME.search(name) or texts.str.match(r"0\d\d").any():

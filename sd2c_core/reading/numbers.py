@@ -13,6 +13,8 @@ from sd2c_core.reading.column_options import DecimalMark
 
 _PLAIN_OR_NO_NUMBER = r"-?\d+(?:\.(?:\d\d?|\d{4,}))?|\D*"
 _UNITS = r"^\p{Sc}\s*|\s*[\p{Sc}%]$"
+_ACCOUNTING_NEGATIVE = r"^(?:\(([\d.,]+)\)|([\d.,]+)-)$"
+"""Matches (99) and 99-."""
 _SPACED_THOUSANDS = r"(\d)[\pZ'’](\d{3})"
 _PATTERNS: dict[DecimalMark, str] = {
     # The pairs of digits are for the Indian 1,20,000.
@@ -39,10 +41,13 @@ class ParsedNumbers:
 
 def parse_numbers(texts: pd.Series, decimal: DecimalMark | None = None) -> ParsedNumbers:
     """Parse the different texts of a column. Currency and percent signs are passed over."""
+    if (is_wide := texts.str.contains("[０-９]")).any():
+        texts = texts.mask(is_wide, texts[is_wide].str.normalize("NFKC"))
     if texts.str.fullmatch(_PLAIN_OR_NO_NUMBER).all():  # This is the usual case, and much quicker.
         values = _to_floats(texts.where(texts.str.contains("[0-9]")))
         return ParsedNumbers(values, is_number=values.notna())
     bare = texts.str.replace(_UNITS, "", regex=True).str.replace("−", "-")
+    bare = bare.str.replace(_ACCOUNTING_NEGATIVE, r"-\1\2", regex=True)
     for _ in range(2):  # One pass leaves every second separator, since the matches overlap.
         bare = bare.str.replace(_SPACED_THOUSANDS, r"\1\2", regex=True)
     readings = {mark: _parse_with_mark(bare, mark) for mark in _PATTERNS}

@@ -17,10 +17,10 @@ _IGNORED_IN_ORDER = re.compile(
 def fold_spellings(texts: pd.Series) -> pd.Series:
     """Return a key for each text, which is the same for all spellings of one value.
 
-    Spellings differ in letter case, in white space, in the shape of an apostrophe, or in whether
-    an accent is stored with its letter or after it.
+    Spellings differ in letter case or width, in white space, in the shape of an apostrophe, or
+    in whether an accent is stored with its letter or after it.
     """
-    keys = pc.utf8_lower(pc.utf8_normalize(pa.array(texts, pa.large_string()), "NFD"))
+    keys = pc.utf8_lower(pc.utf8_normalize(pa.array(texts, pa.large_string()), "NFKD"))
     keys = pc.replace_substring_regex(keys, r"[\s\pZ]{2,}|[^\PZ ]|[\t\r\n]", " ")
     keys = pc.utf8_trim_whitespace(pc.replace_substring(keys, "’", "'"))
     return pd.Series(keys, index=texts.index, dtype=str)

@@ -49,6 +49,7 @@ def assert_numbers(column, expected):
         (["1 200", "1\u202f200,5", "1'200'000"], [1200, 1200.5, 1_200_000]),
         (["$1,200.00", "12 €", "45%", "−3", "1e-3", ""], [1200, 12, 45, -3, 0.001, NAN]),
         (["1,5", "2.25"], [1.5, 2.25]),
+        (["(2.5)", "3-", "１．５"], [-2.5, -3, 1.5]),
         ([1.234, 800.0], [1.234, 800]),
     ],
 )
@@ -176,6 +177,7 @@ def test_declared_missing_values_are_missing_in_every_column(tmp_path, measure):
     ("name", "cells", "kind"),
     [
         ("q1", [str(number) for number in range(101, 121)] * 3, "group"),
+        ("store", ["101.0", "102.0"], "group"),
         ("Store ID", list(range(1, 30)), "group"),
         ("q1", ["007", "012", "300"], "group"),
         ("customerId", list(range(100)), "text"),
