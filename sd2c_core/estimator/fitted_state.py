@@ -18,6 +18,7 @@ from sd2c_core import pipeline
 from sd2c_core.assignment import Clustering, find_ids
 from sd2c_core.base.array_cache import ArrayCache
 from sd2c_core.base.arrays import Array
+from sd2c_core.base.rows import find_first_rows
 from sd2c_core.counting import find_losing_models, get_label_values, import_answers
 from sd2c_core.features import Features
 from sd2c_core.labels import LabelRecord
@@ -81,7 +82,9 @@ class FittedState:
 
     def ask(self, llm: Labeller, budget: int | None, force: bool) -> list[str]:
         """Add a language model's labels, also if it breaks off, and return any warnings."""
-        first_rows = self._find_first_rows(self.assigned_run.document_of_row)
+        first_rows = find_first_rows(
+            self.assigned_run.document_of_row, len(self.flat_run.assignment)
+        )
         plan = ReadingPlan(
             learner=self._learner,
             record=self.labels,
@@ -113,7 +116,7 @@ class FittedState:
         run = self.run
         texts = (among or self.corpus).table["text"].to_numpy()
         document_of_row = run.document_of_row if among is None else self._find_documents(among)[1]
-        row_of_document = self._find_first_rows(document_of_row)
+        row_of_document = find_first_rows(document_of_row, len(run.assignment))
         questions = [
             (texts[row_of_document[document]], name)
             for position, name in enumerate(run.seeds.names)
@@ -139,13 +142,6 @@ class FittedState:
         self.labels = labels
         # This drops the cached `run`, so that it is computed again with the new labels.
         vars(self).pop("run", None)
-
-    def _find_first_rows(self, document_of_row: Array) -> Array:
-        """Return the (documents,) first row that holds each, or -1 if none does."""
-        documents, first_rows = np.unique(document_of_row, return_index=True)
-        row_of_document = np.full(len(self.flat_run.assignment), -1)
-        row_of_document[documents[documents >= 0]] = first_rows[documents >= 0]
-        return row_of_document
 
     @cached_property
     def _run_with_mentions(self) -> Run:

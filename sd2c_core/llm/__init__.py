@@ -3,7 +3,8 @@
 `codebook` and `prompt` say what is asked, and `replies` parses the answer, for a server and for a
 chat window (`pasting`) alike. `endpoint`, `client` and `chat_model` reach a server. `reading_plan`
 chooses the texts, `reader` asks about them, and `reply_log` stores the replies as they come.
-`trial` stops a model that would do harm. What its labels do to a result is in `sd2c_core.mentions`.
+`stored_replies` spares asking twice, and `trial` stops a model that would do harm. What its labels
+do to a result is in `sd2c_core.mentions`.
 
 A model can also draft clusters (`drafting`, `draft_replies`) and judge mentions (`tone`).
 """
@@ -26,6 +27,7 @@ from sd2c_core.llm.pasting import PastedBatch
 from sd2c_core.llm.reader import Labeller, Reader, name_labeller, write_next_prompt
 from sd2c_core.llm.reading_plan import ReadingKind, ReadingPlan
 from sd2c_core.llm.reply_log import ReplyLog
+from sd2c_core.llm.stored_replies import StoredReplies
 from sd2c_core.llm.tone import COMPLAINT, NO_VERDICT, PRAISE, ToneQuestions, hash_tone_asker
 from sd2c_core.llm.trial import TRIAL_TEXTS, Trial
 
@@ -49,6 +51,7 @@ __all__ = [
     "ReadingKind",
     "ReadingPlan",
     "ReplyLog",
+    "StoredReplies",
     "ToneQuestions",
     "Trial",
     "ask_model",

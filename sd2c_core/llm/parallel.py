@@ -13,20 +13,23 @@ _POLL_SECONDS = 0.5
 
 
 def run_in_parallel(
-    work: Callable[[Task], Result], tasks: Sequence[Task], on_wait: Callable[[], None]
+    work: Callable[[Task], Result],
+    tasks: Sequence[Task],
+    on_wait: Callable[[], None],
+    should_stop: Callable[[], bool] = lambda: False,
 ) -> Iterator[Result]:
     """Yield the results as they come, and call `on_wait` now and then, which may raise to cancel.
 
-    After a task has failed, no other starts, but those under way are waited for, since they are
-    paid for. After a cancel they finish in the background. The pool's threads are daemons, unlike
-    an executor's, so a server that hangs cannot keep the program from ending.
+    Once a task has failed or `should_stop` says so, no other starts, but those under way are waited
+    for, since they are paid for. After a cancel they finish in the background. The pool's threads
+    are daemons, unlike an executor's, so a server that hangs cannot keep the program from ending.
     """
     errors: list[Exception] = []
     is_stopped = threading.Event()
 
     def attempt(task: Task) -> list[Result]:
         try:
-            return [] if is_stopped.is_set() else [work(task)]
+            return [] if is_stopped.is_set() or should_stop() else [work(task)]
         except Exception as error:
             is_stopped.set()
             errors.append(error)

@@ -73,11 +73,7 @@ class PastedBatch:
             raise SD2CError(" ".join(["Nothing was taken from that reply.", *(unknown or [cause])]))
         taken = [names for names in replies if names is not None]
         action = self.plan.encode_replies(self.documents[is_taken], self.codebook, taken)
-        action = replace(
-            action,
-            kind="reading" if self.plan.is_accepted else "trial",
-            description=f"Pasted the labels of {pluralise(len(taken), 'text')}",
-        )
+        description = f"Pasted the labels of {pluralise(len(taken), 'text')}"
         messages = [f"Took {len(taken)} of {pluralise(len(replies), 'text')}."]
         if missing := [item.id for item in self.items if item.id not in parsed.names_by_id]:
             listed = ", ".join(map(str, missing[:_MAX_LISTED_IDS]))
@@ -85,4 +81,4 @@ class PastedBatch:
                 f" and {len(missing) - _MAX_LISTED_IDS} more" if missing[_MAX_LISTED_IDS:] else ""
             )
             messages.append(f"Missing, and still to be read: the ids {listed}{more}.")
-        return action, messages + unknown
+        return replace(action, description=description), messages + unknown

@@ -9,7 +9,6 @@ import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from hashlib import blake2b
 from pathlib import Path
 
 import numpy as np
@@ -17,17 +16,7 @@ import numpy as np
 from sd2c_core.base.arrays import Array
 from sd2c_core.base.errors import SD2CError, pluralise
 from sd2c_core.base.progress import Progress, ProgressCallback, ignore_progress
-from sd2c_core.labels import (
-    BLANK_MARK,
-    MAIN_MARK,
-    NO,
-    NO_MARK,
-    UNLABELLED,
-    YES,
-    YES_MARK,
-    LabelAction,
-    ModelLabels,
-)
+from sd2c_core.labels import LabelAction
 from sd2c_core.llm.chat_model import (
     MAX_BATCH_BYTES,
     MAX_BATCH_TEXTS,
@@ -39,7 +28,8 @@ from sd2c_core.llm.parallel import run_in_parallel
 from sd2c_core.llm.prompt import make_items, split_by_size, write_prompt
 from sd2c_core.llm.reading_plan import ReadingKind, ReadingPlan, group_by_question
 from sd2c_core.llm.replies import match_names
-from sd2c_core.llm.reply_log import ReplyLog, find_logs
+from sd2c_core.llm.reply_log import ReplyLog
+from sd2c_core.llm.stored_replies import StoredReplies, hash_asker
 from sd2c_core.llm.trial import TRIAL_TEXTS, Trial
 
 Labeller = Callable[[list[str], Mapping[str, str]], Sequence[Sequence[str] | None]]
@@ -48,6 +38,7 @@ Labeller = Callable[[list[str], Mapping[str, str]], Sequence[Sequence[str] | Non
 N_ROUNDS = 8
 _MAX_FAILED_IN_A_ROW = 60
 """After so many unusable replies the model or its server is broken, and more would be wasted."""
+_STOPPING = "Stopping once the replies under way are in. Cancel again to stop without them."
 
 
 @dataclass(frozen=True)
@@ -64,22 +55,22 @@ class Reader:
         self, llm: Labeller, plan: ReadingPlan, on_progress: ProgressCallback = ignore_progress
     ) -> None:
         self.llm, self.plan, self.on_progress = llm, plan, on_progress
+        self.should_stop: Callable[[], bool] = lambda: False
+        """Once this is true, a `ChatModel` gets no more batches, and its last are waited for."""
         self.n_sent = 0
         """The number of texts that were sent, and not answered from a log."""
         self._log: ReplyLog | None = None
-        self._stored: ModelLabels = plan.align([])
+        self._stored = StoredReplies(plan.align([]).values)
         self._n_done = self._n_total = self._n_failed_in_a_row = 0
         self._started = time.monotonic()
 
     def open_log(self, path: Path) -> None:
         """Log the replies at `path`, and take those in its folder in place of asking again."""
         assert isinstance(self.llm, ChatModel)
-        llm, action = self.llm, self.plan.start_action("reading")
-        asked_how = repr((llm.name, llm.endpoint.url, llm.context, self.plan.choice))
-        asker = f"labels-{blake2b(asked_how.encode(), digest_size=8).hexdigest()}"
-        self._stored = self.plan.align([log.fill(action) for log in find_logs(path.parent, asker)])
+        self._stored = StoredReplies.from_folder(path.parent, self.llm, self.plan)
+        definitions = self.plan.start_action("reading").definitions
         self._log = ReplyLog(path)
-        self._log.create(asker, action.definitions.values())
+        self._log.create(hash_asker(self.llm, self.plan), definitions.values())
 
     def run_trial(self, limit: int = TRIAL_TEXTS) -> Trial:
         """Ask about a few random texts, and return how the model did. Nothing is applied yet."""
@@ -91,16 +82,22 @@ class Reader:
     def read(self, n_new: int, unfinished: Array) -> None:
         """Put the model's labels in force, and ask about up to `n_new` unread texts.
 
-        First come the `unfinished` documents, which failed before or have an outdated label.
+        First come the `unfinished` documents, which failed before or have an outdated label. Then
+        come those whose reply is stored, since they cost nothing.
         """
         self.plan = self.plan.add(self.plan.start_action("reading"))
         n_unread = int((~self.plan.was_sent).sum())
         n_new = min(n_new, n_unread)
         self._start_counting(len(unfinished) + n_new)
         self._ask(unfinished, "reading")
+        stored = self.plan.pick_doubtful(n_new, among=self._stored.list_unread(self.plan))
+        self._ask(stored, "reading")
+        n_new, n_unread = n_new - len(stored), n_unread - len(stored)
         # Where all are read anyway, there is nothing to choose between rounds.
         n_rounds = 1 if n_new == n_unread else min(N_ROUNDS, math.ceil(n_new / MAX_BATCH_TEXTS))
         for size in np.diff(np.linspace(0, n_new, n_rounds + 1).astype(int)):
+            if self.should_stop():
+                return
             self._report_progress()
             self._ask(self.plan.pick_doubtful(size), "reading")
 
@@ -120,13 +117,15 @@ class Reader:
 
         plan = self.plan
         try:
-            is_unanswered = self._take_stored(documents, store)
+            if (stored := self._stored.encode(plan, documents)).documents:
+                store(stored)
+            is_unanswered = self._stored.mark_missing(plan)[documents]
             batches = list(_make_batches(plan, documents, is_unanswered))
             self._n_done += int((~is_unanswered.any(axis=1)).sum())
             is_chat_model = isinstance(self.llm, ChatModel)
             # Any other callable stays in its caller's thread, since it may not be safe in others.
             results = (
-                run_in_parallel(label, batches, self._report_progress)
+                run_in_parallel(label, batches, self._report_progress, self.should_stop)
                 if is_chat_model
                 else map(label, batches)
             )
@@ -134,17 +133,6 @@ class Reader:
                 self._count_replies(replies)
         finally:
             self.plan = plan.add(_join_batches(plan.start_action(kind), list(answered)))
-
-    def _take_stored(self, documents: Array, store: Callable[[LabelAction], None]) -> Array:
-        """Store what earlier logs say of these documents, and return what is still open."""
-        is_unanswered = self.plan.is_unanswered[documents]
-        values = np.where(is_unanswered, self._stored.values[documents], UNLABELLED)
-        has_any = (values != UNLABELLED).any(axis=1)
-        if has_any.any():
-            yes_mark = YES_MARK if self.plan.takes_several else MAIN_MARK
-            marks = np.select([values == YES, values == NO], [yes_mark, NO_MARK], BLANK_MARK)
-            store(self.plan.encode_marks(documents[has_any], marks[has_any]))
-        return is_unanswered & (values == UNLABELLED)
 
     def _count_replies(self, replies: list[list[str] | None]) -> None:
         self.n_sent += len(replies)
@@ -162,6 +150,9 @@ class Reader:
         self._n_done, self._n_total = 0, n_total
 
     def _report_progress(self) -> None:
+        if self.should_stop():
+            self.on_progress(Progress(_STOPPING))
+            return
         seconds_left = None
         if self.n_sent:
             seconds_per_text = (time.monotonic() - self._started) / self.n_sent
@@ -170,8 +161,12 @@ class Reader:
         self.on_progress(Progress(stage, self._n_done, self._n_total, seconds_left=seconds_left))
 
 
-def write_next_prompt(plan: ReadingPlan, context: str) -> str:
+def write_next_prompt(plan: ReadingPlan, context: str, stored: StoredReplies | None = None) -> str:
     """Return the first prompt that a `ChatModel` would be sent next, for the user to see."""
+    if stored and plan.has_had_trial:
+        plan = plan.add(
+            stored.encode(plan, np.r_[plan.unfinished_documents, stored.list_unread(plan)])
+        )
     documents = plan.pick_next(MAX_BATCH_TEXTS) if plan.has_had_trial else plan.pick_trial()
     if not len(documents):
         return "Nothing is left to send."

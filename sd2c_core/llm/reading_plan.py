@@ -121,9 +121,9 @@ class ReadingPlan:
         unfinished = self.unfinished_documents
         return unfinished if len(unfinished) else self.pick_doubtful(limit)
 
-    def pick_doubtful(self, limit: int) -> Array:
+    def pick_doubtful(self, limit: int, among: Array | None = None) -> Array:
         """Pick the unread documents whose labels would most reduce the doubt in the counts."""
-        unread = np.flatnonzero(~self.was_sent)
+        unread = np.flatnonzero(~self.was_sent) if among is None else among
         if not limit or not len(unread):
             return unread[:0]
         # The trial's labels count here, even if the user has yet to accept them.

@@ -67,6 +67,9 @@ def render_audit(context: PageContext) -> None:
             "so those texts will come again."
         )
     st.progress(min(n_rows / goal, 1.0), escape_markdown(progress))
+    with st.container(gap=None):  # It is always there, so that the card is not rebuilt.
+        for sentence in annotation.describe_unused_labels():
+            render_hint(sentence)
     with st.container(key="to-check"):
         _render_next_document(context, annotation)
     if n_rows:

@@ -38,6 +38,8 @@ function makeChip({ name, colour, note }, state, ...extras) {
   return Object.assign(chip, { type: "button", tabIndex: -1, title: note });
 }
 
+const quoteNames = names => names.map(name => `"${name}"`).join(", ");
+
 function describeState(row, list) {
   if (row.isEdited && (row.isDone || row !== list.rows[list.cursor])) return "changed, not accepted";
   if (!row.isDone) return "";
@@ -51,7 +53,8 @@ function drawRow(row, list) {
   const isCurrent = row === list.rows[list.cursor];
   const state = describeState(row, list);
   const clusters = row.options.map(option => list.describe(option.cluster));
-  const signature = JSON.stringify([row.options, clusters, isCurrent, row.isSelected, state]);
+  const locks = list.listChangedLocks(row);
+  const signature = JSON.stringify([row.options, clusters, isCurrent, row.isSelected, state, locks, describeRows(row)]);
   const element = (row.element ??= Object.assign(make("div", "sd-item"), { row }));
   if (element.signature === signature) return element;
   element.signature = signature;
@@ -71,7 +74,8 @@ function drawRow(row, list) {
   const box = Object.assign(make("input", ""), { type: "checkbox", tabIndex: -1, checked: Boolean(row.isSelected), ariaLabel: "Select" });
   const facts = make("span", "sd-quiet sd-item-facts", [state, describeRows(row)].filter(Boolean).join(" · "));
   const accept = Object.assign(make("button", "sd-accept", "Accept"), { type: "button", tabIndex: -1 });
-  const options = make("div", "sd-options", ...chips, isCurrent || row.isEdited ? accept : "");
+  const warning = locks.length ? make("span", "sd-lock-warning", `This changes the locked ${quoteNames(locks)}, for this text only.`) : "";
+  const options = make("div", "sd-options", ...chips, warning, isCurrent || row.isEdited ? accept : "");
   element.replaceChildren(box, make("div", "sd-item-text", row.text), facts, options);
   return element;
 }
@@ -201,6 +205,13 @@ function isForAnotherControl({ target, key }, root) {
   if (target.matches("textarea, select, input:not([type=checkbox], [type=radio])")) return true;
   // These keys work a control that the user has reached with Tab.
   return ["Enter", " "].includes(key) && target.matches(":is(a, button, summary, input):focus-visible") && memory.hasTabbed;
+}
+
+// A menu keeps the focus when it closes, and would take the keys that are meant for the list.
+function releaseClosedMenu() {
+  const menu = document.querySelector('[role="combobox"][aria-expanded="true"]');
+  if (menu !== memory.openMenu && !memory.openMenu?.closest('[data-testid="stPopoverBody"]')) memory.openMenu?.blur();
+  memory.openMenu = menu;
 }
 
 function handleKey(event, root, list) {
@@ -334,6 +345,7 @@ export default ({ data, parentElement, setStateValue }) => {
     memory.hasLeft ||= location.pathname !== page;
     if (!root.isConnected) return;
     outbox.resendIfOverdue();
+    releaseClosedMenu();
     releaseKeys();
     askForMore();
   };

@@ -14,7 +14,6 @@ from pages.shared.context import PageContext
 from pages.shared.tab import Click
 from sd2c_core.base import Array, quote_names
 from sd2c_core.reporting import pick_seeded_colours
-from sd2c_core.seeds import Seeds
 from sd2c_core.workspace import (
     N_GUESSES,
     CodedText,
@@ -59,7 +58,7 @@ def render_coder(context: PageContext, view: ReviewView, queue: Queue, ranked: A
         "basis": f"{context.run_id} {sum(not a.review for a in view.record.actions)}",
         "step": f"{study.seed_set.position} {len(view.record.actions)}",
         "nGuesses": N_GUESSES,
-        "clusters": _encode_clusters(seeds),
+        "clusters": _encode_clusters(view),
         "headings": [seeds.names[position] for position in seeds.rollup_parents],
         "items": [_encode_item(item) for item in items],
         "nInQueue": len(ranked),
@@ -112,10 +111,17 @@ def _limit_length(items: list[ReviewItem], n_passed: int) -> list[ReviewItem]:
     return items
 
 
-def _encode_clusters(seeds: Seeds) -> list[dict[str, Any]]:
+def _encode_clusters(view: ReviewView) -> list[dict[str, Any]]:
+    seeds = view.seeds
     pairs = zip(seeds.clusters, pick_seeded_colours(seeds), strict=True)
     return [
-        {"key": cluster.key, "name": cluster.name, "note": cluster.note, "colour": colour}
+        {
+            "key": cluster.key,
+            "name": cluster.name,
+            "note": cluster.note,
+            "colour": colour,
+            "lock": view.name_lock(position),
+        }
         for position, (cluster, colour) in enumerate(pairs)
         if position in seeds.labellable_names
     ]

@@ -106,6 +106,18 @@ class CodingList {
     return name !== "" && !taken.some(other => fold(other) === name);
   }
 
+  // List the locked clusters that a row joins or leaves, compared with how it came from the server.
+  listChangedLocks(row) {
+    const listLocks = options => {
+      const locks = listClusters({ options }).map(cluster => this.describe(cluster)?.lock);
+      return { all: locks, main: this.data.showsMain ? locks[0] : undefined };
+    };
+    const [before, after] = [row.firstOptions, row.options].map(listLocks);
+    const hasChanged = lock =>
+      before.all.includes(lock) !== after.all.includes(lock) || (before.main === lock) !== (after.main === lock);
+    return [...new Set([...before.all, ...after.all])].filter(lock => lock && hasChanged(lock));
+  }
+
   // The commands apply to the selected rows, or else to the present one.
   get targets() {
     const selected = this.rows.filter(row => row.isSelected);

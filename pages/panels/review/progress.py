@@ -32,7 +32,7 @@ def render_progress(view: ReviewView) -> None:
 
 def offer_non_answers(context: PageContext, view: ReviewView) -> None:
     """Offer to code the rows that are set apart as non-answers, since no queue has them."""
-    collection, n_rows = context.collection, view.tally.n_non_answers
+    collection, n_rows = context.collection, view.count_non_answers()
 
     def sort_non_answers() -> None:
         collection.update_text_settings(sort_non_answers=True)
@@ -43,7 +43,8 @@ def offer_non_answers(context: PageContext, view: ReviewView) -> None:
             f"Code the {pluralise(n_rows, 'non-answer')} too",
             sort_non_answers,
             type="tertiary",
-            help='Rows such as "n/a" are set apart. This counts them as texts, and trains again.',
+            help='Rows such as "n/a" are set apart. This counts them as texts, outside any filter '
+            "too, and trains again.",
         )
 
 

@@ -71,6 +71,12 @@ def render_bulk_coding(context: PageContext, view: ReviewView, documents: Array)
         )
         tab_key = "bulk cluster", context.run_id
         position = render_tab_input(st.selectbox, "Cluster", tab_key, None, options=names)
+        run_seeds = view.run_view.run.seeds
+        key = None if position is None else run_seeds.clusters[position].key
+        if key in view.seeds.position_by_key and (
+            lock := view.name_lock(view.seeds.position_by_key[key])
+        ):
+            render_hint(f'"{lock}" is locked. This changes it all the same, for these texts.')
         with st.container(horizontal=True):
             for label, value in (("They mention it", True), ("They do not", False)):
                 labels = {(document, position): value for document in documents.tolist()}

@@ -10,6 +10,7 @@ import streamlit as st
 
 from pages.panels.train.model_pasting import render_pasting
 from pages.panels.train.model_server import render_server_reading
+from pages.panels.train.model_trial import get_reading_view
 from pages.shared.context import PageContext
 from pages.shared.inputs import render_button, render_saved_input, render_tab_input
 from pages.shared.jobs import follow_job
@@ -17,15 +18,18 @@ from pages.shared.text import build_tag, escape_markdown, render_hint, render_ht
 from pages.shared.widgets import build_size_line
 from sd2c_core.base import pluralise
 from sd2c_core.reporting import pick_cluster_colours
-from sd2c_core.workspace import ModelActions, ReadingView, RunView
+from sd2c_core.workspace import ModelActions, RunView
 
 _WAYS = {"server": "Connect to a server", "paste": "Copy and paste, with a chat window"}
 _CHOICES = {True: "Several clusters", False: "One cluster"}
 
 
 def render_model_panel(context: PageContext) -> None:
-    """Render the readings that are in force, and then the way to start or go on with one."""
+    """Render the way to start or go on with a reading. During one, its counts need the room."""
     actions = ModelActions(context.queue, context.study)
+    if actions.is_reading:
+        st.empty()  # This keeps the panel's place, so that nothing below it is rebuilt.
+        return
     with st.container(border=True):
         _render_questions(context, actions)
         pasted = [a for _, a in context.study.labels.iter_actions("trial") if not a.log]
@@ -49,13 +53,16 @@ def render_model_status(context: PageContext) -> None:
     job = actions.find_job()
     with st.container():
         is_relevant = job and (actions.is_reading or study.labels.list_readings(job.request.model))
-        follow_job(context.queue, job if is_relevant else None, "The reading", is_live=True)
+        if job and is_relevant and job.is_stopping and not actions.is_reading:
+            st.info("You stopped the reading. Its replies are kept, and it can go on from there.")
+        else:
+            follow_job(context.queue, job if is_relevant else None, "The reading", is_live=True)
         models = study.labels.readers
         if not models:
             return
         with st.container(border=True):
             for model in models:
-                _render_reading(actions, model)
+                _render_reading(context, actions, model)
             if study.history.newest_id:
                 run_view = RunView.from_study(study, study.history.newest_id)
                 render_warnings(filter(None, [run_view.run.reliability_warning]))
@@ -88,8 +95,8 @@ def _render_questions(context: PageContext, actions: ModelActions) -> None:
         )
 
 
-def _render_reading(actions: ModelActions, model: str) -> None:
-    view = ReadingView(actions.make_plan(model)) if actions.has_current_run else None
+def _render_reading(context: PageContext, actions: ModelActions, model: str) -> None:
+    view = get_reading_view(context, actions, model) if actions.has_current_run else None
     with st.container(horizontal=True, vertical_alignment="center"):
         summary = view.describe_progress() if view else f"The labels of {model} are in force."
         render_html(build_tag("b", summary))

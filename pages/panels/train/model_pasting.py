@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from pages.panels.train.model_trial import render_trial, require_current_run
+from pages.panels.train.model_trial import get_reading_view, render_trial, require_current_run
 from pages.shared.context import PageContext
 from pages.shared.inputs import render_button, render_error_slot, render_tab_input
 from pages.shared.text import escape_markdown, render_hint
@@ -33,7 +33,7 @@ def render_pasting(context: PageContext, actions: ModelActions, last_name: str) 
         )
     if not name or not require_current_run(context, actions):
         return
-    view = ReadingView(actions.make_plan(name))
+    view = get_reading_view(context, actions, name)
     if messages := context.tab.values.get(("paste messages", study_id, view.n_sent)):
         st.success(messages)
     if view.plan.has_had_trial:

@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from pages.panels.train.model_trial import render_trial, require_current_run
+from pages.panels.train.model_trial import get_reading_view, render_trial, require_current_run
 from pages.shared.context import PageContext
 from pages.shared.inputs import render_button, render_error_slot, render_tab_input
 from pages.shared.model_connection import (
@@ -15,7 +15,7 @@ from pages.shared.model_connection import (
 )
 from pages.shared.text import render_hint
 from sd2c_core.base import SD2CError, pluralise
-from sd2c_core.llm import TRIAL_TEXTS, ChatModel, write_next_prompt
+from sd2c_core.llm import TRIAL_TEXTS, ChatModel, StoredReplies, write_next_prompt
 from sd2c_core.workspace import ModelActions, ReadingView
 
 _PURPOSE = "labels"
@@ -27,22 +27,24 @@ def render_server_reading(context: PageContext, actions: ModelActions) -> None:
     """Render the connection, and whichever step is next for the chosen model."""
     render_connection(context)
     llm = find_chat_model(context)
-    if llm is None or not require_current_run(context, actions) or actions.is_reading:
+    if llm is None or not require_current_run(context, actions):
         return
-    view = ReadingView(actions.make_plan(llm.name))
+    view = get_reading_view(context, actions, llm.name)
     plan = view.plan
     if plan.has_had_trial:
         render_trial(context, view, cause=actions.sum_cost(llm.name).failure)
     if plan.is_accepted and not view.count_to_send(None):
         return
-    if not render_consent(context, llm, _PURPOSE, partial(write_next_prompt, plan, llm.context)):
+    stored = actions.load_stored_replies(llm, plan)
+    write_first_prompt = partial(write_next_prompt, plan, llm.context, stored)
+    if not render_consent(context, llm, _PURPOSE, write_first_prompt):
         return
 
     def start_trial() -> None:
         actions.start_trial(_require_agreed_model(context))
 
     if plan.has_had_trial:
-        _render_budget(context, actions, view)
+        _render_budget(context, actions, view, stored)
         if not plan.is_accepted:
             render_button(
                 "Run the trial again", start_trial, error_slot=_ERROR_SLOT, type="tertiary"
@@ -54,11 +56,13 @@ def render_server_reading(context: PageContext, actions: ModelActions) -> None:
     render_error_slot(_ERROR_SLOT)
 
 
-def _render_budget(context: PageContext, actions: ModelActions, view: ReadingView) -> None:
+def _render_budget(
+    context: PageContext, actions: ModelActions, view: ReadingView, stored: StoredReplies
+) -> None:
     """Render the choice of how many texts to read, what that takes, and the buttons to start."""
     plan, n_texts = view.plan, view.n_texts
     way_key, budget_key = ((name, context.study.id, plan.model) for name in ("reads all", "budget"))
-    last_budget = actions.find_budget(plan.model)
+    last_budget, cost = actions.find_budget(plan.model), actions.sum_cost(plan.model)
 
     def get_budget() -> int | None:
         return None if context.tab.values[way_key] else context.tab.values.get(budget_key, usual)
@@ -75,7 +79,8 @@ def _render_budget(context: PageContext, actions: ModelActions, view: ReadingVie
                 error_slot=_ERROR_SLOT,
                 type="primary",
             )
-            render_hint("Only what is out of date, or could not be read, is asked.")
+            forecast = cost.forecast(n_unfinished, stored.count_free(plan, n_new=0))
+            render_hint(f"Only what is out of date, or could not be read, is asked. {forecast}")
     if plan.is_accepted and view.n_sent == n_texts:
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -113,7 +118,7 @@ def _render_budget(context: PageContext, actions: ModelActions, view: ReadingVie
             key="read",
             type="secondary" if is_objected else "primary",
         )
-        render_hint(actions.sum_cost(plan.model).forecast(n_to_send))
+        render_hint(cost.forecast(n_to_send, stored.count_free(plan, n_new)))
 
 
 def _require_agreed_model(context: PageContext) -> ChatModel:

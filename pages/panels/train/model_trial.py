@@ -29,6 +29,16 @@ def require_current_run(context: PageContext, actions: ModelActions) -> bool:
     return False
 
 
+def get_reading_view(context: PageContext, actions: ModelActions, model: str) -> ReadingView:
+    """Return the view of a model's work, which the page's parts share until a label changes."""
+    study = context.study
+    return context.tab.get_or_compute(
+        "reading view",
+        depends_on=(study.history.newest_id, model, study.counts_mentions, study.labels),
+        compute=lambda: ReadingView(actions.make_plan(model)),
+    )
+
+
 def render_trial(context: PageContext, view: ReadingView, cause: str = "") -> None:
     """Render the trial, folded away once the model is in use. `cause` is why texts failed."""
     trial, model = view.trial, view.plan.model

@@ -54,7 +54,7 @@ class LabelActions:
     def add_training_labels(self, labels: LabelsByCluster) -> None:
         """Store the user's answers. None takes a label away."""
         description = self._describe_answers(labels)
-        self._push(LabelAction("answers", description).fill(encode_labels(labels)))
+        self.push(LabelAction("answers", description).fill(encode_labels(labels)))
 
     def move_documents(
         self,
@@ -85,7 +85,7 @@ class LabelActions:
                 _require_no_lock_is_crossed(seeds, clustering, documents, to_key)
             description = f"Moved {pluralise(n_rows, 'document')} to {target}"
             origins = dict(zip(ids, origin_keys, strict=True))
-            self._push(make_move(seeds, origins, to_key, description))
+            self.push(make_move(seeds, origins, to_key, description))
 
     def import_training_labels(
         self, imported: ImportedLabels, on_contradiction: ContradictionPolicy
@@ -119,7 +119,7 @@ class LabelActions:
         ids = list(dict.fromkeys(id_ for by_id in labels.values() for id_ in by_id))
         subject = self.quote_document(ids[0]) if len(ids) == 1 else pluralise(len(ids), "text")
         action = LabelAction("ticks", f"Ticked {subject} for the check")
-        self._push(action.fill(encode_labels(labels, for_audit=True)))
+        self.push(action.fill(encode_labels(labels, for_audit=True)))
 
     def import_audit_labels(
         self, run: Run, imported: ImportedLabels, on_contradiction: ContradictionPolicy
@@ -169,7 +169,7 @@ class LabelActions:
                     Audit.from_run(run, self._record).population,
                     f"Ticked {self.quote_document(document_id)} for the check",
                 )
-                self._push(action)
+                self.push(action)
 
     def convert_audit_to_training(self) -> None:
         """Turn all audit labels into answers, and start the audit anew with another random draw.
@@ -191,9 +191,16 @@ class LabelActions:
                 draw=record.draw + 1,
                 withdraws=tuple(id_ for id_, _ in record.iter_actions("ticks", "sample")),
             )
-            self._push(action.fill(encode_labels(labels)))
+            self.push(action.fill(encode_labels(labels)))
 
     # Any label
+
+    def push(self, action: LabelAction) -> None:
+        """Store an action as one step of Undo, unless it is empty. A model's labels come later."""
+        if action.marks or action.withdraws or action.kind in ("trial", "reading"):
+            self.study.collection.update_seed_set(
+                self.study.id, lambda seed_set: seed_set.push_action(action)
+            )
 
     def withdraw(self, action_id: int) -> None:
         """Take all the labels of an earlier import out of force. Later actions stay."""
@@ -202,7 +209,7 @@ class LabelActions:
             if action is None or not action.source:
                 raise RemovedError("That import has been withdrawn or undone already.")
             description = f"Withdrew the labels from {action.source}"
-            self._push(LabelAction("withdrawal", description, withdraws=(action_id,)))
+            self.push(LabelAction("withdrawal", description, withdraws=(action_id,)))
 
     def correct_label(self, label: ListedLabel, value: bool | None) -> None:
         """Change one label from the list of labels to yes or no, or remove it with None."""
@@ -218,7 +225,7 @@ class LabelActions:
                     self._record, label.action_id, label.sample_row, cluster, value
                 )
                 description = f"Corrected {self.quote_document(label.document_id)} in the check"
-                self._push(replace(action, description=description))
+                self.push(replace(action, description=description))
             else:
                 raise RemovedError("That sample has changed, perhaps in another tab.")
 
@@ -226,14 +233,8 @@ class LabelActions:
     def _record(self) -> LabelRecord:
         return self.study.seed_set.labels
 
-    def _push(self, action: LabelAction) -> None:
-        if action.marks or action.withdraws:
-            self.study.collection.update_seed_set(
-                self.study.id, lambda seed_set: seed_set.push_action(action)
-            )
-
     def _push_import(self, prepared: LabelImport) -> list[str]:
-        self._push(prepared.action)
+        self.push(prepared.action)
         return [prepared.summary, *prepared.notes]
 
     def _describe_answers(self, labels: LabelsByCluster) -> str:

@@ -14,7 +14,16 @@ from typing import Any
 from sd2c_core.base.errors import RemovedError, SD2CError
 from sd2c_core.base.progress import Progress, ProgressCallback
 from sd2c_core.labels import LabelAction, LabelRecord
-from sd2c_core.llm import ChatModel, PastedBatch, Reader, ReadingCost, ReadingKind, ReadingPlan
+from sd2c_core.llm import (
+    ChatModel,
+    PastedBatch,
+    Reader,
+    ReadingCost,
+    ReadingKind,
+    ReadingPlan,
+    StoredReplies,
+)
+from sd2c_core.workspace.actions.labels import LabelActions
 from sd2c_core.workspace.jobs.queue import Job, JobQueue
 from sd2c_core.workspace.jobs.requests import ModelRequest
 from sd2c_core.workspace.jobs.runner import JobCancelled, start_in_thread
@@ -82,6 +91,10 @@ class ModelActions:
             raise RemovedError(f"{llm.name} needs a trial first.")
         self._start(llm, "reading", read, budget)
 
+    def load_stored_replies(self, llm: ChatModel, plan: ReadingPlan) -> StoredReplies:
+        """Return the replies that a reading would take in place of asking again."""
+        return StoredReplies.from_folder(self.study.collection.replies_folder, llm, plan)
+
     def find_job(self) -> Job[ModelRequest] | None:
         """Return the study's newest trial or reading."""
         jobs = self._find_jobs(purpose="labels")
@@ -119,7 +132,9 @@ class ModelActions:
         with self.study.collection.hold_lock():
             # The model may have been withdrawn or accepted since the batch was made.
             is_accepted = action.source in self.study.labels.readers
-            self._push(replace(action, kind="reading" if is_accepted else "trial"))
+            LabelActions(self.study).push(
+                replace(action, kind="reading" if is_accepted else "trial")
+            )
         return messages
 
     # Either way
@@ -127,19 +142,21 @@ class ModelActions:
     def accept(self, model: str) -> None:
         """Put the labels of a model's trial in force, without asking it anything."""
         action = self.make_plan(model).start_action("reading")
-        self._push(replace(action, description=f"Used the labels of {model}"))
+        LabelActions(self.study).push(replace(action, description=f"Used the labels of {model}"))
 
     def withdraw(self, model: str) -> None:
         """Take all of a model's labels out of force, and stop it if it is reading."""
         for job in self._find_jobs(purpose="labels", model=model):
             if job.read_status().is_active:
-                job.cancel()
+                job.abandon()
         with self.study.collection.hold_lock():
             action_ids = _list_action_ids(self.study.seed_set.labels, model)
             if not action_ids:
                 raise RemovedError(f"The labels of {model} have been withdrawn already.")
             description = f"Withdrew the labels of {model}"
-            self._push(LabelAction("withdrawal", description, withdraws=action_ids))
+            LabelActions(self.study).push(
+                LabelAction("withdrawal", description, withdraws=action_ids)
+            )
 
     def set_context(self, context: str) -> None:
         """Store what the texts are, such as the survey's question, for every prompt."""
@@ -162,7 +179,9 @@ class ModelActions:
                     raise JobCancelled
                 on_progress(progress)
 
-            reader.on_progress, started = report, time.monotonic()
+            job = self._find_jobs(purpose="labels")[-1]
+            reader.on_progress, reader.should_stop = report, lambda: job.is_stopping
+            started = time.monotonic()
             ask(reader)
             usage, seconds = llm.client.usage, time.monotonic() - started
             return asdict(
@@ -179,7 +198,7 @@ class ModelActions:
             action = replace(plan.start_action(kind), withdraws=earlier_trial)
             reader = Reader(llm, plan.add(action))
             reader.open_log(study.collection.get_reply_log(log_id).path)
-            self._push(replace(action, log=log_id))
+            LabelActions(self.study).push(replace(action, log=log_id))
             request = ModelRequest(study.collection.id, study.id, "labels", llm.name, budget)
             start_in_thread(self.queue, request, work)
 
@@ -187,11 +206,6 @@ class ModelActions:
         study = self.study
         return self.queue.find_jobs(
             ModelRequest, collection=study.collection.id, seed_set=study.id, **fields
-        )
-
-    def _push(self, action: LabelAction) -> None:
-        self.study.collection.update_seed_set(
-            self.study.id, lambda seed_set: seed_set.push_action(action)
         )
 
 

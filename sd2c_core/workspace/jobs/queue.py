@@ -113,7 +113,24 @@ class Job(Generic[RequestT_co]):
         """Return whether the user has asked for the job to stop."""
         return (self.folder / "cancelled").exists()
 
+    @property
+    def is_stopping(self) -> bool:
+        """Return whether a reading has been told to send no more, and end with its last replies."""
+        return (self.folder / "stopping").exists()
+
     def cancel(self) -> None:
+        """Stop the job. A model's reading waits for the replies under way, unless cancelled twice.
+
+        They are paid for, and a reading that started before they were in would ask for them again.
+        """
+        request = self.request
+        is_reading = isinstance(request, ModelRequest) and request.purpose == "labels"
+        if is_reading and not self.is_stopping:
+            (self.folder / "stopping").touch()
+        else:
+            self.abandon()
+
+    def abandon(self) -> None:
         """Ask the worker to skip the job, or to stop it when it next reports progress."""
         (self.folder / "cancelled").touch()
 

@@ -16,6 +16,7 @@ import numpy as np
 import pandas as pd
 
 from sd2c_core.assignment import find_ids
+from sd2c_core.base.errors import pluralise
 from sd2c_core.counting import Audit, Tally, find_code_columns, require_proba
 from sd2c_core.inspection import ListedLabel, WordSuggestion, illustrate_words, list_labels
 from sd2c_core.labels import find_open_spot_checks
@@ -124,6 +125,31 @@ class AnnotationView:
     def audit_sampler(self) -> Audit:
         """Return the run's audit, which knows the sampled rows and which of them come next."""
         return Audit.from_run(self.run_view.run, self.run_view.study.seed_set.labels)
+
+    def describe_unused_labels(self) -> list[str]:
+        """Say which of the audit's labels do not count for this run's rows, and what would help."""
+        audit, run = self.audit_sampler, self.run_view.run
+        sentences = [
+            f"The sample from {action.source or 'your spot check'} is kept, but it was drawn from "
+            "other rows than this run's, so it cannot check these counts."
+            for action_id, action in audit.record.iter_actions("sample")
+            if action_id not in audit.external.actions
+        ]
+        ticked_ids = {
+            id_ for cluster in run.seeds.clusters for id_ in audit.record.get_ticks(cluster)
+        }
+        unused_ids = np.setdiff1d(np.fromiter(ticked_ids, np.uint64), audit.list_counted_ids())
+        order = pd.unique(audit.shuffled_rows[0])
+        is_waiting = np.isin(run.document_ids[order], unused_ids)
+        if is_waiting.any():
+            before_last = order[: np.flatnonzero(is_waiting)[-1] + 1]
+            n_needed = int(np.isin(before_last, audit.list_next_documents(len(order))).sum())
+            sentences.append(
+                f"Your ticks on {pluralise(int(is_waiting.sum()), 'more text')} are kept, but do "
+                "not count yet. Other rows, such as a new wave's, come before them in the random "
+                f"order. Tick the next {pluralise(n_needed, 'text')}, and they all count."
+            )
+        return list(dict.fromkeys(sentences))
 
     def find_spot_checks(self) -> dict[int, int]:
         """Return the old spot checks on this run's documents: a cluster's key for each document.

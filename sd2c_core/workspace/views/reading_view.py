@@ -13,6 +13,7 @@ import pandas as pd
 from sd2c_core.assignment import UNLABELLED, YES, tabulate_labels
 from sd2c_core.base.arrays import Array
 from sd2c_core.base.errors import pluralise, quote_names
+from sd2c_core.base.rows import find_first_rows
 from sd2c_core.counting import Contest, Tally, collect_training_labels
 from sd2c_core.labels import ModelLabels, TrainingLabels
 from sd2c_core.llm import ReadingPlan, Trial
@@ -79,8 +80,7 @@ class ReadingView:
     def tabulate_failures(self) -> pd.DataFrame:
         """List the texts that got no usable reply, each with the first row that holds it."""
         documents = np.flatnonzero(self.plan.labels.has_failed)
-        known, first_rows = np.unique(self.plan.learner.base.document_of_row, return_index=True)
-        rows = first_rows[np.searchsorted(known, documents)] + 1
+        rows = find_first_rows(self.plan.learner.base.document_of_row, self.n_texts)[documents] + 1
         return pd.DataFrame({"Row": rows, "Text": self.plan.get_texts(documents)})
 
     def count_to_send(self, budget: int | None) -> int:
@@ -129,11 +129,14 @@ class ReadingView:
 
     @property
     def contest(self) -> Contest:
-        """Return whom the user's labels side with, on all that the model has read."""
+        """Return whom the user's labels side with, on the trial's texts.
+
+        Those are random. Review picks the texts that SD2C finds hard, which flatters any model.
+        """
         plan = self.plan
         by_user = collect_training_labels(plan.learner.base, plan.record)
         by_us = plan.learner.base.assignment.mentions
-        return Contest.from_labels(plan.model, plan.labels.values, by_us, by_user)
+        return Contest.from_labels(plan.model, self._trial_labels.values, by_us, by_user)
 
     @cached_property
     def _trial_labels(self) -> ModelLabels:

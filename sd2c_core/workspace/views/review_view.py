@@ -51,7 +51,7 @@ class ReviewItem:
     givers: dict[int, str]
     """All the clusters that it mentions, the main one first, each with who or what gave it."""
     candidates: list[int]
-    """All other clusters, the likeliest first. The first N_GUESSES are shown as guesses."""
+    """All other clusters, the likeliest first and locked ones last. N_GUESSES are shown."""
     is_reviewed: bool
 
 
@@ -93,6 +93,10 @@ class ReviewView:
         marks = np.column_stack([is_coded, ~is_coded, self._is_reviewed, self._fits_none])
         return ReviewProgress(*self.tally.count_rows(marks).tolist())
 
+    def count_non_answers(self) -> int:
+        """Count the rows that are set apart as non-answers, outside the filter too."""
+        return self._mention_tally.n_non_answers
+
     def count_clusters(self) -> list[int]:
         """Return each present cluster's rows. One that the run lacks has only the user's own."""
         own = self.tally.count_rows(self._members).tolist()
@@ -102,6 +106,11 @@ class ReviewView:
         )
         clusters = zip(self.seeds.clusters, own, strict=True)
         return [int(size_by_keys.get(cluster.keys, size)) for cluster, size in clusters]
+
+    def name_lock(self, position: int) -> str:
+        """Return the name of the locked cluster that this one is or is a part of, or else ""."""
+        family = (self.seeds.clusters[p] for p in (position, *self.seeds.ancestors[position]))
+        return next((cluster.name for cluster in family if cluster.locked), "")
 
     def rank(self, queue: Queue) -> Array:
         """Return all of a queue's documents, the most pressing first."""
@@ -156,13 +165,15 @@ class ReviewView:
             if members[p] and not members[seeds.children.get(p, [])].any()
         ]
         given.sort(key=lambda position: not self._is_main[document, position])
+        others = [position for position in likeliest_first if not members[position]]
+        others.sort(key=lambda position: bool(self.name_lock(position)))
         return ReviewItem(
             id=int(self.run_view.run.document_ids[document]),
             text=self.run_view.get_text(document),
             n_rows=int(self.tally.copies[document]),
             n_all_rows=int(self._mention_tally.copies[document]),
             givers={seeds.clusters[p].key: self._name_giver(document, p) for p in given},
-            candidates=[seeds.clusters[p].key for p in likeliest_first if not members[p]],
+            candidates=[seeds.clusters[p].key for p in others],
             is_reviewed=bool(self._is_reviewed[document]),
         )
 
