@@ -5,11 +5,35 @@ import signal
 import pytest
 from browser_driver import wait_until
 from playwright.sync_api import expect
-from tickets import SEEDS
+from tickets import LOGIN, SEEDS
 
 from sd2c_core.workspace import AnnotationView, RunView
 
 pytestmark = pytest.mark.slow
+
+CURRENT_ROW = '.sd-item[aria-current="true"]'
+READ_ROW = """row => [
+    row.querySelector(".sd-item-text").textContent,
+    [...row.querySelectorAll(".sd-on .sd-name")].map(name => name.textContent),
+]"""
+TYPE_DECISIONS = f"""async decisions => {{
+    const [start, seen] = [performance.now(), []];
+    for (const [number, keys] of decisions.entries()) {{
+        const wait = start + 80 * number - performance.now();
+        if (wait > 0) await new Promise(done => setTimeout(done, wait));
+        seen.push(({READ_ROW})(document.querySelector('{CURRENT_ROW}')));
+        for (const key of keys) {{
+            const event = new KeyboardEvent("keydown", {{ key, bubbles: true, cancelable: true }});
+            const isUnhandled = document.activeElement.dispatchEvent(event);
+            if (isUnhandled) document.execCommand("insertText", false, key);
+        }}
+    }}
+    return seen;
+}}"""
+"""It types a decision every 80 ms, and returns the rows that they were about.
+
+Playwright's own keys each wait for the page, so a busy machine slows them. These catch up.
+"""
 
 
 def open_review(app, queue=None):
@@ -20,15 +44,12 @@ def open_review(app, queue=None):
 
 
 def find_current(app):
-    return app.main.locator('.sd-item[aria-current="true"]')
+    return app.main.locator(CURRENT_ROW)
 
 
 def read_current(app):
     """Return the present text, and the names of the clusters that it has on screen."""
-    return find_current(app).evaluate("""row => [
-        row.querySelector(".sd-item-text").textContent,
-        [...row.querySelectorAll(".sd-on .sd-name")].map(name => name.textContent),
-    ]""")
+    return find_current(app).evaluate(READ_ROW)
 
 
 def wait_until_saved(app):
@@ -50,21 +71,13 @@ def read_decisions(study):
 def test_a_hundred_decisions_at_ten_a_second_outlast_a_restart(app, server, trained_study):
     trained_study.set_counts_mentions(True)
     open_review(app, "What would teach most")
+    decisions = [["Enter"], ["l", "Enter"], ["="], ["0"], ["d", "Tab", "b", "i", "Enter"]] * 20
     expected, last = {}, set()
-    for number in range(100):
-        text, names = read_current(app)
-        keys, last = [
-            (["Enter"], {*names}),
-            (["l", "Enter"], {*names, "Login"}),
-            (["="], last),
-            (["0"], set()),
-            (["d", "Tab", "b", "i", "Enter"], {*names, "Delivery", "Billing"}),
-        ][number % 5]
-        for key in keys:
-            app.page.keyboard.press(key)
+    for number, (text, names) in enumerate(app.page.evaluate(TYPE_DECISIONS, decisions)):
+        last = [{*names}, {*names, "Login"}, last, set(), {*names, "Delivery", "Billing"}][
+            number % 5
+        ]
         expected[text] = last
-        # The browser's own clock sets the pace, so that reading the page takes no extra time.
-        app.page.evaluate("new Promise(done => setTimeout(done, 100 - (performance.now() % 100)))")
     wait_until_saved(app)
     server.kill()
     server.start()
@@ -90,6 +103,7 @@ def test_keys_that_a_killed_server_never_saw_are_stored_after_a_reload(app, serv
 
 
 def test_selecting_a_new_cluster_undo_and_leaving_at_once(app, trained_study):
+    trained_study.set_lock(LOGIN, True)
     open_review(app)
     first = read_current(app)[0]
     app.page.keyboard.press("0")
@@ -97,6 +111,7 @@ def test_selecting_a_new_cluster_undo_and_leaving_at_once(app, trained_study):
     app.page.keyboard.type("log\n")
     wait_until(lambda: read_decisions(trained_study) == {first: {"Login"}})
     wait_until_saved(app)
+    app.expect_text('This changes the locked "Login"')
     app.press("ArrowUp", "0")
     for names in (["Login"], []):
         wait_until_saved(app)
@@ -104,6 +119,7 @@ def test_selecting_a_new_cluster_undo_and_leaving_at_once(app, trained_study):
         wait_until(lambda names=names: read_current(app) == [first, names])
     assert not read_decisions(trained_study)
 
+    app.choose("Queue", "Not yet coded")  # Choosing the same queue must give the keys back too.
     app.press("Shift+ArrowDown", "Shift+ArrowDown")
     app.page.keyboard.type("Crumbs: pizza, salad")
     app.page.keyboard.press("Shift+Enter")
