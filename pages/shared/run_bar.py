@@ -153,7 +153,7 @@ def _build_base_switch(view: ResultView) -> Html:
         "choice",
         "base-with-non-answers" if include else "base-without-non-answers",
         partial(ReportActions(view.study).set_survey, includes_non_answers=include),
-        "Include them" if include else "Leave them out",
+        "Include the non-answers" if include else "Leave out the non-answers",
         title="This changes every share, in the exports and the report too, but no count.",
         style="margin-left:.6em;padding:0;border:0;background:none;color:#0072b2;cursor:pointer",
     )

@@ -104,6 +104,18 @@ class Audit:
         ticked = drawn[:n_ticked]
         return np.r_[coded_documents, ticked], np.r_[coded_labels, ticks[ticked] == YES]
 
+    def list_labelled_documents(self, position: int) -> tuple[Array, Array]:
+        """Return every document that has an audit label for a cluster, and that label.
+
+        These need not be a random sample of the rows, as after a new wave. They give no count,
+        but were labelled blind, so they can still compare two readers.
+        """
+        labels = self._ticks[position].copy()
+        documents, values = self._list_coded_rows(position)
+        labels[documents] = values
+        labelled = np.flatnonzero(labels != UNLABELLED)
+        return labelled, labels[labelled] == YES
+
     def list_counted_ids(self) -> Array:
         """Return the ids of the documents that are in the sample of any cluster."""
         positions = range(len(self.clustering.seeds))

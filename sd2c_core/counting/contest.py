@@ -86,7 +86,7 @@ def hold_contests(
     by_audit = np.full_like(by_user, UNLABELLED)
     if audit is not None and audit.record.has_audit_labels:
         for position in clustering.seeds.labellable_names:
-            documents, values = audit.list_labelled_rows(position)
+            documents, values = audit.list_labelled_documents(position)
             by_audit[documents, position] = values
     contests = []
     for index in np.unique(labels.reader[labels.is_read]):

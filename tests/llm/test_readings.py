@@ -10,6 +10,7 @@ from stand_in import StandIn, answer_by_themes, make_error, read_items, read_nam
 from tickets import BILLING, DELIVERY, LOGIN, sizes, trained
 
 from sd2c_core import ChatModel, SD2CError
+from sd2c_core.counting import Audit
 from sd2c_core.llm import PastedBatch, write_next_prompt
 from sd2c_core.workspace import (
     CANCELLED,
@@ -166,7 +167,11 @@ def test_audit_labels_are_never_examples_and_can_show_the_model_worse(actions, s
     run = study.load_run(study.history.newest_id)
     ids, is_billing = run.document_ids[run.document_of_row], table["label"] == "Billing"
     billing = study.seeds.get_cluster(BILLING)
-    labels.add_audit_labels({billing: dict(zip(ids.tolist(), is_billing.tolist(), strict=True))})
+    ticks = dict(zip(ids.tolist(), is_billing.tolist(), strict=True))
+    # As after a new wave, the first row of the random order has no tick, so no count is checked.
+    first_drawn, _ = Audit.from_run(run, study.labels).shuffled_rows
+    del ticks[int(run.document_ids[first_drawn[0]])]
+    labels.add_audit_labels({billing: ticks})
     labels.add_training_labels({billing: {int(ids[0]): True}})
     server.answer = lambda prompt: answer_by_themes(prompt).replace('"Billing"', "")
     read(actions, server)
