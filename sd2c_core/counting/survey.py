@@ -14,7 +14,7 @@ import pandas as pd
 
 from sd2c_core.base.arrays import Array, Sparse, count_pairs
 from sd2c_core.base.errors import SD2CError, pluralise
-from sd2c_core.reading import column_to_text, find_column, read_column
+from sd2c_core.reading import Column, find_column, read_column
 from sd2c_core.text import NON_ANSWER
 
 SMALL_BASE = 30
@@ -109,7 +109,9 @@ class SurveyDesign:
         return cls(
             survey=replace(survey, weight=weight_column, respondent=respondent_column),
             weights=_read_weights(table, weight_column, counted_rows) if weight_column else None,
-            people=_number_people(table[respondent_column]) if respondent_column else None,
+            people=_number_people(read_column(table, respondent_column))
+            if respondent_column
+            else None,
         )
 
     @classmethod
@@ -304,9 +306,10 @@ def _read_weights(table: pd.DataFrame, column: str, counted_rows: Array) -> Arra
     return weights
 
 
-def _number_people(column: pd.Series) -> Array:
-    """Number the respondents from 0. A row that names nobody is a person of its own."""
-    names = pd.Series(column_to_text(column), dtype=str).str.strip()
+def _number_people(column: Column) -> Array:
+    """Number the respondents from 0. A row with a blank or missing id is a person of its own."""
+    # Ids can differ only in letter case, so the column's unified values would not do.
+    names = column.texts.str.strip().mask(column.reading.is_missing, "").iloc[column.text_of_row]
     person_of_row = pd.factorize(names)[0]
     unique_negatives = -1 - np.arange(len(person_of_row))
     return pd.factorize(np.where(names == "", unique_negatives, person_of_row))[0]

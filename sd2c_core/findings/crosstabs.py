@@ -13,6 +13,7 @@ import pandas as pd
 
 from sd2c_core.base.arrays import Array
 from sd2c_core.counting import (
+    PLACEHOLDER_GROUPS,
     CountingUnits,
     GroupTotals,
     Split,
@@ -74,6 +75,11 @@ class Crosstab:
     def is_tested(self) -> Array:
         """Return a (groups,) mask of the groups that, like their rest, are large enough to test."""
         return ~(self.cells.is_small | self.rest_cells.is_small)
+
+    @property
+    def tests_a_named_group(self) -> bool:
+        """Return whether any group is tested, other than a placeholder such as "(all others)"."""
+        return bool((self.is_tested & ~np.isin(self.groups, PLACEHOLDER_GROUPS)).any())
 
     @property
     def gaps(self) -> Array:

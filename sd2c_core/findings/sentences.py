@@ -154,8 +154,8 @@ def _describe_differences(evidence: ReportEvidence) -> Iterator[Slide]:
 
 def _describe_lack_of_differences(evidence: ReportEvidence) -> Iterator[Slide]:
     """Say by which columns nothing stands out, and by which nothing could be tested."""
-    tested = [crosstab for crosstab in evidence.crosstabs if crosstab.is_tested.any()]
-    untested = [crosstab for crosstab in evidence.crosstabs if not crosstab.is_tested.any()]
+    tested = [crosstab for crosstab in evidence.crosstabs if crosstab.tests_a_named_group]
+    untested = [crosstab for crosstab in evidence.crosstabs if not crosstab.tests_a_named_group]
 
     def name_columns(crosstabs: list[Crosstab]) -> str:
         columns = [shorten_name(crosstab.column) for crosstab in crosstabs]

@@ -132,6 +132,19 @@ def test_six_rows_are_too_few_to_say_that_nothing_stands_out(make_evidence):
     ]
 
 
+def test_a_pooled_rest_is_no_tested_group(make_evidence):
+    stores = [f"Store {row // 12}" for row in range(240)]
+    options = ReportOptions(columns=("store",))
+    evidence = make_evidence(["Billing", "Login"] * 120, options=options, store=stores)
+    assert "The groups are too small to compare by store." in list_titles(evidence)
+
+
+def test_a_missing_respondent_id_joins_no_rows(make_evidence):
+    people = [*range(1, 21), *range(1, 21), -99, -99, -99]
+    evidence = make_evidence(["Login"] * 43, Survey(respondent="person"), person=people)
+    assert evidence.tally.overall_totals.bases[0] == 23
+
+
 def test_rare_clusters_are_not_said_to_be_steady(make_evidence):
     themes = np.where(np.arange(200) % 50 == 0, "Billing", "Food")
     evidence = make_evidence(themes, options=ReportOptions(waves="wave"), wave=["W1", "W2"] * 100)
