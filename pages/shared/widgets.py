@@ -5,7 +5,7 @@ A row is "inferred" if it counts for a cluster without one of its seed words, an
 language model having found the cluster in it.
 """
 
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -27,6 +27,7 @@ from sd2c_core.workspace import ResultView, Study
 
 _IMAGE_FORMAT_KEY = "image"
 _INFERRED_OPACITY = 0.4
+_MAX_UNSCROLLED_ROWS = 30
 _MAX_WARNING_LENGTH = 280
 _N_TOP_WORDS = 6
 
@@ -70,7 +71,9 @@ def render_table(frame: pd.DataFrame, percent_columns: tuple[str, ...] = ()) -> 
     """Render a table, showing the shares (from 0 to 1) in `percent_columns` as percentages."""
     scaled = frame.assign(**{name: 100 * frame[name] for name in percent_columns})
     formats = {name: st.column_config.NumberColumn(format="%.1f%%") for name in percent_columns}
-    st.dataframe(scaled, hide_index=True, column_config=formats, placeholder="")
+    # By default ten rows show, and nothing tells the reader that there are more.
+    height: Literal["content", "auto"] = "content" if len(frame) <= _MAX_UNSCROLLED_ROWS else "auto"
+    st.dataframe(scaled, height=height, hide_index=True, column_config=formats, placeholder="")
 
 
 def render_changes_warning(opening: str, changes: list[str]) -> None:

@@ -45,6 +45,7 @@ from sd2c_core.counting.groups import (
     group_into_waves,
     list_grouping_notes,
     mark_choices,
+    name_stretch,
 )
 from sd2c_core.counting.inference import (
     Estimates,
@@ -150,6 +151,7 @@ __all__ = [
     "list_seed_changes",
     "list_setting_changes",
     "mark_choices",
+    "name_stretch",
     "mark_model_decisions",
     "require_proba",
     "split_off_groups",

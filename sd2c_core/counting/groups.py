@@ -71,6 +71,18 @@ def group_by_period(column: Column, period: str | None = None) -> Periods:
     return Periods(starts=floor_to_period(dates.values, period), period=period)
 
 
+def name_stretch(names: list[str], period: str) -> str:
+    """Name a run of periods, or of waves, by the first and the last: "Jan 2024 to May 2024"."""
+    first_and_last = list(dict.fromkeys(names[:1] + names[-1:]))
+    # A week is named by its Monday, which a reader would take for the end of the stretch.
+    if period == "week" and len(first_and_last) == 1:
+        return f"the week of {names[0]}"
+    if period == "week" and names:
+        sunday = pd.to_datetime(names[-1], format=_PERIOD_FORMATS["week"]) + pd.Timedelta(days=6)
+        first_and_last[-1] = sunday.strftime(_PERIOD_FORMATS["day"])
+    return " to ".join(first_and_last)
+
+
 def group_into_segments(column: Column) -> pd.Series:
     """Group rows into a few ordered segments: many numbers become ranges, and rare values pool.
 
@@ -141,8 +153,14 @@ def group_into_waves(column: Column, keep_file_order: bool) -> pd.Series:
 
 
 def count_values(column: Column, limit: int = 1000) -> dict[str, int]:
-    """Count the rows that hold each of a column's commonest values. A missing one is ""."""
-    return column.value_counts.head(limit).to_dict()
+    """Count the rows that hold each of a column's commonest values. A missing one is "".
+
+    The levels of a scale come in its order, and any other values commonest first.
+    """
+    counts = column.value_counts.head(limit)
+    if column.kind == "scale":
+        counts = counts[column.sort_values(list(counts.index))]
+    return counts.to_dict()
 
 
 def choose_period(dates: pd.Series) -> str:

@@ -227,6 +227,14 @@ class GroupTotals:
             marked_squared_weights=squared_membership @ units.marks,
         )
 
+    @classmethod
+    def concatenate(cls, totals: list["GroupTotals"]) -> "GroupTotals":
+        """List the groups of several totals one after another."""
+        names = [field.name for field in fields(cls)]
+        return cls(
+            **{name: np.concatenate([getattr(part, name) for part in totals]) for name in names}
+        )
+
     def pool_groups(self, membership: Array) -> "GroupTotals":
         """Add groups together, as a (new groups, groups) matrix of 0 and 1 says.
 
@@ -296,10 +304,11 @@ def _read_weights(table: pd.DataFrame, column: str, counted_rows: Array) -> Arra
     for fault, has_fault in faults.items():
         rows = np.flatnonzero(has_fault & counted_rows)
         if len(rows):
+            is_unread = reading.missing_counts or len(reading.non_numbers)
             raise SD2CError(
                 f'"{column}" has {fault} weight in {pluralise(len(rows), "row")}, first in row '
                 f"{rows[0] + 1:,}. Give each row with a text a weight of 0 or more."
-                + "".join(f" {note}" for note in reading.notes)
+                + "".join(f" {note}" for note in reading.notes if is_unread)
             )
     if not weights[counted_rows].any():
         raise SD2CError(f'Every weight in "{column}" is 0.')

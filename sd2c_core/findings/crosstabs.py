@@ -59,13 +59,22 @@ class Crosstab:
         parts = GroupTotals.from_units(units, n_groups=membership.shape[1])
         cells, rest_cells = parts.pool_groups(membership), parts.pool_groups(~membership)
         seeded_units = replace(units, marks=units.marks[:, : len(tally.clustering.seeds)])
+        p_values = _test_against_rest(seeded_units, membership, cells, rest_cells)
+        if isinstance(group_of_row, pd.DataFrame) and units.has_repeated_people:
+            # The test counts a person once for each combination, so that a common choice gives no
+            # more chances of a mention than a rare one. A base of people must count them once.
+            tested_signs = np.sign(cells.shares - rest_cells.shares)
+            cells = _count_people_by_choice(tally, part_of_row, membership)
+            is_consistent = np.sign(cells.shares - rest_cells.shares) == tested_signs
+            is_consistent &= ~cells.is_small[:, None]
+            p_values = np.where(is_consistent[:, : p_values.shape[1]], p_values, 1)
         return cls(
             tally=tally,
             column=column,
             groups=groups,
             cells=cells,
             rest_cells=rest_cells,
-            p_values=_test_against_rest(seeded_units, membership, cells, rest_cells),
+            p_values=p_values,
             reading_warning=_describe_uneven_groups(
                 tally, groups, part_of_row, membership, is_tested=~cells.is_small
             ),
@@ -162,6 +171,15 @@ def _divide_into_parts(
     part_of_row = np.full(len(ticks), -1)
     part_of_row[has_tick] = parts
     return list(map(str, group_of_row.columns[is_used])), part_of_row, combinations.T
+
+
+def _count_people_by_choice(tally: Tally, part_of_row: Array, membership: Array) -> GroupTotals:
+    """Return each choice's totals, as a filter on that choice gives them."""
+    totals = [
+        tally.sum_by_group(np.where(np.isin(part_of_row, np.flatnonzero(parts)), 0, -1), n_groups=1)
+        for parts in membership
+    ]
+    return GroupTotals.concatenate(totals)
 
 
 def _describe_uneven_groups(

@@ -31,8 +31,9 @@ from sd2c_core.counting import (
     mark_choices,
 )
 from sd2c_core.features import Features
-from sd2c_core.findings.crosstabs import Crosstab
+from sd2c_core.findings.crosstabs import SIGNIFICANCE_LEVEL, Crosstab
 from sd2c_core.findings.drivers import Drivers
+from sd2c_core.findings.group_mix import GroupMix
 from sd2c_core.findings.quotes import MIN_QUOTED_GROUP_SIZE, QuotePicker
 from sd2c_core.findings.report_options import ReportOptions
 from sd2c_core.findings.timelines import Timeline
@@ -41,6 +42,7 @@ from sd2c_core.models import Run
 from sd2c_core.reading import find_column, read_column
 
 _MAX_DEFAULT_GROUP_COLUMNS = 3
+_MAX_SHIFTED_MIXES = 3
 _WEIGHT_COLUMN_NAME = re.compile(r"(?i)weight|^wg?t$")
 
 
@@ -211,9 +213,11 @@ class ReportEvidence:
             step_of_row = group_into_waves(
                 read_column(self.table, column), keep_file_order=column == self.added_wave_column
             )
+            timeline = Timeline.from_tally(self.tally, column, step_of_row, are_waves=True)
         else:
-            step_of_row = self.find_periods(column).names
-        timeline = Timeline.from_tally(self.tally, column, step_of_row, are_waves=are_waves)
+            periods = self.find_periods(column)
+            timeline = Timeline.from_tally(self.tally, column, periods.names, are_waves=False)
+            timeline = replace(timeline, period=periods.period)
         timeline = timeline.compare_steps(self.options.compared.get(column, ()))
         return self._attach_mix(timeline)
 
@@ -305,15 +309,38 @@ class ReportEvidence:
 
     def _attach_mix(self, timeline: Timeline) -> Timeline:
         """Return the timeline with the mix that the user holds constant, and any that shifted."""
+
+        def measure_mix(name: str) -> GroupMix:
+            return timeline.measure_mix(name, self._group_rows(name))
+
         held_column = self.options.mix or ""
-        mixes = {
-            name: timeline.measure_mix(name, self._group_rows(name))
-            for name in dict.fromkeys([held_column, *self.group_columns])
-            if name and name in self.table and name != timeline.column
-        }
-        held = mixes.pop(held_column, None)
-        shifted = tuple(mix for mix in mixes.values() if mix.has_shifted)
-        return replace(timeline, mix=held, shifted_mixes=shifted)
+        is_held = held_column in self.table and held_column != timeline.column
+        names = [name for name in self._mix_columns if name not in (held_column, timeline.column)]
+        shifted = [
+            mix
+            for mix in map(measure_mix, names)
+            # With no group in common, a column that nobody chose is the time again, as a month is.
+            if (mix.column in self.group_columns or mix.constant_shares.any())
+            and mix.shift_p_value * len(names) < SIGNIFICANCE_LEVEL
+        ]
+        shifted.sort(key=lambda mix: -mix.shift)
+        return replace(
+            timeline,
+            mix=measure_mix(held_column) if is_held else None,
+            shifted_mixes=tuple(shifted[:_MAX_SHIFTED_MIXES]),
+        )
+
+    @cached_property
+    def _mix_columns(self) -> list[str]:
+        """Return the columns that are watched for a shift: all groups, and any in the findings."""
+        survey = self.tally.design.survey
+        groups = [
+            name
+            for name in self.usable_columns[1]
+            if read_column(self.table, name).kind == "group"
+            and name not in (*survey.columns, self.wave_column, self.added_wave_column)
+        ]
+        return list(dict.fromkeys([*self.group_columns, *groups]))
 
     def _describe_writers(self) -> Array:
         """Return each row's attribution by the first group column, such as "ward: North".

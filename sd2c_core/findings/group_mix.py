@@ -49,20 +49,26 @@ class GroupMix:
         """Return each group's weighted share of each side, as (2, groups)."""
         return to_row_shares(self._side_cells.weighted_bases.reshape(2, -1))
 
-    @cached_property
-    def has_shifted(self) -> bool:
-        """Return whether enough rows would have to change group to make the two sides alike.
+    @property
+    def shift(self) -> float:
+        """Return the share of rows that would have to change group to make the two sides alike."""
+        return float(np.abs(np.diff(self.group_shares, axis=0)).sum() / 2)
 
-        Some group's share must also have moved by more than sampling can explain.
-        """
-        total_variation = np.abs(np.diff(self.group_shares, axis=0)).sum() / 2
-        if total_variation < _MIN_SHIFT or not self.group_shares.any(axis=1).all():
-            return False
+    @property
+    def has_shifted(self) -> bool:
+        """Return whether the mix moved enough to matter, and by more than sampling can explain."""
+        return self.shift_p_value < SIGNIFICANCE_LEVEL
+
+    @cached_property
+    def shift_p_value(self) -> float:
+        """Return the adjusted p-value of the group that moved most clearly; 1 for a small shift."""
+        if self.shift < _MIN_SHIFT or not self.group_shares.any(axis=1).all():
+            return 1.0
         units, step = self.select_compared_units()
         is_in_group = units.group[:, None] == np.arange(len(self.groups))
         by_side = replace(units, group=self.side_of_step[step], marks=is_in_group)
         p_values = compare_shares(by_side, factors=np.array([-1, 1])).p_values
-        return bool(p_values.min() * len(self.groups) < SIGNIFICANCE_LEVEL)
+        return min(float(p_values.min()) * len(self.groups), 1.0)
 
     @property
     def constant_shares(self) -> Array:

@@ -17,7 +17,14 @@ import numpy as np
 import pandas as pd
 
 from sd2c_core.base.arrays import Array
-from sd2c_core.counting import GroupTotals, Split, Tally, describe_uneven_reading, split_off_groups
+from sd2c_core.counting import (
+    GroupTotals,
+    Split,
+    Tally,
+    describe_uneven_reading,
+    name_stretch,
+    split_off_groups,
+)
 from sd2c_core.findings.changes import UNEVENLY_READ, UNMEASURABLE, Changes, judge_changes
 from sd2c_core.findings.group_mix import EARLIER, LATER, GroupMix
 from sd2c_core.inspection import shorten_text
@@ -47,6 +54,8 @@ class Timeline:
     shifted_mixes: tuple[GroupMix, ...] = ()
     """Other mixes that shifted. They are only pointed out, since such a column may be an outcome,
     such as stars, and holding that constant would explain a real change away."""
+    period: str = ""
+    """The length of the steps, such as "week"; blank for waves."""
 
     @classmethod
     def from_tally(
@@ -193,8 +202,7 @@ class Timeline:
 
     def _name_stretch(self, is_step: Array) -> str:
         names = [self.steps[index] for index in np.flatnonzero(is_step)]
-        first_and_last = dict.fromkeys(names[:1] + names[-1:])
-        return " to ".join(first_and_last)
+        return name_stretch(names, self.period)
 
     def _describe_uneven_steps(self, among: Array) -> str:
         """Look for uneven reading before and after each of these steps, and in each alone.

@@ -141,7 +141,8 @@ class Column:
         wanted = fold_spellings(pd.Series(values, dtype=str))
         is_marked = self._text_keys.isin(wanted).to_numpy(copy=True)
         if self.kind == "scale":  # Any spelling of a level names the whole level.
-            is_marked |= self.reading.numbers.isin(self.reading.numbers[is_marked].dropna())
+            points = self.reading.numbers
+            is_marked |= points.isin(points[is_marked].dropna()).to_numpy()
         return is_marked | self.texts.index.isin(self.values.index[self._value_keys.isin(wanted)])
 
     @cached_property

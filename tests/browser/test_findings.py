@@ -106,7 +106,12 @@ def test_a_new_wave_with_another_mix_is_no_change(app, workspace, tmp_path):
     app.click("What is changing")
     app.click("Waves")
     app.upload(tmp_path / "April.csv", app.popover)
-    app.expect_text("The mix of desk shifted")
+    app.expect_text(re.compile("The mix of desk shifted.* It is not held constant"))
+    app.click("Findings")
+    app.expect_text(re.compile("“Billing” (rose|doubled)"))
+    app.click("What is changing")
+    app.choose("At a constant mix of", "desk")
+    app.expect_text("means that the mix explains it")
     app.click("Findings")
     app.expect_text(
         "No cluster clearly rose or fell from Tickets to April at a constant mix of desk."

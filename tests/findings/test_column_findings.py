@@ -1,12 +1,14 @@
 """The findings use each column's one reading, and say what that decided."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from sd2c_core.counting import Survey
+from sd2c_core.counting import RowFilter, Survey, count_values
 from sd2c_core.findings import Deck, Rating, ReportOptions
-from sd2c_core.reading import ColumnOptions, attach_column_options
+from sd2c_core.reading import ColumnOptions, attach_column_options, read_column
 
 THEMES = ["Billing", "Login"] * 60
 
@@ -89,3 +91,41 @@ def test_placeholder_dates_are_left_out_and_named(make_evidence):
     evidence = make_evidence(THEMES, when=days)
     assert evidence.find_periods("when").starts.min().year == 2024
     assert "20 rows" in evidence.column_notes[0] and "1980-01-01" in evidence.column_notes[0]
+
+
+@pytest.mark.parametrize("cells", [["Agree", "Disagree", "Agree"], [4, 2, 4]])
+def test_a_filter_on_a_scale_offers_its_order_and_reaches_the_groups(make_evidence, cells):
+    evidence = make_evidence(THEMES, q2=cells * 40, ward=["A", "B"] * 60)
+    low, high = count_values(read_column(evidence.table, "q2"))
+    assert (low, high) == (str(cells[1]), str(cells[0]))
+    tally = evidence.tally.apply_filter(RowFilter({"q2": (high,)}), evidence.table)
+    assert list(replace(evidence, tally=tally).build_crosstab("ward").cells.bases) == [40, 40]
+
+
+def test_a_person_counts_once_in_a_choice_however_it_is_combined(make_evidence):
+    used, person = ["Cafe;Clinic", "Cafe", "Clinic;Shop"] * 40, np.arange(120) // 3
+    themes = ["Billing", "Login", "Login"] * 40
+    evidence = make_evidence(themes, Survey(respondent="person"), used=used, person=person)
+    cells = evidence.build_crosstab("used").cells
+    assert (list(cells.bases), list(cells.shares[:, 0])) == ([40, 40, 40], [1, 1, 0])
+
+
+def test_a_shifted_mix_is_pointed_out_though_its_column_is_not_in_the_findings(make_evidence):
+    evidence = make_evidence(
+        THEMES,
+        options=ReportOptions(columns=(), waves="wave"),
+        wave=np.repeat(["W1", "W2"], 60),
+        season=np.repeat(["Spring", "Summer"], 60),
+        region=np.repeat(["North", "South", "North", "South"], [15, 45, 45, 15]),
+    )
+    (warning,) = evidence.list_timeline_warnings(evidence.timelines[0])
+    assert warning.startswith("The mix of region shifted: “North” went from 25% to 75%. It is not")
+
+
+@pytest.mark.parametrize(
+    ("n_days", "later"), [(14, "the week of 08 Jan 2024"), (28, "15 Jan 2024 to 28 Jan 2024")]
+)
+def test_a_stretch_of_weeks_is_named_to_its_last_day(make_evidence, n_days, later):
+    days = pd.date_range("2024-01-01", periods=n_days)[np.arange(120) % n_days]
+    evidence = make_evidence(THEMES, options=ReportOptions(periods={"when": "week"}), when=days)
+    assert evidence.timelines[0].describe_side(1) == later

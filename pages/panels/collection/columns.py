@@ -13,18 +13,29 @@ from pages.shared.context import PageContext
 from pages.shared.inputs import render_saved_input, render_tab_input
 from pages.shared.text import render_hint, render_warnings
 from pages.shared.widgets import render_table
+from sd2c_core.base import quote_names
 from sd2c_core.counting import count_values
 from sd2c_core.reading import KIND_NAMES, MAX_GROUPS, Column, describe_column, read_column
 from sd2c_core.workspace import Collection
 
+_MAX_NAMED_COLUMNS = 5
 _DECIMAL_LABELS = {"": "As the column shows", "point": "Point: 1,200.5", "comma": "Comma: 1.200,5"}
+
+
+def warn_of_open_columns(collection: Collection) -> None:
+    """Point to the Columns tab, which is far down the page, if a column needs an answer there."""
+    if names := [name for name, column in _read_columns(collection).items() if column.question]:
+        warning = (
+            f"{quote_names(names, _MAX_NAMED_COLUMNS)} can be read in more than one way. Choose "
+            "how under Columns, at the foot of this page."
+        )
+        render_warnings([warning])
 
 
 def render_columns(context: PageContext) -> None:
     """Render a table of the columns' readings, and the inputs that correct one of them."""
     collection = context.collection
-    table, text_columns = collection.table, collection.view.text_columns
-    columns = {name: read_column(table, name) for name in table if name not in text_columns}
+    columns = _read_columns(collection)
     if not columns:
         st.caption("This collection has no column besides its text.")
         return
@@ -43,6 +54,11 @@ def render_columns(context: PageContext) -> None:
         width=420,
     )
     _render_corrections(collection, columns[name])
+
+
+def _read_columns(collection: Collection) -> dict[str, Column]:
+    table, text_columns = collection.table, collection.view.text_columns
+    return {name: read_column(table, name) for name in table if name not in text_columns}
 
 
 def _render_corrections(collection: Collection, column: Column) -> None:
@@ -73,7 +89,7 @@ def _render_corrections(collection: Collection, column: Column) -> None:
             )
         render_missing_values(collection, column)
     if column.kind == "scale":
-        values = column.sort_values([value for value in count_values(column, MAX_GROUPS) if value])
+        values = [value for value in count_values(column, MAX_GROUPS) if value]
         render_saved_input(
             st.multiselect,
             "Your own order of the levels, lowest first",

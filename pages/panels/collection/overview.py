@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from pages.panels.collection.columns import warn_of_open_columns
 from pages.panels.collection.preparation import render_preparation_tabs
 from pages.panels.collection.read_options import render_read_options
 from pages.shared.advice import offer_multilingual_model
@@ -63,6 +64,7 @@ def render_collection_overview(context: PageContext) -> None:
         _render_language_choice(collection, language_name)
 
     render_read_options(context)
+    warn_of_open_columns(collection)
     for note in collection.metadata.notes:
         if note.kind in ("guessed encoding", "suspect row"):
             st.warning(escape_markdown(note))

@@ -51,6 +51,8 @@ def render_timeline(context: PageContext, deck: Deck) -> None:
     if len(timeline.steps) < 2:
         st.info("There is only one period, so there is nothing to compare.")
         return
+    if timeline.obstacle:
+        st.info(escape_markdown(f"No change can be tested: the periods have {timeline.obstacle}."))
     _render_changes(context, timeline)
 
 
@@ -75,6 +77,9 @@ def _render_changes(context: PageContext, timeline: Timeline) -> None:
     # These columns are the same in every row, so only the download has them.
     table = changes.drop(columns=["earlier", "later", "mix", "counted", "warning"], errors="ignore")
     render_table(table, percent_columns=tuple(table.select_dtypes("number")))
+    if timeline.step_cells.is_small.all():
+        render_hint("No period is large enough to be drawn.")
+        return
     render_chart(build_shares_figure(timeline), key="shares")
     render_hint(
         "The bands show only what a period's size leaves to chance. Small periods are left out."
@@ -171,7 +176,7 @@ def _render_wave_controls(context: PageContext, evidence: ReportEvidence) -> Non
     if wave_ids := collection.view.waves:
         last_id = wave_ids[-1]
         label = escape_markdown(f'Remove the wave "{collection.metadata.waves[last_id]}"')
-        render_button(label, remove_last_wave, key=f"remove-{last_id}", type="tertiary")
+        render_button(label, remove_last_wave, key=f"remove-{last_id}", icon=":material/delete:")
     _, grouping_columns = evidence.usable_columns
     render_saved_input(
         st.selectbox,
