@@ -104,7 +104,7 @@ def fill_theme_slide(
         panels.append(Panel(Quotes(quotes), "In their own words"))
     elif evidence.shown_crosstabs and not evidence.figures.sizes[position].is_checked:
         crosstab = max(evidence.shown_crosstabs, key=lambda table: table.marks[:, position].max())
-        if crosstab.is_tested.any():
+        if crosstab.tests_a_named_group:
             heading = f"Who raises it, by {shorten_name(crosstab.column)}"
             panels.append(Panel(build_groups_chart(crosstab, position), heading))
     return replace(
@@ -176,7 +176,7 @@ def _describe_who_raises(evidence: ReportEvidence, position: int) -> list[KeyFig
         if crosstab.groups[group] not in PLACEHOLDER_GROUPS
     ]
     if not candidates:
-        tested = [crosstab for crosstab in crosstabs if crosstab.is_tested.any()]
+        tested = [crosstab for crosstab in crosstabs if crosstab.tests_a_named_group]
         if not tested or any(crosstab.marks[:, position].any() for crosstab in tested):
             return []
         columns = " or ".join(shorten_name(crosstab.column) for crosstab in tested)

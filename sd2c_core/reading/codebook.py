@@ -6,7 +6,7 @@ strictness and a number. People lay these out in many ways, which `codebook_cell
 """
 
 import json
-import warnings
+import unicodedata
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -33,12 +33,7 @@ from sd2c_core.seeds import (
 )
 
 
-def _warn(notes: list[str]) -> None:
-    for note in notes:
-        warnings.warn(note, UserWarning, stacklevel=3)
-
-
-def read_seeds(path: Path, report_notes: Callable[[list[str]], None] = _warn) -> Seeds:
+def read_seeds(path: Path, report_notes: Callable[[list[str]], None]) -> Seeds:
     """Read the clusters from a file on disk. If it has only names, those become the seeds."""
     codebook = read_codebook(read_file_bytes(path), path.name)
     report_notes(codebook.notes)
@@ -103,8 +98,12 @@ def make_codebook_table(seeds: Seeds, layout: str = "rows") -> pd.DataFrame:
 
 
 def _parse_any_layout(cells: Cells, file_name: str) -> tuple[list[CodebookRow], list[str]]:
-    cells = [row for row in cells if not (row and CODE_FENCE.fullmatch(row[0]))]
-    titles = []
+    cells = [
+        [unicodedata.normalize("NFC", cell) for cell in row]
+        for row in cells
+        if not (row and CODE_FENCE.fullmatch(row[0]))
+    ]
+    titles: list[str] = []
     for _ in range(find_first_table_row(cells)):
         if sum(map(bool, cells[0])) <= 1:
             titles += filter(None, cells.pop(0))
