@@ -15,6 +15,7 @@ from typing import Any
 
 import jinja2
 import numpy as np
+import pandas as pd
 
 from sd2c_core import __version__
 from sd2c_core.base.errors import pluralise
@@ -29,6 +30,7 @@ from sd2c_core.features import resolve_encoder_name
 from sd2c_core.findings import Deck, ReportEvidence
 from sd2c_core.inspection import shorten_text
 from sd2c_core.models import Run
+from sd2c_core.reading import get_column_options
 from sd2c_core.reporting.colours import pick_cluster_colours
 from sd2c_core.reporting.layout.document_map import build_audience_scene, lay_out_map, locate_points
 from sd2c_core.reporting.layout.shapes import Box
@@ -96,8 +98,16 @@ def render_html_report(deck: Deck, stability: list[float] | None = None) -> str:
     )
 
 
-def format_fit_command(run: Run, by_mentions: bool = False, survey: Survey | None = None) -> str:
-    """Return the `sd2c fit` command that repeats a run's settings, quoted for a shell."""
+def format_fit_command(
+    run: Run,
+    by_mentions: bool = False,
+    survey: Survey | None = None,
+    table: pd.DataFrame | None = None,
+) -> str:
+    """Return the `sd2c fit` command that repeats a run's settings, quoted for a shell.
+
+    `table` carries the user's corrections to the reading of its columns.
+    """
     arguments = ["sd2c", "fit", "COLLECTION", "--seeds", "seeds.txt", "--output", "result.xlsx"]
     for column in run.view.text_columns:
         arguments += ["--text-column", column]
@@ -110,6 +120,8 @@ def format_fit_command(run: Run, by_mentions: bool = False, survey: Survey | Non
             arguments += [f"--{name.replace('_', '-')}", text]
         else:
             arguments += ["--set", f"{name}={text}"]
+    if table is not None:
+        arguments += _list_column_arguments(table)
     if survey and survey.weight:
         arguments += ["--weight-column", survey.weight]
     if survey and survey.respondent:
@@ -119,6 +131,24 @@ def format_fit_command(run: Run, by_mentions: bool = False, survey: Survey | Non
     if by_mentions:
         arguments.append("--mentions")
     return shlex.join(arguments)
+
+
+def _list_column_arguments(table: pd.DataFrame) -> list[str]:
+    """Return the options that repeat the user's corrections. The last two hold for all columns."""
+    pairs: list[tuple[str, str]] = []
+    for name in table.columns:
+        options = get_column_options(table, name)
+        values_by_flag = {
+            "--column-kind": [options.kind] if options.kind else (),
+            "--level": options.levels,
+            "--missing": options.missing,
+            "--not-missing": options.not_missing,
+        }
+        for flag, values in values_by_flag.items():
+            pairs += [(flag, f"{name}={value}") for value in values]
+        shared = [("--decimal", options.decimal), ("--date-order", options.date_order)]
+        pairs += [(flag, value) for flag, value in shared if value]
+    return [argument for pair in dict.fromkeys(pairs) for argument in pair]
 
 
 def _read_resource(name: str) -> str:
@@ -168,7 +198,7 @@ def _describe_run(evidence: ReportEvidence) -> dict[str, Any]:
         "map_kind": run.map_kind,
         "has_language_model": run.model_labels is not None,
         "has_history": bool(run.previous_id or run.model.teaching),
-        "command": format_fit_command(run, tally.by_mentions, tally.design.survey),
+        "command": format_fit_command(run, tally.by_mentions, tally.design.survey, evidence.table),
         "seeds_file": format_seeds(replace(run.seeds, clusters=shown_clusters)),
         "has_hidden_seeds": shown_clusters != run.seeds.clusters,
     }

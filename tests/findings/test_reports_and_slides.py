@@ -84,7 +84,7 @@ def test_quotes_are_pinned_swapped_and_dropped_and_a_file_can_hold_only_the_pinn
 def test_what_about_gives_the_words_count_beside_the_clusters(study):
     evidence = view_newest_run(study).evidence
     answer = Deck(evidence).build_search_slide("What about invoice?")
-    assert answer.title.startswith("“invoice” is in") and answer.quotes
+    assert answer.title.startswith("“invoice” is in") and answer.panels[0].content.items
     assert f"“Billing” has {evidence.tally.sizes[0]}" in answer.detail
 
 
@@ -111,15 +111,14 @@ def test_the_report_and_the_slides_follow_the_users_options_and_keep_warnings_to
     trained(study)
     ReportActions(study).update_options(title="For the board")
     ReportActions(study).set_comment("largest", "As last year.")
-    ReportActions(study).choose_finding("checked", False)
+    ReportActions(study).update_options(places={"checked": "out"})
     view = view_newest_run(study)
-    largest = Deck(view.evidence).chosen_findings[0].title
-    audit_finding = Deck(view.evidence).all_findings[-1]
-    assert audit_finding.key == "checked"
+    findings = {finding.key: finding for finding in Deck(view.evidence).all_findings}
+    largest, audit_finding = findings["largest"].title, findings["checked"]
     for content in (view.export_report(), read_slide_text(view.export_slides())):
         offsets = [
             content.index(part)
-            for part in ("For the board", largest, "As last year.", "Appendix", "xyzzy")
+            for part in ("For the board", largest, "As last year.", "APPENDIX", "xyzzy")
         ]
         assert offsets == sorted(offsets)
         assert audit_finding.title not in content
@@ -295,4 +294,4 @@ def test_every_file_of_a_run_that_was_trained_too_briefly_says_so(study):
     study.update_settings(method="rep-c", encoder="lsa", hidden="16", pretrain_epochs=1, epochs=1)
     trained(study)
     assert all("unreliable: rep-c was trained too briefly" in content for content in export_all())
-    assert "unreliable" in Deck(view_newest_run(study).evidence).slides[0].lines[0]
+    assert "unreliable" in Deck(view_newest_run(study).evidence).slides[1].detail

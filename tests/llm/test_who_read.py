@@ -208,7 +208,7 @@ def test_the_report_and_the_slides_name_the_model_whatever_is_chosen(half_read, 
     assert sentence in report and MODEL not in report
     texts = list_slide_texts(deck)
     assert any(sentence in text and "could not read them" in text for text in texts)
-    assert f"{MODEL} read 50% of the documents" in texts[1]
+    assert f"{MODEL} read 50% of the comments" in texts[1]
 
 
 # Comparisons

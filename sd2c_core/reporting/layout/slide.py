@@ -173,7 +173,8 @@ def _lay_out_figures(
 ) -> tuple[list[Shape], Box]:
     """Return the key figures as a row of cards, and what is left of the body below them."""
     ruler = style.ruler
-    width = body.split_columns(len(figures), _GAP)[0].width - 2 * _CARD_PADDING
+    gap = _COLUMN_GAP if len(figures) == 2 else _GAP  # Two cards line up with two panels.
+    width = body.split_columns(len(figures), gap)[0].width - 2 * _CARD_PADDING
     values = [figure.value for figure in figures]
     value_size = choose_size(
         44 if is_alone else 28,
@@ -197,7 +198,7 @@ def _lay_out_figures(
     height = body.height if is_alone else measure(caption_size) + 1.4 * _CARD_PADDING
     margin = (height - measure(caption_size)) / 2
     shapes: list[Shape] = []
-    cards = body.take_top(height).split_columns(len(figures), _GAP)
+    cards = body.take_top(height).split_columns(len(figures), gap)
     for figure, card in zip(figures, cards, strict=True):
         box = card.trim(left=_CARD_PADDING, top=margin, right=_CARD_PADDING)
         shapes += [Block(card, style.card), Text(box, write(figure, caption_size))]
