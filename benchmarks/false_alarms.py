@@ -17,6 +17,7 @@ import pandas as pd
 from harness import Figures
 
 from sd2c_core.assignment import Assignment, Clustering
+from sd2c_core.base import SD2CError
 from sd2c_core.counting import Survey, SurveyDesign, Tally
 from sd2c_core.findings.changes import FELL, ROSE
 from sd2c_core.findings.crosstabs import Crosstab
@@ -173,7 +174,11 @@ def simulate_rating(
         unhappy = rng.choice(RATINGS, design.n_people, p=UNHAPPY_PROBA).repeat(design.n_answers)
         ratings = np.where(tally.members[:, 0], unhappy, ratings)
         true_effects[0] = (UNHAPPY_PROBA - usual_proba) @ RATINGS
-    effects = Drivers.from_points(tally, ratings.astype(float), scale="").table
+    try:
+        effects = Drivers.from_points(tally, ratings.astype(float), scale="").table
+    except SD2CError:
+        # By chance no cluster had enough mentions, so nothing is claimed.
+        return Outcome(has_mark=False, found_effect=False, holds=np.zeros(0, bool))
     truth = true_effects[effects.index]
     holds = (effects["low"] <= truth) & (truth <= effects["high"])
     is_clearly_worse = effects["clear"] & (effects["effect"] < 0)
@@ -249,11 +254,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tables", type=int, default=1000, help="tables of each kind in a case")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--only", default="", help="the start of the cases' names, such as Trend")
     arguments = parser.parse_args()
     rows = {}
     for name, case in list_cases().items():
-        rows[name] = measure_case(case, arguments.tables, arguments.seed)
-        print(name, rows[name], file=sys.stderr, flush=True)
+        if name.startswith(arguments.only):
+            rows[name] = measure_case(case, arguments.tables, arguments.seed)
+            print(name, rows[name], file=sys.stderr, flush=True)
     harness.print_table("Simulated surveys, %", pd.DataFrame(rows).T)
 
 

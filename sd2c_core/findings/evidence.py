@@ -231,6 +231,23 @@ class ReportEvidence:
             return self.crosstabs
         return [crosstab for crosstab in self.crosstabs if not self.has_masked_groups(crosstab)]
 
+    @cached_property
+    def crosstabs_by_tone(self) -> dict[int, list[Crosstab]]:
+        """Return the `shown_crosstabs` of only the negative, and of only the positive, mentions."""
+        assert self.tones is not None
+        clustering, columns = self.tally.clustering, [c.column for c in self.shown_crosstabs]
+        crosstabs = {}
+        for tone in (NEGATIVE, POSITIVE):
+            mentions = self.tally.members[:, : len(clustering.seeds)] & (self.tones == tone)
+            of_tone = replace(
+                clustering, assignment=replace(clustering.assignment, mentions=mentions)
+            )
+            evidence = replace(
+                self, tally=replace(self.tally, clustering=of_tone, by_mentions=True)
+            )
+            crosstabs[tone] = list(map(evidence.build_crosstab, columns))
+        return crosstabs
+
     def has_masked_groups(self, crosstab: Crosstab) -> bool:
         """Return whether some group's name holds a masked detail, such as a person's name."""
         return any(self.redact(group) != group for group in crosstab.groups)

@@ -17,8 +17,8 @@ from sd2c_core.findings.tone import NEGATIVE, POSITIVE
 LEAD_KEY, SIZES_KEY, MAP_KEY = "lead", "largest", "map"
 _N_NAMED_LEADERS = 3
 _N_LEAD_BARS = 6
-_MIN_MAIN_RATIO = 0.5
-"""The second cluster is called a main one only if it has this much of the first one's count."""
+_MIN_MAIN_RATIO = 0.6
+"""A further cluster is called a main one only if it has this much of the first one's count."""
 
 
 def describe_scope(evidence: ReportEvidence) -> str:
@@ -50,7 +50,7 @@ def describe_trust(evidence: ReportEvidence) -> str:
             "the other counts are unchecked."
         )
     else:
-        trust = f"The counts are checked against a sample of {words.documents} that was read."
+        trust = f"The {words.clusters}' counts are checked against a sample that was read."
     doubts = " ".join(filter(None, [evidence.run.reliability_warning, evidence.outdated_warning]))
     if doubts and evidence.options.has_appendix:
         doubts = "They may be unreliable, as the appendix explains."
@@ -87,7 +87,7 @@ def build_lead(evidence: ReportEvidence) -> Slide | None:
             continue
         main = [
             quote_cluster_name(evidence.tally, size.count.position)
-            for size, count in zip(ranked[tone][:2], n_rows[tone], strict=False)
+            for size, count in zip(ranked[tone][:_N_NAMED_LEADERS], n_rows[tone], strict=False)
             if count >= _MIN_MAIN_RATIO * n_rows[tone][0]
         ]
         clauses.append(f"{opening} {join_phrases(main)}")

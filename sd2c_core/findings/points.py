@@ -4,7 +4,8 @@ A *passage* is a sentence or clause, and a mention's *key passage* is the one th
 its cluster. Passages make the same point if they hold the same *pair* of content words, or of their
 synonyms (`word_pairs.py`). The pairs are chosen on the key passages of a sample of the cluster's
 documents, and then counted in the whole text of every one of them, so a count is never an estimate.
-A document can make several points, or none.
+A document can make several points, or none. Where few documents share a pair, single words that are
+telling of their key passages make up the number (`telling_words.py`).
 """
 
 import re
@@ -24,6 +25,7 @@ from sd2c_core.findings.privacy import Redactor
 from sd2c_core.findings.quotes import QuotePicker
 from sd2c_core.findings.report_options import WrittenPoint
 from sd2c_core.findings.slides import Line, Lines, Slide
+from sd2c_core.findings.telling_words import count_concepts, rank_telling_words
 from sd2c_core.findings.tone import MentionPassages
 from sd2c_core.findings.word_pairs import NO_CONCEPT, PairHits, PairReader
 from sd2c_core.llm import PointQuestion
@@ -68,7 +70,7 @@ class Point:
     """A short, typical passage. If each says more than the group does, it is `words` with one as
     an example. It is blank if no short passage may be quoted."""
     words: str
-    """A label of two to four words, as the documents most often put it."""
+    """A label of up to four words, as the documents most often put it."""
     sentence: str
     """A language model's sentence on it; blank if there is none that still holds."""
     n_rows: int
@@ -89,6 +91,8 @@ class _Group:
     """The passages' indices in the sample, the most typical first."""
     typicality: Array
     """For each member, from 0 to 1: how much of what it says the other members say too."""
+    word: str = ""
+    """The commonest spelling, if the group shares a single word and no pair."""
 
 
 @dataclass(frozen=True)
@@ -119,7 +123,7 @@ class _Sample:
         pairs, texts = np.divmod(np.unique(self.hits.pairs * n_texts + self.hits.texts), n_texts)
         distinct, starts, sizes = np.unique(pairs, return_index=True, return_counts=True)
         return [
-            self._make_group(int(distinct[index]), texts[starts[index] :][: sizes[index]])
+            self.make_group(int(distinct[index]), texts[starts[index] :][: sizes[index]])
             for index in np.argsort(-sizes, stable=True)[:_N_CANDIDATES]
             if sizes[index] >= MIN_POINT_DOCUMENTS
         ]
@@ -144,13 +148,14 @@ class _Sample:
         )
         return list(best), n_in_any_case[" ".join(best).lower()]
 
-    def _make_group(self, pair: int, members: Array) -> _Group:
+    def make_group(self, pair: int, members: Array, word: str = "") -> _Group:
+        """Return the group of these passages, ordered by how typical they are of it."""
         all_holds, n_words = self.concepts
         holds = all_holds[members]
         n_other_holders = np.bincount(holds.indices, minlength=holds.shape[1]) - 1
         typicality = holds @ n_other_holders / (len(members) - 1) / n_words[members]
         order = np.argsort(-typicality, stable=True)
-        return _Group(pair, members[order], typicality[order])
+        return _Group(pair, members[order], typicality[order], word)
 
 
 @dataclass(frozen=True)
@@ -207,6 +212,11 @@ class PointFinder:
         sample = self._take_sample(documents, position)
         groups = self._choose_groups(sample)
         holders = self._find_holders(documents, [group.pair for group in groups])
+        # A word is counted in the key passages alone, so all of those must be in the sample.
+        if len(documents) <= _SAMPLE_SIZE:
+            word_groups = self._choose_word_groups(sample, groups, position)
+            groups += word_groups
+            holders += [np.sort(sample.documents[group.members]) for group in word_groups]
         n_points_made = Counter(member for group in groups for member in group.members.tolist())
         # A passage that makes two of the points would be shown for both, with two counts.
         shared = [member for member, n_points in n_points_made.items() if n_points > 1]
@@ -257,6 +267,39 @@ class PointFinder:
                 is_new[best.members] = False
         return chosen
 
+    def _choose_word_groups(
+        self, sample: _Sample, pair_groups: list[_Group], position: int
+    ) -> list[_Group]:
+        """Fill the places that the pairs left with telling words, mostly of other passages."""
+        if len(pair_groups) == MAX_POINTS:
+            return []
+        documents, reader = self.features.documents, sample.reader
+        overall_counts = self.features.memoise(
+            "concept counts", None, lambda: count_concepts(self._document_reader, documents.tokens)
+        )
+        name = TextBatch.from_texts([self.tally.clustering.names[position]], documents.settings)
+        name_reader = PairReader.from_tokens(name.tokens, self.features)
+        told = set(name_reader.list_content_words(name.tokens).concepts.tolist())
+        is_new = np.ones(len(sample.texts), bool)
+        for group in pair_groups:
+            told |= set(reader.decode_pair(group.pair)[:2])
+            is_new[group.members] = False
+        chosen: list[_Group] = []
+        for concept, word, members in rank_telling_words(
+            reader, sample.batch.tokens, overall_counts
+        ):
+            if (
+                concept not in told
+                and is_new[members].sum() >= MIN_POINT_DOCUMENTS
+                and is_new[members].mean() > _MIN_SHARE_NEW
+                and self.redactor.filter_words([word])
+            ):
+                chosen.append(sample.make_group(reader.encode_word(concept), members, word))
+                is_new[members] = False
+                if len(pair_groups) + len(chosen) == MAX_POINTS:
+                    break
+        return chosen
+
     def _find_holders(self, documents: Array, pairs: list[int]) -> list[Array]:
         """Return, for each pair, those of the documents whose text holds it anywhere."""
         tokens = self.features.documents.tokens
@@ -290,7 +333,7 @@ class PointFinder:
         # The examples span the group, so that a model's sentence fits all that is counted.
         examples = list(dict.fromkeys(text for text in usable if len(text) <= _MAX_EXAMPLE_LENGTH))
         examples = examples[:: 1 + (len(examples) - 1) // _N_EXAMPLES or 1]
-        label = redact(_capitalise(" ".join(sample.find_wording(group.pair)[0])))
+        label = redact(_capitalise(group.word or " ".join(sample.find_wording(group.pair)[0])))
         key = self._make_key(clustering.seeds.clusters[position].key, tone, group.pair)
         sketch = tuple(np.sort(clustering.document_ids[documents])[:_SKETCH_SIZE].tolist())
         written = self.written_points.get(key)

@@ -87,15 +87,21 @@ def _describe_differences(evidence: ReportEvidence) -> Iterator[Slide]:
         key=lambda difference: (difference.crosstab.has_cluster_groups, -difference.strength)
     )
     chosen_positions: set[int] = set()
+    told: set[int] = set()
+    all_ancestors = evidence.run.seeds.ancestors
     for difference in differences[:N_OFFERED]:
         place: Place = "out"
-        if (
-            len(chosen_positions) < N_CHOSEN_BY_DEFAULT
-            and difference.position not in chosen_positions
-        ):
+        if len(chosen_positions) < N_CHOSEN_BY_DEFAULT and difference.position not in told:
             is_telling = not chosen_positions and not difference.crosstab.has_cluster_groups
             place = "main" if is_telling else "appendix"
             chosen_positions.add(difference.position)
+            # A parent and its child would say nearly the same.
+            told |= {
+                position
+                for position, ancestors in enumerate(all_ancestors)
+                if difference.position in (position, *ancestors)
+                or position in all_ancestors[difference.position]
+            }
         yield replace(_describe_difference(evidence, difference), place=place)
     if not differences:
         yield from _describe_lack_of_differences(evidence)

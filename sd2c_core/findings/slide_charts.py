@@ -120,7 +120,7 @@ def build_drivers_chart(effects: pd.DataFrame) -> Chart:
         name="Points towards the best",
         values=[row.effect for row in rows],
         colours=[_pick_effect_colour(row.effect, is_significant=row.clear) for row in rows],
-        texts=[f"{row.effect:+.2f} ({row.low:+.2f} to {row.high:+.2f})" for row in rows],
+        texts=[f"{row.effect:+z.2f} ({row.low:+z.2f} to {row.high:+z.2f})" for row in rows],
         intervals=[(row.low, row.high) for row in rows],
     )
     return Chart("bars", [row.cluster for row in rows], [series], is_share=False)

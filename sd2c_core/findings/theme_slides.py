@@ -143,7 +143,7 @@ def _list_key_figures(
         else:
             caption = f"of those praise; {format_whole_percent(negative)} complain"
             key_figures.append(KeyFigure(format_whole_percent(positive), caption, "positive"))
-    key_figures += _describe_who_raises(evidence, position)
+    key_figures += _describe_who_raises(evidence, position, focus)
     return (key_figures + _describe_change(evidence, position))[:3]
 
 
@@ -156,15 +156,17 @@ def _describe_change(evidence: ReportEvidence, position: int) -> list[KeyFigure]
     return []
 
 
-def _describe_who_raises(evidence: ReportEvidence, position: int) -> list[KeyFigure]:
-    """Name the group that most clearly raises the cluster more than the rest do.
+def _describe_who_raises(
+    evidence: ReportEvidence, position: int, focus: int | None
+) -> list[KeyFigure]:
+    """Name the group that most clearly raises the cluster, in the focus's tone, more than others.
 
     It is given as a ratio, since shares as found would not fit beside a checked one.
     """
     # A rating or a coded column says what was said, and not who said it.
     crosstabs = [
         crosstab
-        for crosstab in evidence.shown_crosstabs
+        for crosstab in (evidence.crosstabs_by_tone[focus] if focus else evidence.shown_crosstabs)
         if not crosstab.has_cluster_groups
         and read_column(evidence.table, crosstab.column).kind != "scale"
     ]
@@ -180,10 +182,11 @@ def _describe_who_raises(evidence: ReportEvidence, position: int) -> list[KeyFig
         if not tested or any(crosstab.marks[:, position].any() for crosstab in tested):
             return []
         columns = " or ".join(shorten_name(crosstab.column) for crosstab in tested)
-        return [KeyFigure("No group", f"clearly raises it more, by {columns}", "pale")]
+        return [KeyFigure("No group", f"stands out, by {columns}", "pale")]
     _, crosstab, group = min(candidates, key=lambda candidate: candidate[0])
-    where = f"where {shorten_name(crosstab.column)} is “{shorten_name(crosstab.groups[group])}”"
+    subject = {NEGATIVE: " a complaint", POSITIVE: " praised", None: ""}[focus]
+    where = f"often{subject} where {shorten_name(crosstab.column)} is “{shorten_name(crosstab.groups[group])}”"
     share, rest_share = (c.shares[group, position] for c in (crosstab.cells, crosstab.rest_cells))
     if share > _MAX_STATED_RATIO * rest_share:
-        return [KeyFigure("Far more", f"often {where}")]
-    return [KeyFigure(f"{share / rest_share:.1f}×", f"as often {where}")]
+        return [KeyFigure("Far more", where)]
+    return [KeyFigure(f"{share / rest_share:.1f}×", f"as {where}")]

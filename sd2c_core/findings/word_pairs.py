@@ -131,6 +131,10 @@ class PairReader:
         hits = PairHits(pairs, words.texts[first], words.tokens[first], words.tokens[last])
         return hits.select(is_pair)
 
+    def encode_word(self, concept: int) -> int:
+        """Return the code of a concept paired with itself, which stands for that word alone."""
+        return 2 * (concept * self.n_terms + concept)
+
     def decode_pair(self, pair: int) -> tuple[int, int, bool]:
         """Return a pair's two concepts, and whether it is negated."""
         low, high = divmod(pair // 2, self.n_terms)

@@ -26,6 +26,7 @@ from sd2c_core.reading.column_options import (
     ColumnKind,
     ColumnOptions,
     attach_column_options,
+    get_column_options,
 )
 from sd2c_core.reading.column_summary import describe_column
 from sd2c_core.reading.columns import Column, read_column
@@ -78,8 +79,6 @@ from sd2c_core.reading.variables import SOURCE_VARIABLES, SourceVariable, get_so
 
 __all__ = [
     "DATE_ORDERS",
-    "DateOrder",
-    "ParsedDates",
     "DELIMITED_SUFFIXES",
     "DEMO_NAME",
     "DEMO_SEEDS",
@@ -102,9 +101,11 @@ __all__ = [
     "ColumnOptions",
     "Corpus",
     "CorpusView",
+    "DateOrder",
     "Grid",
     "ImportedLabels",
     "NoRowsError",
+    "ParsedDates",
     "ReadOptions",
     "ReadResult",
     "SourceVariable",
@@ -118,6 +119,7 @@ __all__ = [
     "detect_encoding",
     "find_column",
     "format_document_id",
+    "get_column_options",
     "get_source_variables",
     "index_clusters_by_name",
     "is_date_column",
@@ -132,12 +134,12 @@ __all__ = [
     "parse_delimited_rows",
     "parse_json_lines",
     "read_audit_labels",
+    "read_codebook",
     "read_column",
     "read_content",
     "read_file_bytes",
     "read_pasted_codebook",
     "read_path",
-    "read_codebook",
     "read_seeds",
     "read_seeds_content",
     "read_training_labels",

@@ -216,3 +216,14 @@ def test_a_failure_keeps_what_was_written_and_another_model_replaces_it(actions)
     assert (len(options.written_points), options.points_writer) == (1, "other")
     actions.remove_all_sentences()
     assert not actions.study.seed_set.story.written_points
+
+
+def test_without_a_shared_pair_a_telling_word_makes_a_point(tmp_path):
+    on_bed = ["The room's bed sagged.", "A lumpy bed spoilt our room.", "No bed fitted that room."]
+    others = [f"The room had a {thing}." for thing in ("piano", "fern", "globe", "harp")]
+    buffet = [f"Breakfast was served at table {number} by the window." for number in range(30)]
+    seeds = {"Rooms": ["room"], "Breakfast": ["breakfast"]}
+    study = study_of(tmp_path, pd.DataFrame({"text": [*on_bed, *others, *buffet]}), seeds)
+    evidence = RunView.from_study(study, trained(study).id).evidence
+    (point,) = evidence.find_points(ROOMS, None)
+    assert (point.words, point.n_rows) == ("Bed", 3)

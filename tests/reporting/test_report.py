@@ -12,6 +12,7 @@ from sd2c_core.counting.tally import Tally
 from sd2c_core.findings.deck import Deck
 from sd2c_core.findings.evidence import ReportEvidence
 from sd2c_core.findings.report_options import ReportOptions
+from sd2c_core.reading import ColumnOptions, attach_column_options
 from sd2c_core.reading.corpus import CorpusView
 from sd2c_core.reporting import map_scene, report
 from sd2c_core.reporting.layout.document_map import build_audience_scene
@@ -81,6 +82,14 @@ def test_the_command_in_the_report_is_quoted_and_has_the_settings(run):
     view = CorpusView(text_columns=("a'; rm $(x)",), where={"q": ("why not?",)})
     arguments = shlex.split(format_fit_command(replace(run, view=view)))
     assert {"a'; rm $(x)", "q=why not?", "steps=80"} <= set(arguments)
+
+
+def test_the_command_in_the_report_repeats_corrections_to_columns(run):
+    table = pd.DataFrame({"sat": [], "when": []})
+    corrections = {"sat": ColumnOptions("scale", ("9",)), "when": ColumnOptions(date_order="dmy")}
+    attach_column_options(table, corrections)
+    command = format_fit_command(run, table=table)
+    assert "--column-kind sat=scale --missing sat=9 --date-order dmy" in command
 
 
 def test_a_large_map_draws_a_sample(evidence, monkeypatch):
