@@ -26,8 +26,10 @@ from sd2c_core.text import Lexicon, TextBatch, Tokens, get_stop_words
 
 MAX_EMBEDDED_TERMS = 20_000
 """Looking words up takes time, so a collection with more terms does without the rarer ones."""
-_EMBEDDABLE_WORD = r"^\p{L}{1,25}[+#]*$"
+_EMBEDDABLE_WORD = r"^\p{L}+[+#]*$"
 """It has no digits: codes that look alike, such as E502 and E504, would seem to mean the same."""
+_TOO_LONG_WORD = r"^[^+#]{26}"
+"""Arrow compiles a pattern at every call, which is slow for one that counts Unicode letters."""
 
 
 @dataclass(frozen=True)
@@ -150,5 +152,8 @@ class WordTableEncoder:
             is_wanted = ~pc.is_in(lexicon.lower_forms, stop_words).to_numpy(zero_copy_only=False)
         else:
             is_wanted = (term_of_form >= 0) & (term_of_form < self.most_terms)
-        is_embeddable = pc.match_substring_regex(lexicon.forms, _EMBEDDABLE_WORD)
+        is_embeddable = pc.and_not(
+            pc.match_substring_regex(lexicon.forms, _EMBEDDABLE_WORD),
+            pc.match_substring_regex(lexicon.forms, _TOO_LONG_WORD),
+        )
         return is_wanted & is_embeddable.to_numpy(zero_copy_only=False)
