@@ -8,9 +8,12 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
+from filelock import FileLock
 from playwright.sync_api import expect
+
+from sd2c_core.workspace import JobQueue, Workspace
 
 TIMEOUT_SECONDS = int(os.environ.get("SD2C_TEST_SECONDS", 60))
 expect.set_options(timeout=1000 * TIMEOUT_SECONDS)
@@ -57,6 +60,16 @@ def read_worker_pid(workspace):
     return json.loads((workspace / "worker.json").read_text())["pid"]
 
 
+@contextmanager
+def pause_worker(workspace):
+    """Hold the worker of this workspace folder still, for as long as the block lasts."""
+    os.kill(pid := read_worker_pid(workspace), signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        os.kill(pid, signal.SIGCONT)
+
+
 def stop_worker(workspace):
     """Kill the worker of this workspace folder, if it has one."""
     with suppress(FileNotFoundError, ProcessLookupError):
@@ -64,14 +77,27 @@ def stop_worker(workspace):
 
 
 class AppServer:
-    """An AppServer runs the app on a free local port, in a process of its own."""
+    """An AppServer runs the app on a free local port, in a process of its own.
 
-    def __init__(self, workspace, command=(sys.executable, "-m", "sd2c_core"), environment=None):
+    A test that asks for no job saves the start of a worker with `with_worker=False`.
+    """
+
+    def __init__(
+        self,
+        workspace,
+        command=(sys.executable, "-m", "sd2c_core"),
+        environment=None,
+        with_worker=True,
+    ):
         self.workspace = workspace
         self.command = command
         self.port = find_free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.environment = {**os.environ, **(environment or {})}
+        if not with_worker:
+            # Whoever holds this lock is taken for the worker.
+            self._worker_lock = FileLock(JobQueue(Workspace.open(workspace)).worker_lock_path)
+            self._worker_lock.acquire()
         self.start()
 
     def start(self):
@@ -192,7 +218,8 @@ class AppDriver:
     def slide(self, label, key):
         """Move a slider by one step, with an arrow key."""
         self.page.get_by_role("slider", name=label).first.press(key)
-        self.page.wait_for_timeout(300)
+        # The slider waits before it sends, and only the page's own clock is sure to outwait it.
+        self.page.evaluate("new Promise(done => setTimeout(done, 300))")
         self.wait_until_idle()
 
     def close_popover(self):

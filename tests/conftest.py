@@ -1,4 +1,5 @@
 import os
+from functools import cache
 from types import SimpleNamespace
 
 import pytest
@@ -18,6 +19,37 @@ settings.load_profile("quick")
 @pytest.fixture(scope="session", autouse=True)
 def own_cache(tmp_path_factory):
     os.environ["SD2C_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    """Let a test and its fixtures reuse the networks that earlier ones trained."""
+    with pytest.MonkeyPatch.context() as patch:
+        if not item.get_closest_marker("trains_afresh"):
+            from network_cache import NetworkTrainer, train_once
+
+            patch.setattr(NetworkTrainer, "train", train_once)
+        return (yield)
+
+
+@pytest.fixture(scope="session")
+def quick_app_tests():
+    """Spare Streamlit's AppTest two chores that have nothing to do with our pages."""
+    from streamlit.components.v2 import manifest_scanner
+    from streamlit.testing.v1 import local_script_runner
+
+    poll = local_script_runner.require_widgets_deltas
+
+    def wait_without_polling(runner, timeout):
+        runner._script_thread.join(timeout)
+        poll(runner, timeout=1)
+
+    with pytest.MonkeyPatch.context() as patch:
+        # Each new AppTest would read the metadata of every installed package.
+        scan_once = cache(manifest_scanner.scan_component_manifests)
+        patch.setattr(manifest_scanner, "scan_component_manifests", scan_once)
+        patch.setattr(local_script_runner, "require_widgets_deltas", wait_without_polling)
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -17,6 +17,7 @@ def read_output(path):
     return pd.read_csv(path, dtype=str, keep_default_na=False)
 
 
+@pytest.mark.trains_afresh
 def test_fit_label_and_the_estimator_agree(sd2c, table):
     outcome = sd2c(f"{FIT} --model model --mentions")
     assert (outcome.code, outcome.out) == (0, "")

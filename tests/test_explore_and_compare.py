@@ -28,6 +28,8 @@ from sd2c_core.workspace import (
     SuggestionActions,
 )
 
+pytestmark = pytest.mark.usefixtures("quick_app_tests")
+
 APP_SCRIPT = Path(__file__).parents[1] / "app.py"
 THEME_PAIRS = list(combinations(THEMES, 2))
 

@@ -106,6 +106,7 @@ def test_a_long_seed_list_does_not_swallow_the_collection():
     assert sizes(run)[0] <= 1.1 * 60
 
 
+@pytest.mark.trains_afresh
 def test_the_order_of_clusters_and_of_rows_changes_nothing(run, table):
     order = np.random.default_rng(0).permutation(len(table))
     again = fit(table["text"].iloc[order], dict(reversed(SEEDS.items())))
@@ -155,6 +156,7 @@ def test_every_row_comes_back_in_place(table):
     assert set(all_assigned["status"]) == {"empty", "seeded"}
 
 
+@pytest.mark.trains_afresh
 def test_duplicates_weigh_once_and_count_each(run, table):
     texts = [*table["text"], *[table["text"][0]] * 300, *["no comment"] * 300]
     again = fit(texts)

@@ -2,16 +2,15 @@
 
 import subprocess
 import sys
-import threading
 from pathlib import Path
 
 import pandas as pd
 import pytest
-from browser_driver import find_free_port, wait_until
+from browser_driver import find_free_port
 from distributed import Client
 from tickets import tickets
 
-from sd2c_core.batch import job, sources
+from sd2c_core.batch import dask_runner, job, sources
 from sd2c_core.models.files import save_model
 
 pytestmark = pytest.mark.slow
@@ -68,7 +67,7 @@ def test_a_local_dask_cluster(sd2c, expected_output):
     assert Path("out.csv").read_bytes() == expected_output
 
 
-def test_a_real_cluster_that_loses_a_worker_loses_no_row(sd2c, expected_output):
+def test_a_real_cluster_that_loses_a_worker_loses_no_row(sd2c, expected_output, monkeypatch):
     address = f"tcp://127.0.0.1:{find_free_port()}"
     no_dashboard = ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     worker = ["worker", address, "--host", "127.0.0.1", "--no-nanny", "--nthreads", "1"]
@@ -76,24 +75,23 @@ def test_a_real_cluster_that_loses_a_worker_loses_no_row(sd2c, expected_output):
         subprocess.Popen([sys.executable, "-c", WITHOUT_TORCH, *arguments, *no_dashboard])
         for arguments in (["scheduler", "--host", address], worker, worker)
     ]
-    n_finished_at_kill = []
+    pop_results, n_finished_at_kill = dask_runner._pop_results, []
 
-    def kill_one_partway():
-        folder = job.get_checkpoint_folder(Path("out.csv"))
-        checkpoints = wait_until(lambda: len(paths := list(folder.glob("labels*"))) >= 10 and paths)
-        processes[1].kill()
-        n_finished_at_kill.append(len(checkpoints))
+    def kill_one_partway(client, pending):
+        checkpoints = list(job.get_checkpoint_folder(Path("out.csv")).glob("labels*"))
+        if len(checkpoints) >= 10 and not n_finished_at_kill:
+            processes[1].kill()
+            n_finished_at_kill.append(len(checkpoints))
+        return pop_results(client, pending)
 
+    monkeypatch.setattr(dask_runner, "_pop_results", kill_one_partway)
     try:
         with Client(address, timeout=90) as client:
             client.wait_for_workers(2, 90)
-        killer = threading.Thread(target=kill_one_partway)
-        killer.start()
         assert (
             sd2c("label many --model model --output out.csv --mentions --scheduler", address).code
             == 0
         )
-        killer.join()
     finally:
         for process in processes:
             process.kill()

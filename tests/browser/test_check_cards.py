@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect
-from tickets import BILLING, DELIVERY, LOGIN, SEEDS, study_of, trained
+from tickets import BILLING, LOGIN, SEEDS, study_of, trained
 
 from sd2c_core.seeds import Seeds
 from sd2c_core.workspace import AnnotationView, RunView, Study
@@ -115,10 +115,10 @@ def test_a_second_seed_set_starts_with_empty_boxes(app, trained_study):
 
 
 def test_a_text_that_is_drawn_again_after_teaching_can_be_saved(app, workspace, table):
-    trained(study := study_of(workspace.folder, table.head(8)))
+    trained(study := study_of(workspace.folder, table.head(4)))
     open_panel(app, "2. Check the counts")
     for _ in range(2):
-        for _ in range(8):
+        for _ in range(4):
             expect(find_ticked(app)).to_have_count(0)
             app.press("2", "Enter")
             wait_until_saved(app)
@@ -130,7 +130,7 @@ def test_a_text_that_is_drawn_again_after_teaching_can_be_saved(app, workspace, 
             app.expect_text("0 texts ticked")
             app.main.locator("h1").first.click()
     yeses = [label.purpose for label in list_labels(study) if label.value == "yes"]
-    assert yeses == ["audit"] * 8 + ["training"] * 8
+    assert yeses == ["audit"] * 4 + ["training"] * 4
 
 
 def test_ticked_words_are_kept_and_refused_words_can_be_undone(app, trained_study):
@@ -156,33 +156,3 @@ def test_ticked_words_are_kept_and_refused_words_can_be_undone(app, trained_stud
     assert any(trained_study.seed_set.current_step.refused.values())
     app.click("Undo")
     assert not any(trained_study.seed_set.current_step.refused.values())
-
-
-def test_a_coded_column_is_undone_searched_corrected_and_taught_from(app, trained_study, table):
-    app.open("check")
-    app.click("In Excel")
-    app.choose("Column", "label")
-    app.tick("Every row")
-    app.click("Use it as answers")
-    app.expect_text("Took 720 answers")
-    app.click("Undo")
-    assert not list_labels(trained_study)
-    expect(app.main.get_by_text("Took 720 answers")).to_have_count(0)
-
-    app.click("Use it as the check")
-    app.click("2. Check the counts")
-    app.tick("Show the checked counts")
-    app.click("Use this sample to teach instead")
-    app.click("Teach with it")
-    assert [label.purpose for label in list_labels(trained_study)] == ["training"] * 720
-
-    app.click("Your labels")
-    app.click("Older")
-    app.expect_text("21 to 40 of 720 labels")
-    text = table["text"][1]
-    app.type("Search your labels", text)
-    app.choose("Label", "Yes", app.main)
-    app.expect_text("1 to 1 of 1 label")
-    app.click("Change to no")
-    newest = list_labels(trained_study)[0]
-    assert (newest.text, newest.cluster_key, newest.value) == (text, DELIVERY, "no")

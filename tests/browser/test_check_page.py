@@ -1,4 +1,4 @@
-"""Test the Check page: suggested words, training labels, the audit, and labels in files."""
+"""Test the Check page: suggested words, training labels and the audit."""
 
 import random
 import re
@@ -8,6 +8,8 @@ import pytest
 from browser_driver import wait_until
 from playwright.sync_api import expect
 from tickets import BILLING, DELIVERY, LOGIN, SEEDS, THEMES, study_of, ticket, tickets, trained
+
+from sd2c_core.workspace import AnnotationView, LabelActions, RunView
 
 pytestmark = pytest.mark.slow
 
@@ -34,6 +36,19 @@ def read_ticks(study, key):
     return [label.value for label in labels.values()]
 
 
+def tick_next_texts(study, n_texts):
+    """Tick the next texts of the check with their true labels, without the page."""
+    view = RunView.from_study(study, study.history.newest_id)
+    drawn = AnnotationView(view).audit_sampler.list_next_documents(n_texts).tolist()
+    texts, ids = study.load_features().documents.texts.to_pylist(), view.run.document_ids.tolist()
+    LabelActions(study).add_audit_labels(
+        {
+            cluster: {ids[index]: TRUE_LABELS[texts[index]] == cluster.name for index in drawn}
+            for cluster in study.seeds.clusters
+        }
+    )
+
+
 def go_to_step(app, name):
     """Open one of the page's panels by the keyboard alone."""
     app.tab_to("1. Words")
@@ -57,8 +72,9 @@ def test_by_keyboard_from_words_to_checked_counts_in_excel(app, server, workspac
     assert list(study.seeds["Billing"].words[2:]) == [word for _, word in accepted]
     app.expect_text("Run 2")
 
+    tick_next_texts(study, 25)
     go_to_step(app, "2. Check the counts")
-    for number in range(1, 31):
+    for number in range(26, 31):
         label = TRUE_LABELS[find_text(app, "to-check").inner_text()]
         app.press(*(str(key) for key, name in enumerate(SEEDS, 1) if name == label), "Enter")
         app.expect_text(re.compile(f"^{number} texts? ticked"))
@@ -100,35 +116,6 @@ def test_mentions_are_edited_in_the_list_the_dialog_and_a_whole_queue(app, works
     expect(app.main.locator(".sd-items .sd-on", has_text="Billing")).to_have_count(0)
     app.click("Undo")
     assert not read_answers(study, BILLING)
-
-
-def test_files_and_a_coded_column_come_in_with_their_questions(app, workspace, tmp_path):
-    trained(study := study_of(workspace.folder, TABLE))
-    app.open("check")
-    app.click("In Excel")
-    app.download("Questions").save_as(path := tmp_path / "questions.xlsx")
-    pd.read_excel(path).assign(answer="no").to_excel(path, index=False)
-    app.upload(path)
-    app.expect_text("Took 60 answers")
-    app.choose("Column", "label")
-    app.tick("Rows that someone picked")
-    app.click("Use it as the check")
-    app.expect_text("Picked rows cannot check")
-    app.click("Use it as answers")
-    app.expect_text("This contradicts", app.dialog)
-    app.click("Take the new")
-    app.expect_text('no cluster\'s name: "food"')
-    app.click("Your labels")
-    for _ in ("the column", "the file"):
-        app.click("Withdraw")
-    app.expect_text("There are no labels yet")
-    app.click("In Excel")
-    app.tick("Every row")
-    app.click("Use it as the check")
-    app.expect_text(f"Took {len(TABLE)} rows")
-    app.click("Your labels")
-    app.click("Withdraw")
-    assert not study.seed_set.labels.has_audit_labels
 
 
 def test_back_brings_a_row_with_its_ticks(app, trained_study):

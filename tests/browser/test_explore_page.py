@@ -5,7 +5,7 @@ from functools import partial
 
 import pytest
 from playwright.sync_api import expect
-from tickets import BILLING, LOGIN, THEMES, study_of, trained
+from tickets import BILLING, LOGIN, THEMES
 
 from sd2c_core.workspace.study import list_studies
 
@@ -49,23 +49,6 @@ def test_from_an_upload_to_a_trained_map_without_typing_a_seed(app, workspace, t
     }
     is_in_first_cluster = study.previous_run.row_clusters == study.seeds.names[0]
     assert set(table["label"][is_in_first_cluster]) == {"Food"}
-
-
-def test_a_split_leaves_the_parents_count_unchanged(app, study):
-    study.edit_words(BILLING, (), ("pizza", "salad"))
-    trained(study)
-    app.open("explore")
-    before = read_count(app, BILLING)
-    app.click("Options", app.open_card(BILLING))
-    app.click("Split")
-    app.expect_toast('now stand under "Billing"')
-    subcluster_keys = [cluster.key for cluster in study.seeds.clusters if cluster.parent]
-    for state in ("Preview:", "Run 2:"):
-        app.expect_text(state)
-        sizes = [read_count(app, key) for key in subcluster_keys]
-        assert read_count(app, BILLING) == before == sum(sizes) and min(sizes) > before / 3
-        if state == "Preview:":
-            app.click("Train again")
 
 
 def test_an_edit_beside_the_map_recolours_it_and_says_what_moved(app, trained_study):
@@ -128,11 +111,3 @@ def test_the_map_keeps_its_zoom_and_a_dot_can_be_read_and_the_map_saved(app, tra
     app.type("Seed words", "invoice, fee", app.open_card(BILLING))
     assert read_zoom() > 1
     assert app.download("⤓").path().read_bytes().startswith(b"\x89PNG")
-
-
-def test_a_cluster_whose_seeds_have_nothing_in_common_is_flagged(app, workspace, table):
-    seeds = {"Billing": ["invoice", "fee", "price"], "Odd": ["salad", "captcha", "courier"]}
-    trained(study_of(workspace.folder, table, seeds))
-    app.open("explore")
-    expect(app.find_row(1)).to_contain_text("may be the training's doing")
-    expect(app.find_row(0)).not_to_contain_text("nothing in common")

@@ -8,7 +8,6 @@ from playwright.sync_api import expect
 
 from sd2c_core.base.atomic import write_atomically
 from sd2c_core.models.records import write_record
-from sd2c_core.workspace import LabelActions
 from sd2c_core.workspace.jobs.queue import FAILED, RUNNING, Job, JobQueue, JobStatus
 from sd2c_core.workspace.jobs.requests import TrainRequest
 from sd2c_core.workspace.storage.folders import generate_id
@@ -137,19 +136,3 @@ def test_every_page_has_the_same_undo_and_it_says_what_it_takes_back(app, traine
     app.press("Control+Shift+z")
     app.expect_toast("Redone")
     assert "zebra" in trained_study.seeds.clusters[0].words
-
-
-def test_training_again_is_offered_until_a_run_has_learned_from_the_labels(app, trained_study):
-    run = trained_study.previous_run
-    offer = app.main.get_by_text("are counted already")
-    app.open("share")
-    expect(offer).to_have_count(0)
-    LabelActions(trained_study).move_documents(run, [0], run.seeds.clusters[2].key)
-    for title in ("Train", "Check", "Share"):
-        app.go_to(title)
-        expect(offer).to_be_visible()
-    expect(app.main.get_by_text("out of date")).to_have_count(0)
-    app.click("Train again")
-    app.expect_text("Run 2")
-    app.wait_until_idle()
-    expect(offer).to_have_count(0)

@@ -23,12 +23,14 @@ def test_a_built_wheel_fits_and_serves_every_page(browser, sd2c, tmp_path):
     )
     command = [sys.executable, str(tmp_path / "site" / "bin" / "sd2c")]
     subprocess.run(
-        [*command, *"fit tickets.csv --seeds seeds.txt --output out.csv".split()],
+        [*command, *"fit tickets.csv --seeds seeds.txt --output out.csv --set steps=20".split()],
         env=environment,
         check=True,
     )
 
-    server = AppServer(tmp_path / "workspace", command=command, environment=environment)
+    server = AppServer(
+        tmp_path / "workspace", command=command, environment=environment, with_worker=False
+    )
     try:
         app = AppDriver(browser, server)
         for name in sorted(path.stem for path in (CHECKOUT / "pages").glob("[a-z]*.py")):

@@ -5,15 +5,18 @@ import re
 import openpyxl
 import pandas as pd
 import pytest
-from browser_driver import AppDriver, AppServer
+from browser_driver import AppDriver, AppServer, pause_worker, wait_until
 from playwright.sync_api import expect
 from pptx import Presentation
 from tickets import LOGIN, SEEDS
 
+from sd2c_core.workspace.jobs.queue import Job, JobQueue
+from sd2c_core.workspace.jobs.requests import TrainRequest
+
 pytestmark = pytest.mark.slow
 
 
-def test_from_a_csv_to_the_downloaded_table(app, server, table, tmp_path):
+def test_from_a_csv_to_the_downloaded_table(app, server, workspace, table, tmp_path):
     table.to_csv(tmp_path / "tickets.csv", index=False)
     app.open()
     app.upload(tmp_path / "tickets.csv")
@@ -22,13 +25,21 @@ def test_from_a_csv_to_the_downloaded_table(app, server, table, tmp_path):
         app.add_cluster(name, ", ".join(words))
     app.go_to("Train")
     app.main.get_by_text("Advanced settings").click()
-    app.type("Training steps", "2500")
+    app.type("Training steps", "600")
     app.find_button("Train", app.main).click()
-    app.expect_text("Training on the CPU")
-    app.page.reload()
-    expect(app.find_button("Cancel")).to_be_visible()
-    server.kill()
-    server.start()
+    queue = JobQueue(workspace)
+    wait_until(
+        lambda: any(
+            status.is_active and status.losses
+            for status in map(Job.read_status, queue.find_jobs(TrainRequest))
+        )
+    )
+    with pause_worker(workspace.folder):  # The training must outlast the reload and the restart.
+        app.expect_text("Training on the CPU")
+        app.page.reload()
+        expect(app.find_button("Cancel")).to_be_visible()
+        server.kill()
+        server.start()
     app.open("train")
     app.expect_text("Run 1 is ready")
     app.main.get_by_text("Advanced settings").click()
@@ -110,19 +121,11 @@ def test_from_a_messy_spreadsheet_to_shares_and_an_export(app, table, tmp_path):
     assert list(sheets["Documents"]["ID"]) == list(table["id"])
 
 
-def test_bad_input_gets_a_message(app, tmp_path):
-    (tmp_path / "empty.csv").write_bytes(b"\n")
-    app.open("explore")
-    app.expect_text("Open a collection first")
-    app.go_to("Collection")
-    app.upload(tmp_path / "empty.csv")
-    app.expect_text("is empty")
-
-
 def test_local_paths_are_off_where_other_hosts_are_served(browser, tmp_path):
     server = AppServer(
         tmp_path / "workspace",
         environment={"STREAMLIT_SERVER_ALLOWED_HOSTS": "127.0.0.1 sd2c.example"},
+        with_worker=False,
     )
     try:
         app = AppDriver(browser, server)

@@ -1,51 +1,14 @@
-"""Test the marked passages, the encoder, and the advice that comes with a result."""
+"""Test the choice of an encoder, and what a reload keeps."""
 
 import os
 import re
 
-import pandas as pd
 import pytest
 from browser_driver import AppDriver, AppServer, find_free_port
 from playwright.sync_api import expect
-from tickets import BILLING, SEEDS, study_of, tickets, trained
+from tickets import SEEDS, study_of, tickets, trained
 
 pytestmark = pytest.mark.slow
-
-TWO_THEMES = "My password reset locked my login. The invoice shows a fee that I never agreed to."
-
-
-def test_the_dialog_and_the_list_mark_the_passage(app, workspace):
-    trained(study_of(workspace.folder, pd.DataFrame({"text": [*tickets()["text"], TWO_THEMES]})))
-    app.open("explore")
-    app.type("Search", "agreed")
-    expect(app.main.locator(".sd-passage")).to_have_text("agreed")
-    app.click("Open")
-    expect(app.dialog.locator(".sd-text")).to_have_text(TWO_THEMES)
-    expect(app.dialog.locator(".sd-text .sd-passage")).to_have_text(re.compile(r"^[^.]+\.$"))
-    app.expect_text("Billing: The invoice shows a fee that I never agreed to.", app.dialog)
-    app.expect_text("Login: My password reset locked my login.", app.dialog)
-
-
-def test_what_cleaning_took_is_counted_and_greyed_out(app, workspace):
-    letter = "Thank you,\nMy invoice is bogus.\nKind regards,\nAnn Courier"
-    trained(study_of(workspace.folder, pd.DataFrame({"text": [*tickets()["text"], letter]})))
-    app.open()
-    app.page.get_by_role("tab", name="Cleaning").click()
-    app.expect_text("in 1 of 241 rows")
-    app.go_to("Explore")
-    app.type("Search", "bogus")
-    app.click("Open")
-    expect(app.dialog.locator(".sd-text .sd-aside")).to_have_text(["Kind regards,", "Ann Courier"])
-    expect(app.dialog.locator(".sd-text .sd-seed")).to_have_text(["invoice"])
-
-
-def test_a_large_other_brings_an_offer_to_assign_everything(app, study):
-    app.open("seeds")
-    app.expect_text("Mentions: 60", app.open_card(BILLING))
-    app.expect_text("25% of the documents have none of your clusters")
-    app.click("Sort everything")
-    assert study.settings.other == 0
-    expect(app.find_button("Sort everything", app.main)).to_have_count(0)
 
 
 def test_a_reload_keeps_the_run_and_the_filter(app, mixed_study):

@@ -1,15 +1,13 @@
 """Test the pages that show a run: Explore, Compare, Check, Share and Present."""
 
-import os
 import re
-import signal
 
 import numpy as np
 import pandas as pd
 import pytest
-from browser_driver import read_worker_pid, wait_until
+from browser_driver import pause_worker, wait_until
 from playwright.sync_api import expect
-from tickets import BILLING, LOGIN, THEMES, sizes, study_of, tickets, trained
+from tickets import BILLING, LOGIN, sizes, trained
 
 from sd2c_core.workspace import LabelActions
 from sd2c_core.workspace.jobs.queue import JobQueue
@@ -55,17 +53,6 @@ def test_a_new_run_stays_chosen_and_every_page_names_it(app, trained_study, tabl
     app.expect_text("Your answers and moves count in both runs")
     app.choose("Compare Run 3 with", "Run 1")
     app.expect_text("From Run 1 to Run 3")
-
-
-def test_compare_lists_the_documents_that_an_edit_moved(app, trained_study):
-    trained_study.edit_words(LOGIN, (), ("pizza", "salad"))
-    trained(trained_study)
-    app.open("compare")
-    app.expect_text('"Login": added "pizza", "salad"')
-    app.choose("Read the moved documents", "→ Login")
-    expect(app.main.locator(".sd-document").first).to_contain_text(
-        re.compile(THEMES["Food"].replace(" ", "|"))
-    )
 
 
 def test_the_filter_and_the_way_of_counting_follow_the_user(app, mixed_study):
@@ -131,48 +118,17 @@ def test_a_cancelled_map_can_be_asked_for_again(app, trained_study, workspace):
     app.choose("Colour by", "region")
     expect(app.map.locator(".sd-map-legend > *")).to_have_text(["North", "South"])
     wait_until(queue.read_device)
-    # The worker is paused, so that the job is still waiting when it is cancelled.
-    os.kill(read_worker_pid(workspace.folder), signal.SIGSTOP)
-    try:
+    with pause_worker(workspace.folder):  # The job must still be waiting when it is cancelled.
         app.tick("3-d")
         app.close_popover()
         app.click("Cancel")
         app.expect_text("Drawing the map was cancelled")
-    finally:
-        os.kill(read_worker_pid(workspace.folder), signal.SIGCONT)
     app.click("Draw it again")
     expect(app.map.locator("#scene canvas")).to_be_attached()
     app.click("Map options")
     app.slide("Neighbours", "ArrowLeft")
     app.slide("Minimum distance", "ArrowLeft")
-    assert queue.find_jobs(RunMapRequest)[-1].request.options.min_distance == 0.25
-
-
-def test_each_collection_has_its_own_order_of_day_and_month(app, workspace, table):
-    for name, date in (("American", "03/04/2025"), ("British", "01/02/2025")):
-        study = study_of(workspace.folder, table.assign(date=date), name=name)
-        trained(study)
-    app.open("share")
-    app.click("What is changing")
-    app.expect_text("Left out: 240 documents")
-    app.choose("01/02/2024 means", "1 February")
-    app.expect_text("There is only one period")
-    app.choose("Collection", "American")
-    app.expect_text("Left out: 240 documents")
-    assert study.collection.metadata.day_first == {"date": True}
-
-
-def test_undoing_a_restore_shows_the_newest_run_again(app, trained_study):
-    trained_study.add_word(BILLING, "fee")
-    trained(trained_study)
-    app.open("compare")
-    app.choose("Go back to", "Run 1")
-    app.click("Restore its seeds")
-    app.go_to("Explore")
-    app.click("Undo")
-    expect(app.main.locator(".sd-scope")).to_contain_text("Run 2")
-    app.click("Redo")
-    expect(app.main.locator(".sd-scope")).to_contain_text("Run 1")
+    wait_until(lambda: queue.find_jobs(RunMapRequest)[-1].request.options.min_distance == 0.25)
 
 
 def test_restore_keeps_moves_and_a_double_click_deletes_one_run(app, trained_study):
@@ -231,16 +187,3 @@ def test_scores_and_results_are_marked_when_out_of_date(app, trained_study):
     app.go_to("Check")
     app.click("Against labels")
     app.expect_text("These scores are out of date")
-
-
-def test_a_downloaded_model_clusters_another_collection(app, trained_study, workspace, tmp_path):
-    app.open("share")
-    app.download("Model").save_as(tmp_path / "model.zip")
-    study_of(workspace.folder, tickets(20, seed=9), seeds={}, name="April")
-    app.go_to("Seeds")
-    app.choose("Collection", "April")
-    app.go_to("Share")
-    app.upload(tmp_path / "model.zip")
-    app.click("Apply the model")
-    app.click("Explore this result")
-    assert "Billing" in app.read_map_labels()

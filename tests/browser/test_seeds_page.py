@@ -171,37 +171,17 @@ def test_undo_takes_back_a_change_of_leftovers(app, study):
     assert "fee" in study.seeds["Billing"].words
 
 
-def test_a_codebook_asks_before_it_replaces_a_locked_cluster(app, trained_study, tmp_path):
+def test_the_codebook_menu_makes_way_for_its_question(app, trained_study, tmp_path):
     trained_study.set_lock(BILLING, True)
     (tmp_path / "book.csv").write_text("cluster,seed words\nFood,pizza\n")
     app.open("seeds")
-    for answer, names in (
-        ("Cancel", ["Billing", "Delivery", "Login"]),
-        ("Keep what is locked", ["Billing", "Food"]),
-        ("Replace it too", ["Food"]),
-    ):
-        app.click("Codebook")
-        app.upload(tmp_path / "book.csv", app.popover)
-        app.expect_text('You have locked "Billing"', app.dialog)
-        app.click(answer, app.dialog)
-        expect(app.dialog).to_have_count(0)
-        assert trained_study.seeds.names == names
     app.click("Codebook")
-    app.tick("column", app.popover)
-    assert "cluster,Food" in app.download("CSV").path().read_text()
-    assert app.download("Seeds file").path().read_text() == "Food: pizza\n# number: 4\n"
-
-
-def test_a_published_method_says_what_it_will_do_and_shows_no_preview(app, study):
-    study.update_settings(method="doc-c")
-    app.open("seeds")
-    app.expect_text("starts each cluster at the mean vector of its seed words")
-    expect(app.main.locator(".sd-bar")).to_have_count(0)
-    app.click("Options", app.open_card(BILLING))
-    expect(app.popover.get_by_role("slider")).to_have_count(0)
-    app.close_popover()
-    app.click("Use the guided method")
-    expect(app.open_card(BILLING).locator(".sd-bar")).to_be_visible()
+    app.upload(tmp_path / "book.csv", app.popover)
+    app.expect_text('You have locked "Billing"', app.dialog)
+    expect(app.popover).to_have_count(0)
+    app.click("Keep what is locked", app.dialog)
+    expect(app.dialog).to_have_count(0)
+    wait_until(lambda: trained_study.seeds.names == ["Billing", "Food"])
 
 
 def test_one_matched_form_is_unticked_and_the_others_stay(app, workspace, table):

@@ -107,7 +107,9 @@ def test_a_spent_quota_loses_no_reply_and_an_unread_text_is_named(sd2c, server, 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("option", "n_texts"), [("", 240), ("--llm-budget 140", 140)])
-def test_after_a_kill_the_same_command_pays_for_nothing_twice(sd2c, server, option, n_texts):
+def test_after_a_kill_the_same_command_pays_for_nothing_twice(
+    sd2c, server, option, n_texts, monkeypatch
+):
     numbers, answered = itertools.count(), Counter()
 
     def answer_four_and_hang(request):
@@ -132,7 +134,12 @@ def test_after_a_kill_the_same_command_pays_for_nothing_twice(sd2c, server, opti
         answered.update(item["text"] for item in read_items(prompt))
         return answer_by_themes(prompt)
 
-    server.answer, server.fault = answer, lambda request: None
+    def hang_unless_from_second_run(request):
+        """Leave unanswered what the killed command had sent, however late the server gets to it."""
+        return None if KEY in request.headers.get("authorization", "") else server.hang()
+
+    monkeypatch.setenv("SD2C_LLM_KEY", KEY)
+    server.fault, server.answer = hang_unless_from_second_run, answer
     assert sd2c(command).code == 0
     assert set(answered.values()) == {1} and len(answered) == count_read() == n_texts
 

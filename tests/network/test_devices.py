@@ -9,7 +9,7 @@ from sd2c_core.base.progress import ignore_progress
 from sd2c_core.features.sentence_encoder import SentenceEncoder
 
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA GPU")
-pytestmark = [pytest.mark.cuda, needs_cuda]
+pytestmark = [pytest.mark.cuda, needs_cuda, pytest.mark.trains_afresh]
 
 
 @pytest.fixture(scope="module")

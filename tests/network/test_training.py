@@ -17,6 +17,8 @@ from sd2c_core.network.loop import TrainingLoop
 from sd2c_core.network.problem import ComputeOptions, Phase, Problem
 from sd2c_core.network.training import NetworkTrainer
 
+pytestmark = pytest.mark.trains_afresh
+
 PRETRAINING = Phase(
     name="Pretraining",
     epochs=3,

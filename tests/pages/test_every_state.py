@@ -37,7 +37,7 @@ from sd2c_core.workspace import (
     list_studies,
 )
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("quick_app_tests")]
 
 ROOT = Path(__file__).parents[2]
 PAGES = ["app.py", *(f"pages/{path.name}" for path in sorted(ROOT.glob("pages/[a-z]*.py")))]

@@ -43,16 +43,17 @@ OFFLINE = [name for name in MODELS if name != PRETRAINED]
 
 @pytest.fixture(autouse=True)
 def each_text_encoded_once(monkeypatch):
-    """The pretrained encoder is slow, and its limits cannot touch a short text."""
-    encode = SentenceEncoder.encode
+    """The pretrained encoder is slow, and sees of a text only the pieces within its limits."""
+    encode = SentenceEncoder._encode_by_length
 
-    def remembered(encoder, texts):
-        keys = [(text, encoder if len(text) > 90 else None) for text in texts]
-        if new := [key for key in dict.fromkeys(keys) if key not in VECTORS]:
-            VECTORS.update(zip(new, encode(encoder, [text for text, _ in new]), strict=True))
+    def remembered(encoder, model, texts):
+        pieces = model.tokenizer(texts, truncation=True, max_length=model.max_seq_length)
+        keys = [tuple(piece_ids) for piece_ids in pieces["input_ids"]]
+        if new := {key: text for key, text in zip(keys, texts, strict=True) if key not in VECTORS}:
+            VECTORS.update(zip(new, encode(encoder, model, list(new.values())), strict=True))
         return np.stack([VECTORS[key] for key in keys])
 
-    monkeypatch.setattr(SentenceEncoder, "encode", remembered)
+    monkeypatch.setattr(SentenceEncoder, "_encode_by_length", remembered)
 
 
 def stored_model(name):

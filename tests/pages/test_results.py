@@ -1,0 +1,115 @@
+"""Test what Explore, Compare and Share say about a run."""
+
+import re
+
+import pandas as pd
+import pytest
+from tickets import BILLING, LOGIN, THEMES, study_of, tickets, trained
+
+pytestmark = pytest.mark.slow
+
+TWO_THEMES = "My password reset locked my login. The invoice shows a fee that I never agreed to."
+
+
+def read_count(app, key):
+    return int(app.read(f'[data-link="{key}"] .sd-row b')[-1])
+
+
+def test_the_dialog_and_the_list_mark_the_passage(app, workspace):
+    trained(study_of(workspace.folder, pd.DataFrame({"text": [*tickets()["text"], TWO_THEMES]})))
+    app.open("explore")
+    app.type("Search", "agreed")
+    assert app.read(".sd-passage") == ["agreed"]
+    app.click("Open")
+    assert app.read(".sd-text", app.dialog) == [TWO_THEMES]
+    (passage,) = app.read(".sd-text .sd-passage", app.dialog)
+    assert re.fullmatch(r"[^.]+\.", passage)
+    app.expect_text("Billing: The invoice shows a fee that I never agreed to.", app.dialog)
+    app.expect_text("Login: My password reset locked my login.", app.dialog)
+
+
+def test_what_cleaning_took_is_counted_and_greyed_out(app, workspace):
+    letter = "Thank you,\nMy invoice is bogus.\nKind regards,\nAnn Courier"
+    trained(study_of(workspace.folder, pd.DataFrame({"text": [*tickets()["text"], letter]})))
+    app.open()
+    app.expect_text("in 1 of 241 rows")
+    app.go_to("Explore")
+    app.type("Search", "bogus")
+    app.click("Open")
+    assert app.read(".sd-text .sd-aside", app.dialog) == ["Kind regards,", "Ann Courier"]
+    assert app.read(".sd-text .sd-seed", app.dialog) == ["invoice"]
+
+
+def test_a_split_leaves_the_parents_count_unchanged(app, study):
+    study.edit_words(BILLING, (), ("pizza", "salad"))
+    trained(study)
+    app.open("explore")
+    before = read_count(app, BILLING)
+    app.open_card(BILLING)
+    app.click("Split")
+    app.expect_toast('now stand under "Billing"')
+    subcluster_keys = [cluster.key for cluster in study.seeds.clusters if cluster.parent]
+    for state in ("Preview:", "Run 2:"):
+        app.expect_text(state)
+        sizes = [read_count(app, key) for key in subcluster_keys]
+        assert read_count(app, BILLING) == before == sum(sizes) and min(sizes) > before / 3
+        if state == "Preview:":
+            app.click("Train again")
+
+
+def test_a_cluster_whose_seeds_have_nothing_in_common_is_flagged(app, workspace, table):
+    seeds = {"Billing": ["invoice", "fee", "price"], "Odd": ["salad", "captcha", "courier"]}
+    trained(study_of(workspace.folder, table, seeds))
+    app.open("explore")
+    assert "may be the training's doing" in app.read('[data-link="1"]')[0]
+    assert "nothing in common" not in app.read('[data-link="0"]')[0]
+
+
+def test_compare_lists_the_documents_that_an_edit_moved(app, trained_study):
+    trained_study.edit_words(LOGIN, (), ("pizza", "salad"))
+    trained(trained_study)
+    app.open("compare")
+    app.expect_text('"Login": added "pizza", "salad"')
+    app.choose("Read the moved documents", "→ Login")
+    assert re.search(THEMES["Food"].replace(" ", "|"), app.read(".sd-document")[0])
+
+
+def test_undoing_a_restore_shows_the_newest_run_again(app, trained_study):
+    trained_study.add_word(BILLING, "fee")
+    trained(trained_study)
+    app.open("compare")
+    app.choose("Go back to", "Run 1")
+    app.click("Restore its seeds")
+    app.go_to("Explore")
+    for step, run_name in (("Undo", "Run 2"), ("Redo", "Run 1")):
+        app.click(step)
+        (scope,) = app.read(".sd-scope")
+        assert run_name in scope
+
+
+def test_each_collection_has_its_own_order_of_day_and_month(app, workspace, table):
+    for name, date in (("American", "03/04/2025"), ("British", "01/02/2025")):
+        study = study_of(workspace.folder, table.assign(date=date), name=name)
+        trained(study)
+    app.open("share")
+    app.click("What is changing")
+    app.expect_text("Left out: 240 documents")
+    app.choose("01/02/2024 means", "1 February")
+    app.expect_text("There is only one period")
+    app.choose("Collection", "American")
+    app.expect_text("Left out: 240 documents")
+    assert study.collection.metadata.day_first == {"date": True}
+
+
+def test_a_downloaded_model_clusters_another_collection(app, trained_study, workspace):
+    app.open("share")
+    model = app.download("Model")
+    study_of(workspace.folder, tickets(20, seed=9), seeds={}, name="April")
+    app.go_to("Seeds")
+    app.choose("Collection", "April")
+    app.go_to("Share")
+    app.upload("model.zip", model)
+    app.click("Apply the model")
+    app.click("Explore this result")
+    assert read_count(app, BILLING) == 20
+    assert any("Billing" in str(part.proto) for part in app.page.get("bidi_component"))
