@@ -171,11 +171,21 @@ class PageDriver:
         (within or self.page.main).file_uploader[0].upload(name, content)
         self.rerun()
 
-    def download(self, name):
-        """Return the bytes of the file behind the download button with this text."""
+    def add_cluster(self, name, words):
+        """Fill in and submit the Seeds page's form for a new cluster."""
+        self.type("New cluster", name)
+        self.type("Its seed words", words)
+        self.click("Add cluster")
+
+    def find_download(self, name):
+        """Return the name of the file behind the download button with this text."""
         button = self.find_widget("download_button", name)
         assert not button.disabled
-        content = self._make_data_of_file[button.proto.deferred_file_id]()
+        return button.proto.deferred_file_id
+
+    def download(self, name):
+        """Return the bytes of the file behind the download button with this text."""
+        content = self._make_data_of_file[self.find_download(name)]()
         return content.encode() if isinstance(content, str) else content
 
     def _find_option(self, widget, text):

@@ -2,7 +2,6 @@
 
 import re
 
-import openpyxl
 import pandas as pd
 import pytest
 from browser_driver import AppDriver, AppServer, pause_worker, wait_until
@@ -85,40 +84,6 @@ def test_one_click_leads_to_the_demos_map_and_on_to_its_findings_and_slides(app)
     for title in ("Seeds", "Train", "Compare", "Check", "Share", "Collection"):
         app.go_to(title)
         assert not app.main.get_by_test_id("stAlertContentError").count()
-
-
-def test_from_a_messy_spreadsheet_to_shares_and_an_export(app, table, tmp_path):
-    book = openpyxl.Workbook()
-    book.active.append(["Read me"])
-    sheet = book.create_sheet("Answers")
-    for row in [
-        ["Support tickets, 2025"],
-        [],
-        ["ID", "Comment", "Comment", None, "Date"],
-        *table.to_numpy().tolist()[:100],
-        [],
-        *table.to_numpy().tolist()[100:],
-    ]:
-        sheet.append(row)
-    book.save(tmp_path / "messy.xlsx")
-    app.open()
-    app.upload(tmp_path / "messy.xlsx")
-    app.choose("Which sheet?", "Answers")
-    app.expect_text("Passed over 2 lines above the header")
-    app.click("Next: seeds")
-    for name, words in SEEDS.items():
-        app.add_cluster(name, ", ".join(words))
-    app.click("Train", app.main)
-    app.click("Explore the map")
-    app.go_to("Share")
-    app.click("Who says what")
-    app.choose("By", "Column 4", app.main)
-    app.expect_text("North", app.main.locator(".sd-grid"))
-    app.click("Findings")
-    app.download("Excel").save_as(tmp_path / "out.xlsx")
-    sheets = pd.read_excel(tmp_path / "out.xlsx", sheet_name=None, dtype=str)
-    assert list(sheets)[:4] == ["Documents", "Summary", "Codebook", "Who says what"]
-    assert list(sheets["Documents"]["ID"]) == list(table["id"])
 
 
 def test_local_paths_are_off_where_other_hosts_are_served(browser, tmp_path):

@@ -11,7 +11,7 @@ from tickets import BILLING, LOGIN, sizes, trained
 
 from sd2c_core.workspace import LabelActions
 from sd2c_core.workspace.jobs.queue import JobQueue
-from sd2c_core.workspace.jobs.requests import RunMapRequest
+from sd2c_core.workspace.jobs.requests import RunMapRequest, TrainRequest
 
 pytestmark = pytest.mark.slow
 
@@ -20,39 +20,18 @@ def find_scope_line(app):
     return app.main.locator(".sd-scope")
 
 
-def test_a_new_run_stays_chosen_and_every_page_names_it(app, trained_study, table):
-    trained(trained_study)
+def test_a_move_in_the_dialog_and_a_double_click_give_one_new_run(app, trained_study, workspace):
     app.open("explore")
     app.type("Search", "invoice")
-    app.expect_text(f"{table['text'].str.contains('invoice').sum()} documents found")
     app.click("Open")
-    expect(app.dialog.locator(".sd-text .sd-seed", has_text="invoice")).to_be_visible()
-    text = app.dialog.locator(".sd-text").inner_text()
     app.choose("It belongs in", "Login", app.dialog)
     app.click("Move", app.dialog)
     app.expect_toast('Moved 1 document to "Login"')
-    expect(find_scope_line(app)).to_contain_text("Run 2")
-    expect(app.main.locator(".sd-document").first).to_contain_text("Login · corrected")
     app.find_button("Train again").dblclick()
-    expect(find_scope_line(app)).to_contain_text("Run 3")
-    app.type("Search", "refund")
-    for title in ("Explore", "Compare", "Share"):
-        app.go_to(title)
-        expect(find_scope_line(app)).to_contain_text("Run 3")
-    exported = app.download("CSV")
-    assert exported.suggested_filename == "Tickets-run-3-clusters.csv"
-    assert pd.read_csv(exported.path()).set_index("text")["cluster"][text] == "Login"
-    assert len(trained_study.history.ids) == 3
-
-    app.choose("Run", "Run 1")
-    app.go_to("Check")
-    app.expect_text("Run 1, ", app.main.locator(".st-key-scope"))
-    app.expect_text("This is an older run")
-    app.click("Show the newest")
-    app.go_to("Compare")
-    app.expect_text("Your answers and moves count in both runs")
-    app.choose("Compare Run 3 with", "Run 1")
-    app.expect_text("From Run 1 to Run 3")
+    expect(find_scope_line(app)).to_contain_text("Run 2")
+    app.wait_until_idle()
+    assert len(trained_study.history.ids) == 2
+    assert not JobQueue(workspace).find_jobs(TrainRequest, seed_set=trained_study.id)[1:]
 
 
 def test_the_filter_and_the_way_of_counting_follow_the_user(app, mixed_study):

@@ -123,23 +123,11 @@ def test_twenty_clusters_fit_on_a_small_screen_and_a_sample_can_be_unticked(app,
     assert [label.value for label in answers.values()] == [False]
 
 
-def test_a_clusters_options_are_stored_and_a_lock_refuses_a_merge(app, trained_study):
+def test_a_clusters_strictness_is_set_with_the_keyboard(app, study):
     app.open("seeds")
     app.click("Options", app.open_card(BILLING))
     app.slide("Who may join", "ArrowRight")
-    app.type("What this cluster means", "Money", app.popover)
-    app.tick("Lock: keep")
-    billing = trained_study.seeds["Billing"]
-    assert (billing.strictness, billing.note, billing.locked) == (0.7, "Money", True)
-    app.close_popover()
-    app.click("Options", app.open_card(LOGIN))
-    app.choose("Merge into", "Billing", app.popover)
-    app.expect_text('"Billing" is locked', app.popover)
-    app.click("Remove", app.popover)
-    assert trained_study.seeds.names == ["Billing", "Delivery"]
-    app.main.locator(".sd-pick", has_text=re.compile("Other.*(pizza|soup|menu)")).first.click()
-    app.click("Make it a cluster")
-    assert trained_study.seeds.clusters[-1].words[0].split()[0] in THEMES["Food"]
+    wait_until(lambda: study.seeds["Billing"].strictness == 0.7)
 
 
 def test_merging_into_what_another_tab_removed_gives_a_plain_message(app, second_tab, study):

@@ -5,6 +5,7 @@ a browser and without a worker. Their parts are found from the widgets that they
 panel is covered without a change here. The German words are model-written.
 """
 
+import pickle
 import random
 import re
 import traceback
@@ -21,6 +22,7 @@ from tickets import SEEDS, THEMES, move, study_of, tickets, trained
 
 from pages.shared.tab import Click, TabState
 from sd2c_core.base.settings import PUBLISHED_METHODS
+from sd2c_core.counting import audit
 from sd2c_core.findings import Rating
 from sd2c_core.labels import NO_MARK, UNREAD_MARK, YES_MARK, LabelAction
 from sd2c_core.seeds import Seeds, hash_definitions
@@ -280,6 +282,19 @@ BUILDERS = {
 def load_case(tmp_path_factory):
     """Return a function that gives a case by name, and builds it only once."""
     return cache(lambda name: BUILDERS[name](tmp_path_factory.mktemp("study")))
+
+
+@pytest.fixture(autouse=True)
+def each_count_estimated_once(monkeypatch):
+    """Every rerun of a page draws the same estimates from the same ticks, which is slow."""
+    estimate, estimates = audit.estimate_prevalence, {}
+
+    def remembered(*args, **kwargs):
+        if (key := pickle.dumps((args, kwargs))) not in estimates:
+            estimates[key] = estimate(*args, **kwargs)
+        return estimates[key]
+
+    monkeypatch.setattr(audit, "estimate_prevalence", remembered)
 
 
 class Tour:

@@ -1,10 +1,12 @@
 """Test what Explore, Compare and Share say about a run."""
 
+import io
 import re
 
+import openpyxl
 import pandas as pd
 import pytest
-from tickets import BILLING, LOGIN, THEMES, study_of, tickets, trained
+from tickets import BILLING, LOGIN, SEEDS, THEMES, study_of, tickets, trained
 
 pytestmark = pytest.mark.slow
 
@@ -13,6 +15,11 @@ TWO_THEMES = "My password reset locked my login. The invoice shows a fee that I 
 
 def read_count(app, key):
     return int(app.read(f'[data-link="{key}"] .sd-row b')[-1])
+
+
+def read_scope(app):
+    (scope,) = app.read(".sd-scope")
+    return scope
 
 
 def test_the_dialog_and_the_list_mark_the_passage(app, workspace):
@@ -83,8 +90,7 @@ def test_undoing_a_restore_shows_the_newest_run_again(app, trained_study):
     app.go_to("Explore")
     for step, run_name in (("Undo", "Run 2"), ("Redo", "Run 1")):
         app.click(step)
-        (scope,) = app.read(".sd-scope")
-        assert run_name in scope
+        assert run_name in read_scope(app)
 
 
 def test_each_collection_has_its_own_order_of_day_and_month(app, workspace, table):
@@ -113,3 +119,69 @@ def test_a_downloaded_model_clusters_another_collection(app, trained_study, work
     app.click("Explore this result")
     assert read_count(app, BILLING) == 20
     assert any("Billing" in str(part.proto) for part in app.page.get("bidi_component"))
+
+
+def test_a_new_run_stays_chosen_and_every_page_names_it(app, trained_study, table):
+    trained(trained_study)
+    app.open("explore")
+    app.type("Search", "invoice")
+    app.expect_text(f"{table['text'].str.contains('invoice').sum()} documents found")
+    app.click("Open")
+    assert "invoice" in app.read(".sd-text .sd-seed", app.dialog)
+    (text,) = app.read(".sd-text", app.dialog)
+    app.choose("It belongs in", "Login", app.dialog)
+    app.click("Move", app.dialog)
+    app.expect_toast('Moved 1 document to "Login"')
+    assert "Run 2" in read_scope(app)
+    assert "Login · corrected" in app.read(".sd-document")[0]
+    app.click("Train again")
+    assert "Run 3" in read_scope(app)
+    app.type("Search", "refund")
+    for title in ("Explore", "Compare", "Share"):
+        app.go_to(title)
+        assert "Run 3" in read_scope(app)
+    assert app.find_download("CSV") == "Tickets-run-3-clusters.csv"
+    exported = pd.read_csv(io.BytesIO(app.download("CSV")))
+    assert exported.set_index("text")["cluster"][text] == "Login"
+
+    app.choose("Run", "Run 1")
+    app.go_to("Check")
+    app.expect_text("Run 1, ")
+    app.expect_text("This is an older run")
+    app.click("Show the newest")
+    app.go_to("Compare")
+    app.expect_text("Your answers and moves count in both runs")
+    app.choose("Compare Run 3 with", "Run 1")
+    app.expect_text("From Run 1 to Run 3")
+
+
+def test_from_a_messy_spreadsheet_to_shares_and_an_export(app, table):
+    book = openpyxl.Workbook()
+    book.active.append(["Read me"])
+    sheet = book.create_sheet("Answers")
+    for row in [
+        ["Support tickets, 2025"],
+        [],
+        ["ID", "Comment", "Comment", None, "Date"],
+        *table.to_numpy().tolist()[:100],
+        [],
+        *table.to_numpy().tolist()[100:],
+    ]:
+        sheet.append(row)
+    book.save(content := io.BytesIO())
+    app.open()
+    app.upload("messy.xlsx", content.getvalue())
+    app.choose("Which sheet?", "Answers")
+    app.expect_text("Passed over 2 lines above the header")
+    app.go_to("Seeds")
+    for name, words in SEEDS.items():
+        app.add_cluster(name, ", ".join(words))
+    app.click("Train")
+    app.go_to("Share")
+    app.click("Who says what")
+    app.choose("By", "Column 4")
+    assert "North" in app.read(".sd-grid")[0]
+    app.click("Findings")
+    sheets = pd.read_excel(io.BytesIO(app.download("Excel")), sheet_name=None, dtype=str)
+    assert list(sheets)[:4] == ["Documents", "Summary", "Codebook", "Who says what"]
+    assert list(sheets["Documents"]["ID"]) == list(table["id"])

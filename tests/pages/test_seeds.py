@@ -1,9 +1,11 @@
 """Test what the Seeds page stores and says: codebooks, numbers, misspellings and advice."""
 
+import re
+
 import pandas as pd
 import pyreadstat
 import pytest
-from tickets import BILLING, SEEDS, study_of
+from tickets import BILLING, LOGIN, SEEDS, THEMES, study_of
 
 pytestmark = pytest.mark.slow
 
@@ -96,3 +98,22 @@ def test_a_published_method_says_what_it_will_do_and_shows_no_preview(app, study
     assert not app.list_widgets("slider select_slider", "Who may join")
     app.click("Use the guided method")
     assert app.select(".sd-bar") and app.list_widgets("slider select_slider", "Who may join")
+
+
+def test_a_clusters_options_are_stored_and_a_lock_refuses_a_merge(app, trained_study):
+    app.open("seeds")
+    app.open_card(BILLING)
+    app.type("What this cluster means", "Money")
+    app.tick("Lock: keep")
+    billing = trained_study.seeds["Billing"]
+    assert (billing.note, billing.locked) == ("Money", True)
+    app.open_card(LOGIN)
+    app.choose("Merge into", "Billing")
+    app.expect_text('"Billing" is locked')
+    app.click("Remove")
+    assert trained_study.seeds.names == ["Billing", "Delivery"]
+    rows = app.select(".sd-pick")
+    food = next(row for row in rows if re.search("Other.*(pizza|soup|menu)", row.text()))
+    app.open_card(food.attributes["data-link"])
+    app.click("Make it a cluster")
+    assert trained_study.seeds.clusters[-1].words[0].split()[0] in THEMES["Food"]
