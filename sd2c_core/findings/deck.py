@@ -36,7 +36,7 @@ from sd2c_core.findings.phrases import shorten_name
 from sd2c_core.findings.quotes import Quote
 from sd2c_core.findings.report_options import TextPolicy
 from sd2c_core.findings.sentences import build_findings
-from sd2c_core.findings.slides import Line, Panel, Quotes, Slide, map_texts
+from sd2c_core.findings.slides import KeyFigure, Line, Panel, Quotes, Slide, map_texts
 from sd2c_core.findings.theme_slides import choose_focuses, fill_theme_slide, outline_theme_slide
 from sd2c_core.inspection import search_documents, shorten_text
 from sd2c_core.seeds import parse_words
@@ -173,7 +173,10 @@ class Deck:
         quotes = []
         if self.policy in ("all", "quotes"):
             quotes = evidence.quote_picker.pick_for_search(is_match, parse_words(query))
-        return self._redact(Slide(title, detail, [Panel(Quotes(quotes))] if quotes else []))
+        if quotes:
+            return self._redact(Slide(title, detail, [Panel(Quotes(quotes))]))
+        figure = KeyFigure(f"{n_rows:,}", f"of {pluralise(tally.total, words.document)}")
+        return self._redact(Slide(title, detail, figures=[figure]))
 
     @cached_property
     def _focuses(self) -> dict[int, int | None]:

@@ -185,7 +185,8 @@ def _describe_who_raises(
         return [KeyFigure("No group", f"stands out, by {columns}", "pale")]
     _, crosstab, group = min(candidates, key=lambda candidate: candidate[0])
     subject = {NEGATIVE: " a complaint", POSITIVE: " praised", None: ""}[focus]
-    where = f"often{subject} where {shorten_name(crosstab.column)} is “{shorten_name(crosstab.groups[group])}”"
+    column, name = shorten_name(crosstab.column), shorten_name(crosstab.groups[group])
+    where = f"often{subject} where {column} is “{name}”"
     share, rest_share = (c.shares[group, position] for c in (crosstab.cells, crosstab.rest_cells))
     if share > _MAX_STATED_RATIO * rest_share:
         return [KeyFigure("Far more", where)]

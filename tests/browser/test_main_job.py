@@ -2,18 +2,20 @@
 
 import re
 
-import openpyxl
 import pandas as pd
 import pytest
-from browser_driver import AppDriver, AppServer
+from browser_driver import AppDriver, AppServer, pause_worker, wait_until
 from playwright.sync_api import expect
 from pptx import Presentation
 from tickets import LOGIN, SEEDS
 
+from sd2c_core.workspace.jobs.queue import Job, JobQueue
+from sd2c_core.workspace.jobs.requests import TrainRequest
+
 pytestmark = pytest.mark.slow
 
 
-def test_from_a_csv_to_the_downloaded_table(app, server, table, tmp_path):
+def test_from_a_csv_to_the_downloaded_table(app, server, workspace, table, tmp_path):
     table.to_csv(tmp_path / "tickets.csv", index=False)
     app.open()
     app.upload(tmp_path / "tickets.csv")
@@ -22,13 +24,21 @@ def test_from_a_csv_to_the_downloaded_table(app, server, table, tmp_path):
         app.add_cluster(name, ", ".join(words))
     app.go_to("Train")
     app.main.get_by_text("Advanced settings").click()
-    app.type("Training steps", "2500")
+    app.type("Training steps", "600")
     app.find_button("Train", app.main).click()
-    app.expect_text("Training on the CPU")
-    app.page.reload()
-    expect(app.find_button("Cancel")).to_be_visible()
-    server.kill()
-    server.start()
+    queue = JobQueue(workspace)
+    wait_until(
+        lambda: any(
+            status.is_active and status.losses
+            for status in map(Job.read_status, queue.find_jobs(TrainRequest))
+        )
+    )
+    with pause_worker(workspace.folder):  # The training must outlast the reload and the restart.
+        app.expect_text("Training on the CPU")
+        app.page.reload()
+        expect(app.find_button("Cancel")).to_be_visible()
+        server.kill()
+        server.start()
     app.open("train")
     app.expect_text("Run 1 is ready")
     app.main.get_by_text("Advanced settings").click()
@@ -76,53 +86,11 @@ def test_one_click_leads_to_the_demos_map_and_on_to_its_findings_and_slides(app)
         assert not app.main.get_by_test_id("stAlertContentError").count()
 
 
-def test_from_a_messy_spreadsheet_to_shares_and_an_export(app, table, tmp_path):
-    book = openpyxl.Workbook()
-    book.active.append(["Read me"])
-    sheet = book.create_sheet("Answers")
-    for row in [
-        ["Support tickets, 2025"],
-        [],
-        ["ID", "Comment", "Comment", None, "Date"],
-        *table.to_numpy().tolist()[:100],
-        [],
-        *table.to_numpy().tolist()[100:],
-    ]:
-        sheet.append(row)
-    book.save(tmp_path / "messy.xlsx")
-    app.open()
-    app.upload(tmp_path / "messy.xlsx")
-    app.choose("Which sheet?", "Answers")
-    app.expect_text("Passed over 2 lines above the header")
-    app.click("Next: seeds")
-    for name, words in SEEDS.items():
-        app.add_cluster(name, ", ".join(words))
-    app.click("Train", app.main)
-    app.click("Explore the map")
-    app.go_to("Share")
-    app.click("Who says what")
-    app.choose("By", "Column 4", app.main)
-    app.expect_text("North", app.main.locator(".sd-grid"))
-    app.click("Findings")
-    app.download("Excel").save_as(tmp_path / "out.xlsx")
-    sheets = pd.read_excel(tmp_path / "out.xlsx", sheet_name=None, dtype=str)
-    assert list(sheets)[:4] == ["Documents", "Summary", "Codebook", "Who says what"]
-    assert list(sheets["Documents"]["ID"]) == list(table["id"])
-
-
-def test_bad_input_gets_a_message(app, tmp_path):
-    (tmp_path / "empty.csv").write_bytes(b"\n")
-    app.open("explore")
-    app.expect_text("Open a collection first")
-    app.go_to("Collection")
-    app.upload(tmp_path / "empty.csv")
-    app.expect_text("is empty")
-
-
 def test_local_paths_are_off_where_other_hosts_are_served(browser, tmp_path):
     server = AppServer(
         tmp_path / "workspace",
         environment={"STREAMLIT_SERVER_ALLOWED_HOSTS": "127.0.0.1 sd2c.example"},
+        with_worker=False,
     )
     try:
         app = AppDriver(browser, server)

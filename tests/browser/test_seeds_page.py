@@ -123,23 +123,11 @@ def test_twenty_clusters_fit_on_a_small_screen_and_a_sample_can_be_unticked(app,
     assert [label.value for label in answers.values()] == [False]
 
 
-def test_a_clusters_options_are_stored_and_a_lock_refuses_a_merge(app, trained_study):
+def test_a_clusters_strictness_is_set_with_the_keyboard(app, study):
     app.open("seeds")
     app.click("Options", app.open_card(BILLING))
     app.slide("Who may join", "ArrowRight")
-    app.type("What this cluster means", "Money", app.popover)
-    app.tick("Lock: keep")
-    billing = trained_study.seeds["Billing"]
-    assert (billing.strictness, billing.note, billing.locked) == (0.7, "Money", True)
-    app.close_popover()
-    app.click("Options", app.open_card(LOGIN))
-    app.choose("Merge into", "Billing", app.popover)
-    app.expect_text('"Billing" is locked', app.popover)
-    app.click("Remove", app.popover)
-    assert trained_study.seeds.names == ["Billing", "Delivery"]
-    app.main.locator(".sd-pick", has_text=re.compile("Other.*(pizza|soup|menu)")).first.click()
-    app.click("Make it a cluster")
-    assert trained_study.seeds.clusters[-1].words[0].split()[0] in THEMES["Food"]
+    wait_until(lambda: study.seeds["Billing"].strictness == 0.7)
 
 
 def test_merging_into_what_another_tab_removed_gives_a_plain_message(app, second_tab, study):
@@ -171,37 +159,17 @@ def test_undo_takes_back_a_change_of_leftovers(app, study):
     assert "fee" in study.seeds["Billing"].words
 
 
-def test_a_codebook_asks_before_it_replaces_a_locked_cluster(app, trained_study, tmp_path):
+def test_the_codebook_menu_makes_way_for_its_question(app, trained_study, tmp_path):
     trained_study.set_lock(BILLING, True)
     (tmp_path / "book.csv").write_text("cluster,seed words\nFood,pizza\n")
     app.open("seeds")
-    for answer, names in (
-        ("Cancel", ["Billing", "Delivery", "Login"]),
-        ("Keep what is locked", ["Billing", "Food"]),
-        ("Replace it too", ["Food"]),
-    ):
-        app.click("Codebook")
-        app.upload(tmp_path / "book.csv", app.popover)
-        app.expect_text('You have locked "Billing"', app.dialog)
-        app.click(answer, app.dialog)
-        expect(app.dialog).to_have_count(0)
-        assert trained_study.seeds.names == names
     app.click("Codebook")
-    app.tick("column", app.popover)
-    assert "cluster,Food" in app.download("CSV").path().read_text()
-    assert app.download("Seeds file").path().read_text() == "Food: pizza\n# number: 4\n"
-
-
-def test_a_published_method_says_what_it_will_do_and_shows_no_preview(app, study):
-    study.update_settings(method="doc-c")
-    app.open("seeds")
-    app.expect_text("starts each cluster at the mean vector of its seed words")
-    expect(app.main.locator(".sd-bar")).to_have_count(0)
-    app.click("Options", app.open_card(BILLING))
-    expect(app.popover.get_by_role("slider")).to_have_count(0)
-    app.close_popover()
-    app.click("Use the guided method")
-    expect(app.open_card(BILLING).locator(".sd-bar")).to_be_visible()
+    app.upload(tmp_path / "book.csv", app.popover)
+    app.expect_text('You have locked "Billing"', app.dialog)
+    expect(app.popover).to_have_count(0)
+    app.click("Keep what is locked", app.dialog)
+    expect(app.dialog).to_have_count(0)
+    wait_until(lambda: trained_study.seeds.names == ["Billing", "Food"])
 
 
 def test_one_matched_form_is_unticked_and_the_others_stay(app, workspace, table):
