@@ -208,6 +208,8 @@ def _build_map_search(evidence: ReportEvidence) -> _MapSearch:
     """Return the map, and the place and the redacted text of each dot that passes the filter."""
     scene, style, box = build_audience_scene(evidence), Style(), _SEARCH_MAP
     drawn = np.flatnonzero(evidence.tally.copies)[:MAX_DOTS]
+    # A text that the user dropped as a quote must not come back through a search.
+    drawn = drawn[~np.isin(drawn, evidence.quote_picker.withheld_documents)]
     places = locate_points(scene.coordinates[drawn], scene, box) / (box.width, box.height)
     documents = evidence.features.documents
     # Markup would hide a name from masking, as "O&#39;Brien" does.

@@ -100,11 +100,11 @@ def test_each_collection_has_its_own_order_of_day_and_month(app, workspace, tabl
     app.open("share")
     app.click("What is changing")
     app.expect_text("Left out: 240 documents")
-    app.choose("01/02/2024 means", "1 February")
+    app.choose("Order of the dates", "Day first")
     app.expect_text("There is only one period")
     app.choose("Collection", "American")
     app.expect_text("Left out: 240 documents")
-    assert study.collection.metadata.day_first == {"date": True}
+    assert study.collection.metadata.columns["date"].date_order == "dmy"
 
 
 def test_a_downloaded_model_clusters_another_collection(app, trained_study, workspace):

@@ -75,7 +75,7 @@ def test_one_click_adds_the_misspellings_and_another_widens_the_base(app, worksp
 
     app.go_to("Explore")
     app.expect_text("the base leaves out 2 non-answers")
-    app.click("Include them")
+    app.click("Include the non-answers")
     app.expect_text("the base of 245 includes 2 non-answers")
 
 
