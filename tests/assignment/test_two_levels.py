@@ -227,8 +227,10 @@ def test_a_saved_model_keeps_both_levels(estimator, table, tmp_path):
 def test_the_report_and_the_slides_show_both_levels(tmp_path):
     study = study_of(tmp_path, mixed_tickets(), NESTED)
     deck = Deck(RunView.from_study(study, trained(study).id).evidence)
-    assert deck.chosen_findings[0].chart.labels == ["Service"]
-    [all_clusters] = [slide for slide in deck.slides if slide.title == "All the clusters"]
-    assert {"Service", "↳ Orders", "↳ ↳ Money"} < set(all_clusters.chart.labels)
+    # A sole parent would be one bar, so the chart has its children.
+    assert "Orders" in deck.slides[1].panels[0].content.labels
+    [all_themes] = [slide for slide in deck.appendix if slide.title == "All the themes"]
+    names = [row[0].text for row in all_themes.panels[0].content.rows]
+    assert names[0] == "Service" and {"Service: Orders", "Orders: Money"} < set(names)
     assert "Orders:</span> Money" in render_html_report(deck)
     assert render_powerpoint(deck)

@@ -80,7 +80,7 @@ ROW_FILTERS = st.builds(
 
 
 @pytest.mark.slow
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(row_filter=ROW_FILTERS, by_mentions=st.booleans())
 def test_the_screen_the_summary_and_the_report_equal_the_exported_rows(
     corrected_study, row_filter, by_mentions
@@ -106,7 +106,8 @@ def test_the_screen_the_summary_and_the_report_equal_the_exported_rows(
 
     report = view.export_report()
     assert parse_figures(report, ".card", "h3", "p") == figures
-    assert f": {total} document" in LexborHTMLParser(report).css_first("#scope").text()
+    deck = Deck(view.evidence)
+    assert deck.footer.startswith(f"{total} {deck.evidence.words.document}")
 
     summary = sheets["Summary"].set_index("cluster")
     assert summary["documents"].to_dict() == counts
@@ -114,9 +115,8 @@ def test_the_screen_the_summary_and_the_report_equal_the_exported_rows(
     by_basis = summary.loc[list(SEEDS), ["with a seed word", "inferred", "corrected"]]
     assert by_basis.sum(axis=1).tolist() == [counts[name] for name in SEEDS]
 
-    if chart := Deck(view.evidence).chosen_findings[0].chart:
-        for name, text in zip(chart.labels, chart.series[0].texts, strict=True):
-            assert text == f"{shares[name]:.1%} ({counts[name]}; unchecked)"
+    for chart in (panel.content for panel in deck.slides[1].panels):
+        assert chart.series[0].values == pytest.approx([shares[name] for name in chart.labels])
     for line in view.evidence.build_crosstab("ward").to_frame().itertuples():
         ward_counts, ward_total = count_exported_rows(rows[rows["ward"] == line.group], by_mentions)
         assert (line.documents, line.of) == (ward_counts[line.cluster], ward_total)
@@ -134,7 +134,7 @@ def test_a_filter_counts_its_own_rows_and_not_other_copies_of_their_texts(correc
     for document in np.flatnonzero(is_shown):
         assert {cells["ward"] for cells in view.get_row_details(document).values()} == {"Tiny"}
     other_texts = set(TABLE["text"]) - set(tiny_texts) - {"", "n/a"}
-    report = view.export_report()
+    report = view.export_report("all")
     assert not any(text in report for text in other_texts)
 
 

@@ -8,6 +8,7 @@ import pytest
 
 from sd2c_core.counting import RowFilter, Survey, count_values
 from sd2c_core.findings import Deck, Rating, ReportOptions
+from sd2c_core.findings.slides import map_texts
 from sd2c_core.reading import ColumnOptions, attach_column_options, read_column
 
 THEMES = ["Billing", "Login"] * 60
@@ -19,7 +20,9 @@ def choose(*columns):
 
 def list_told(evidence):
     deck = Deck(evidence)
-    return " ".join(finding.detail for finding in deck.chosen_findings)
+    texts = []
+    map_texts([*deck.slides, *deck.appendix], texts.append)
+    return " ".join(texts)
 
 
 @pytest.mark.parametrize(

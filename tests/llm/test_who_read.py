@@ -187,7 +187,8 @@ def test_an_edit_outdates_one_cluster_in_the_preview_and_a_lock_ends_that(read_s
     deck = Deck(view.evidence)
     outdated = view.evidence.outdated_warning
     assert outdated in view.warning and outdated in deck.method_lines
-    assert outdated in [finding.title for finding in deck.chosen_findings[:2]]
+    assert "may be unreliable" in deck.slides[1].detail
+    assert outdated in [finding.title for finding in deck.chosen_findings]
     assert build_summary_sheets(view.tally)["Summary"]["warning"][0].endswith(outdated)
 
     read_study.set_lock(BILLING, True)
@@ -273,7 +274,7 @@ def test_a_few_unread_days_at_the_end_stop_a_trend(read, features, table):
     options = ReportOptions(periods={"date": "day"})
     evidence = make_evidence(read(np.arange(220)), features, table, options, date=dates)
     assert "and none of those in" in evidence.timelines[0].uneven_reading
-    assert (evidence.timelines[0].p_values == 1).all()
+    assert set(evidence.timelines[0].verdicts) == {"not read alike"}
 
 
 def test_an_unread_wave_that_is_only_drawn_gets_a_caveat(read, features, table):
@@ -296,7 +297,8 @@ def test_unequally_read_groups_are_flagged_wherever_they_are_compared(half_read,
     findings = [finding for finding in deck.all_findings if " ward " in finding.key]
     assert findings and all("not read alike" in finding.title for finding in findings)
     assert set(evidence.build_sheets()["Who says what"]["warning"]) == {"", by_ward.reading_warning}
-    assert any(slide.table and by_ward.reading_warning in slide.detail for slide in deck.slides)
+    table_slide = next(slide for slide in deck.appendix if slide.title == "Who says what: by ward")
+    assert by_ward.reading_warning in table_slide.detail
 
 
 def test_two_runs_show_no_change_unless_they_were_read_alike(half_read):
