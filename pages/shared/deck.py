@@ -3,6 +3,8 @@
 A `Deck` holds the findings of one run as slides, in a form that does not depend on the medium.
 """
 
+from dataclasses import replace
+
 import streamlit as st
 
 from pages.shared.context import PageContext
@@ -14,18 +16,30 @@ from sd2c_core.reporting import render_chart_html, render_slide_html, render_tab
 def get_deck(context: PageContext) -> Deck:
     """Return the deck of the chosen run, which is worked out again only after a change."""
     run_view = context.run_view
+    seed_set, tab = context.study.seed_set, context.tab
+    options = seed_set.story
     tone_job = context.jobs.find_tone_job()
     depends_on = (
         run_view.run.id,
         run_view.run.map_kind,
         run_view.tally.row_filter,
         run_view.tally.by_mentions,
-        context.study.seed_set,
+        replace(seed_set, story=options.reset_arrangement()),
         context.collection.metadata,
         tone_job and (tone_job.id, tone_job.read_status().state),
         context.collection.measure_replies(),
     )
-    return context.tab.get_or_compute("deck", depends_on, lambda: Deck(run_view.evidence))
+
+    def build_deck() -> Deck:
+        # The analyses take seconds, and an edit of a title or of the order leaves them as they are.
+        last_depends_on, evidence = tab.values.get("evidence", (None, None))
+        if last_depends_on != depends_on:
+            evidence = run_view.evidence
+        evidence = evidence.apply_options(options)
+        tab.values["evidence"] = depends_on, evidence
+        return Deck(evidence)
+
+    return tab.get_or_compute("deck", (depends_on, options), build_deck)
 
 
 def render_slide_preview(deck: Deck, slide: Slide) -> None:

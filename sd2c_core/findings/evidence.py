@@ -68,6 +68,14 @@ class ReportEvidence:
     tones: Array | None = None
     """(documents, seeded clusters) The tone code of each mention; None if tone was not read."""
 
+    def apply_options(self, options: ReportOptions) -> "ReportEvidence":
+        """Return the evidence under other options, keeping its analyses if they still hold."""
+        evidence = replace(self, options=options)
+        if options.reset_arrangement() == self.options.reset_arrangement():
+            # Cached properties are kept beside the fields, in the instance's dictionary.
+            vars(evidence).update(vars(self), options=options)
+        return evidence
+
     @property
     def title(self) -> str:
         """Return the user's title for the report, or a default that names the collection."""

@@ -9,7 +9,7 @@ fewer). A swapped or dropped document is quoted nowhere else either.
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -109,6 +109,9 @@ class QuotePicker:
     redact: Callable[[str], str]
     tones: Array | None = None
     """(documents, seeded clusters) The tone code of each mention; None if tone was not read."""
+    _rankings: dict[tuple[int, int | None], list[int]] = field(
+        default_factory=dict, init=False, repr=False
+    )
 
     @cached_property
     def is_safe(self) -> bool:
@@ -232,7 +235,9 @@ class QuotePicker:
         n_dropped = len(self._find_chosen("dropped", key))
         n_free_places = max(QUOTES_PER_CLUSTER - len(pinned) - n_dropped, 0)
         # The order ignores the user's choices, so that a choice about one quote changes no other.
-        order = self._rank_documents(position, tone)
+        if (position, tone) not in self._rankings:
+            self._rankings[position, tone] = self._rank_documents(position, tone)
+        order = self._rankings[position, tone]
         unavailable = {*taken, *self.withheld_documents}
         fillers = [document for document in order if document not in unavailable][:n_free_places]
         shown = {*pinned, *fillers}

@@ -6,7 +6,7 @@ stay the same from run to run, so the choices outlive a new training.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from sd2c_core.findings.rating import Rating
@@ -21,6 +21,19 @@ Place = Literal["main", "appendix", "out"]
 """Where a slide stands: in the briefing itself, in its appendix, or nowhere."""
 CLUSTER_WORDS = ("theme", "cluster")
 DOCUMENT_WORDS = ("comment", "answer", "document")
+_ARRANGEMENT_FIELDS = (
+    "title",
+    "chosen",
+    "places",
+    "order",
+    "titles",
+    "own_slides",
+    "has_appendix",
+    "text_policy",
+    "cluster_word",
+    "document_word",
+    "comments",
+)
 
 
 @dataclass(frozen=True)
@@ -101,3 +114,8 @@ class ReportOptions:
     """By the key of a point (a group of similar passages): a language model's sentence on it."""
     points_writer: str = ""
     """The name of the language model that wrote those."""
+
+    def reset_arrangement(self) -> "ReportOptions":
+        """Return the options without those that only arrange slides, and change no analysis."""
+        defaults = ReportOptions()
+        return replace(self, **{name: getattr(defaults, name) for name in _ARRANGEMENT_FIELDS})

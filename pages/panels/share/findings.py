@@ -26,9 +26,8 @@ from sd2c_core.workspace import BriefingActions, ReportActions
 
 
 def render_findings(context: PageContext, deck: Deck) -> None:
-    """Render the briefing's options, the list of its slides, and the editor of the open one."""
-    _render_options(context, deck)
-    _render_advice(context, deck)
+    """Render the list of the briefing's slides and its options, beside the open slide's editor."""
+    _render_advice(deck)
     slides = {slide.key: slide for slide in [deck.slides[0], *deck.all_findings]}
     tab_values, open_key = context.tab.values, ("open slide", context.study.id)
     first_key = next((slide.key for slide in deck.slides[1:]), deck.slides[0].key)
@@ -61,13 +60,16 @@ def render_findings(context: PageContext, deck: Deck) -> None:
             if entries := [entry for entry in deck.all_findings if entry.place == place]:
                 with st.expander(label, key=f"slides-{place}"):
                     render_html(build_div("slides", *map(build_entry, entries)))
+        _render_options(context, deck)
         highlight_picked_link(make_slide_token(slide.key))
     with right:
         render_slide_editor(context, deck, slide)
+    render_warnings([*deck.evidence.column_notes, *deck.evidence.column_questions])
+    render_points_writer(context, deck)
 
 
 def _render_options(context: PageContext, deck: Deck) -> None:
-    """Render the choices of words, appendix and template, and the points' writer."""
+    """Render the choices of words, appendix and template."""
     evidence, actions = deck.evidence, ReportActions(context.study)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         for label, field, word, choices in (
@@ -81,7 +83,7 @@ def _render_options(context: PageContext, deck: Deck) -> None:
                 save=partial(lambda field, word: actions.update_options(**{field: word}), field),
                 options={choice: f"{choice}s" for choice in choices},
                 scope=context.study.id,
-                width=150,
+                width=140,
             )
         render_saved_input(
             st.checkbox,
@@ -91,16 +93,13 @@ def _render_options(context: PageContext, deck: Deck) -> None:
             scope=context.study.id,
             width=170,
         )
-        st.space("stretch")
         with st.popover("PowerPoint template"):
             render_template_choice(context)
-    render_points_writer(context, deck)
 
 
-def _render_advice(context: PageContext, deck: Deck) -> None:
-    """Say what the briefing lacks, and how the columns behind it were read."""
+def _render_advice(deck: Deck) -> None:
+    """Say what the briefing lacks, and how to add it."""
     evidence = deck.evidence
-    render_warnings([*evidence.column_notes, *evidence.column_questions])
     hints = []
     if not evidence.figures.has_tone:
         if evidence.tones is not None and evidence.tones.any():
