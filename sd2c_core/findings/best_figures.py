@@ -11,9 +11,9 @@ from functools import cached_property
 
 import numpy as np
 
-from sd2c_core.base.arrays import Array
+from sd2c_core.base.arrays import Array, to_row_shares
 from sd2c_core.counting import ClusterCount, Tally
-from sd2c_core.findings.tone import NEGATIVE, NO_TONE, POSITIVE
+from sd2c_core.findings.tone import NEGATIVE, NO_TONE, POSITIVE, UNCLEAR
 
 _MAX_UNREAD_SHARE = 0.02
 """With more of the mentions unread, tone is still being read. A few can fail, or be new."""
@@ -121,7 +121,7 @@ class BestFigures:
     @cached_property
     def n_unread(self) -> int:
         """Return the number of mentions, in rows, that have no tone."""
-        return int(self._count_tone(NO_TONE).sum())
+        return int(self.count_tone(NO_TONE).sum())
 
     @property
     def has_tone(self) -> bool:
@@ -134,6 +134,18 @@ class BestFigures:
         n_rows = self.sizes[position].count.n_rows
         return float(self._rows_by_tone[tone][position] / n_rows) if n_rows else 0.0
 
+    @cached_property
+    def tone_mix(self) -> dict[int, Array]:
+        """Return, by tone, its share of each cluster's mentions that have one, as slides state it.
+
+        The shares are weighted where the sizes are, so that the two can be read together.
+        """
+        is_share = all(size.is_share for size in self.sizes)
+        measure = self.tally.compute_shares if is_share else self.tally.count_rows
+        tones = (POSITIVE, NEGATIVE, UNCLEAR)
+        amounts = np.column_stack([measure(self._mark_tone(tone)) for tone in tones])
+        return dict(zip(tones, to_row_shares(amounts.astype(float)).T, strict=True))
+
     def rank_by_tone(self, tone: int) -> list[Size]:
         """Rank the top level by its number of rows with a tone, without the clusters of none."""
 
@@ -144,12 +156,16 @@ class BestFigures:
 
     @cached_property
     def _rows_by_tone(self) -> dict[int, Array]:
-        return {tone: self._count_tone(tone) for tone in (POSITIVE, NEGATIVE)}
+        return {tone: self.count_tone(tone) for tone in (POSITIVE, NEGATIVE)}
 
-    def _count_tone(self, tone: int) -> Array:
+    def count_tone(self, tone: int) -> Array:
+        """Count each cluster's rows, as found, that have a tone."""
+        return self.tally.count_rows(self._mark_tone(tone))
+
+    def _mark_tone(self, tone: int) -> Array:
         members = self.tally.members[:, : len(self.sizes)]
         tones = np.full(members.shape, NO_TONE) if self.tones is None else self.tones
-        return self.tally.count_rows(members & (tones == tone))
+        return members & (tones == tone)
 
 
 def format_whole_percent(share: float) -> str:

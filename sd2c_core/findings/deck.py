@@ -129,6 +129,16 @@ class Deck:
             and titles[slide.key].figures != self.figure_hashes[slide.key]
         }
 
+    @property
+    def lost_titles(self) -> list[str]:
+        """Return the user's titles whose findings this run, or this filter, does not give."""
+        options = self.evidence.options
+        return [
+            title.text
+            for key, title in options.titles.items()
+            if key not in self.figure_hashes and options.places.get(key) != "out"
+        ]
+
     @cached_property
     def quotes_by_position(self) -> dict[int, list[Quote]]:
         """Return the quotes of each cluster that has a slide. None is used twice."""

@@ -6,13 +6,17 @@ the main praise. A count is *checked* if an audit (a random sample, labelled bli
 
 from datetime import date
 
+import numpy as np
+
 from sd2c_core.base.errors import include_if, pluralise
+from sd2c_core.counting import Tally
 from sd2c_core.findings.best_figures import Size, format_whole_percent
 from sd2c_core.findings.evidence import ReportEvidence
 from sd2c_core.findings.phrases import MAX_BARS, join_phrases, quote_cluster_name
 from sd2c_core.findings.slide_charts import build_sizes_chart, build_tone_counts_chart
 from sd2c_core.findings.slides import COVER_KEY, DocumentMap, KeyFigure, Panel, Slide
 from sd2c_core.findings.tone import NEGATIVE, POSITIVE
+from sd2c_core.maps import MAX_DOTS
 
 LEAD_KEY, SIZES_KEY, MAP_KEY = "lead", "largest", "map"
 _N_NAMED_LEADERS = 3
@@ -32,10 +36,20 @@ def describe_scope(evidence: ReportEvidence) -> str:
         f"{counted} where {tally.row_filter}" if tally.row_filter else counted,
         f"shares weighted by {survey.weight}" if survey.weight else "",
         tally.design.caveat.replace("of documents", f"of {words.documents}"),
-        tally.base_note,
+        "" if tally.by_mentions else f"each counted under its main {words.cluster}",
+        _describe_non_answers(tally),
         readers and readers.removesuffix("documents") + words.documents,
     ]
     return "; ".join(filter(None, clauses))
+
+
+def _describe_non_answers(tally: Tally) -> str:
+    if not tally.n_non_answers:
+        return ""
+    non_answers = pluralise(tally.n_non_answers, "non-answer")
+    if tally.has_non_answers_in_base:
+        return f"shares also count {non_answers}"
+    return f"{non_answers} left out"
 
 
 def describe_trust(evidence: ReportEvidence) -> str:
@@ -51,10 +65,10 @@ def describe_trust(evidence: ReportEvidence) -> str:
         )
     else:
         trust = f"The {words.clusters}' counts are checked against a sample that was read."
-    doubts = " ".join(filter(None, [evidence.run.reliability_warning, evidence.outdated_warning]))
-    if doubts and evidence.options.has_appendix:
-        doubts = "They may be unreliable, as the appendix explains."
-    return f"{trust} {doubts}".strip()
+    if evidence.run.reliability_warning or evidence.outdated_warning:
+        reference = ", as the appendix explains" if evidence.options.has_appendix else ""
+        trust += f" They may be unreliable{reference}."
+    return trust
 
 
 def build_cover(evidence: ReportEvidence) -> Slide:
@@ -96,10 +110,12 @@ def build_lead(evidence: ReportEvidence) -> Slide | None:
     if not panels:
         return None
     title = "; ".join(clauses)
-    details = [
+    details = include_if(
+        evidence.tally.by_mentions,
         f"{words.a_document.capitalize()} can praise one {words.cluster} and complain about "
-        "another. The tone was judged automatically."
-    ]
+        "another.",
+    )
+    details.append("The tone was judged automatically.")
     details += include_if(figures.n_unread, f"Mentions without a tone: {figures.n_unread:,}.")
     return Slide(f"{title[0].upper()}{title[1:]}.", " ".join(details), panels, key=LEAD_KEY)
 
@@ -110,10 +126,9 @@ def build_sizes_slide(evidence: ReportEvidence) -> Slide:
     if not figures.leaders:
         return Slide(f"No {words.document} is in any of the {words.clusters}.", key=SIZES_KEY)
     sizes = figures.ranked_sizes[:MAX_BARS]
-    if tally.by_mentions:
-        details = [f"{words.a_document.capitalize()} can raise several {words.clusters}."]
-    else:
-        details = [f"Each {words.document} counts once, under its main {words.cluster}."]
+    details = include_if(
+        tally.by_mentions, f"{words.a_document.capitalize()} can raise several {words.clusters}."
+    )
     n_checked = sum(size.is_checked for size in sizes)
     details += include_if(
         any(size.is_estimated for size in sizes), "A thin line shows the likely range (95%)."
@@ -157,6 +172,8 @@ def build_map_slide(evidence: ReportEvidence) -> Slide:
         f"Each dot is {words.a_document}, in the colour of its main {words.cluster}. The dots of "
         f"one {words.cluster} are drawn together, so the gaps between {words.clusters} mean little."
     )
+    if np.count_nonzero(evidence.tally.copies) > MAX_DOTS:
+        detail += f" Only a random {MAX_DOTS:,} are drawn."
     title = f"A map of the {words.documents}: those that say similar things lie close together."
     return Slide(title, detail, [Panel(DocumentMap())], key=MAP_KEY)
 

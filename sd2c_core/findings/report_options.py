@@ -84,7 +84,7 @@ class ReportOptions:
     rating: Rating | None = None
     """The rating column to relate the clusters to."""
     chosen: Mapping[str, bool] = field(default_factory=dict)
-    """By a slide's key: whether to include it. Earlier releases stored this in place of `places`."""
+    """By a slide's key: whether to include it. Earlier releases stored this, and no `places`."""
     places: Mapping[str, Place] = field(default_factory=dict)
     """By a slide's key: where it stands, if the user has overruled the default."""
     order: tuple[str, ...] = ()

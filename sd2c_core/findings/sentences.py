@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from sd2c_core.base.errors import SD2CError
 from sd2c_core.counting import PLACEHOLDER_GROUPS, SMALL_BASE, Tally
@@ -34,6 +35,7 @@ from sd2c_core.findings.slide_charts import (
     build_tone_chart,
 )
 from sd2c_core.findings.slides import Panel, Slide
+from sd2c_core.findings.tone import NO_TONE, TONES
 
 _NEGATIVE_GAP_WEIGHT = 0.5
 """A group that says something more often is easier to act on than one that says it less."""
@@ -183,8 +185,13 @@ def _describe_difference(evidence: ReportEvidence, difference: _Difference) -> S
 
 def _describe_tone(evidence: ReportEvidence) -> Iterator[Slide]:
     """Yield a chart of the large clusters' tones, once tone has been read."""
-    if (table := evidence.tone_table) is None or not evidence.figures.has_tone:
+    figures = evidence.figures
+    if not figures.has_tone:
         return
+    # `tone_table` is always by mentions, and would contradict slides that count by main cluster.
+    table = pd.DataFrame({"cluster": evidence.run.seeds.names})
+    for tone, shares in figures.tone_mix.items():
+        table[TONES[tone]], table[f"share {TONES[tone]}"] = figures.count_tone(tone), shares
     n_with_tone = table[["positive", "negative", "unclear"]].sum(axis=1)
     largest = n_with_tone[n_with_tone >= SMALL_BASE].nlargest(MAX_BARS).index
     table = table.loc[largest].sort_values("share negative", ascending=False)
@@ -193,7 +200,7 @@ def _describe_tone(evidence: ReportEvidence) -> Iterator[Slide]:
     title = f"The tone of the largest {evidence.words.clusters}, from the most negative down."
     source = evidence.options.tone_source
     detail = f"{source.describe()} These totals are unchecked."
-    if n_unread := int(table["not read"].sum()):
+    if n_unread := int(figures.count_tone(NO_TONE)[largest].sum()):
         detail += f" They leave out the mentions that it has not read ({n_unread:,})."
     yield Slide(title, detail, [Panel(build_tone_chart(table, source.tone_names))], key="tone")
 

@@ -136,7 +136,7 @@ def _list_key_figures(
             KeyFigure(size.format_value(), f"{caption} ({interval})" if interval else caption)
         ]
     if figures.has_tone and size.count.n_rows:
-        negative, positive = (figures.compute_tone_share(position, t) for t in (NEGATIVE, POSITIVE))
+        negative, positive = (figures.tone_mix[tone][position] for tone in (NEGATIVE, POSITIVE))
         if focus == NEGATIVE or (focus is None and negative > positive):
             caption = f"of those complain; {format_whole_percent(positive)} praise"
             key_figures.append(KeyFigure(format_whole_percent(negative), caption, "negative"))

@@ -7,6 +7,7 @@
 
 from sd2c_core.maps.collection_map import MapRegion, embed_collection, find_regions
 from sd2c_core.maps.layout import (
+    MAX_DOTS,
     PROVISIONAL_MAP,
     compile_umap,
     find_points_in_polygon,
@@ -16,6 +17,7 @@ from sd2c_core.maps.layout import (
 from sd2c_core.maps.run_description import describe_run
 
 __all__ = [
+    "MAX_DOTS",
     "PROVISIONAL_MAP",
     "MapRegion",
     "compile_umap",

@@ -13,6 +13,11 @@ from sd2c_core.assignment import find_ids
 from sd2c_core.base.arrays import Array, normalise_rows
 from sd2c_core.models import MapOptions, Run
 
+MAX_DOTS = 25_000
+"""The most highlighted dots that are drawn, and the most dimmed ones.
+
+Documents are held in random order, so the first ones are a random sample.
+"""
 MAX_UMAP_DOCUMENTS = 8000
 """UMAP lays out this many documents; the others are placed among their neighbours."""
 _MIN_UMAP_DOCUMENTS = 30

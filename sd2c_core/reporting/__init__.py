@@ -34,7 +34,6 @@ if TYPE_CHECKING:
     from sd2c_core.reporting.layout.slide import list_pages
     from sd2c_core.reporting.map_figure import build_map_figure
     from sd2c_core.reporting.map_scene import (
-        MAX_DOTS,
         MapColouring,
         MapScene,
         place_cluster_labels,
@@ -64,7 +63,6 @@ from sd2c_core.reporting.colours import pick_seeded_colours
 
 __all__ = [
     "EXCEL_MAX_ROWS",
-    "MAX_DOTS",
     "MUTED",
     "SPSS_MAX_TEXT_BYTES",
     "WHOLE_TABLE_SUFFIXES",
@@ -121,7 +119,6 @@ __getattr__ = export_lazily(
         "layout.slide": ["list_pages"],
         "map_figure": ["build_map_figure"],
         "map_scene": [
-            "MAX_DOTS",
             "MapColouring",
             "MapScene",
             "place_cluster_labels",

@@ -19,14 +19,9 @@ from sd2c_core.assignment import Clustering
 from sd2c_core.base.arrays import Array
 from sd2c_core.counting import Tally
 from sd2c_core.inspection import shorten_text
-from sd2c_core.maps import MapRegion, find_points_in_polygon
+from sd2c_core.maps import MAX_DOTS, MapRegion, find_points_in_polygon
 from sd2c_core.reporting.colours import INK, MUTED, PALETTE, pick_cluster_colours
 
-MAX_DOTS = 25_000
-"""The most highlighted dots that are drawn, and the most dimmed ones.
-
-Documents are held in random order, so the first ones are a random sample.
-"""
 DIMMED_COLOUR = "#E4E7EB"
 _UNASSIGNED_COLOUR = "#4D94C4"
 _MAX_HOVER_LENGTH = 140

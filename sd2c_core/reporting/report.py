@@ -29,6 +29,7 @@ from sd2c_core.counting import (
 from sd2c_core.features import resolve_encoder_name
 from sd2c_core.findings import Deck, ReportEvidence
 from sd2c_core.inspection import shorten_text
+from sd2c_core.maps import MAX_DOTS
 from sd2c_core.models import Run
 from sd2c_core.reading import get_column_options
 from sd2c_core.reporting.colours import pick_cluster_colours
@@ -36,7 +37,6 @@ from sd2c_core.reporting.layout.document_map import build_audience_scene, lay_ou
 from sd2c_core.reporting.layout.shapes import Box
 from sd2c_core.reporting.layout.slide import list_pages
 from sd2c_core.reporting.layout.style import PAGE_WIDTH, Style
-from sd2c_core.reporting.map_scene import MAX_DOTS
 from sd2c_core.reporting.result_table import get_cluster_top_words
 from sd2c_core.reporting.slide_html import render_page_html, render_shapes_html
 from sd2c_core.seeds import format_seeds, format_words

@@ -20,11 +20,10 @@ from pages.shared.text import render_hint
 from pages.shared.widgets import render_chart
 from sd2c_core.base import Array
 from sd2c_core.counting import group_into_segments
-from sd2c_core.maps import MapRegion
+from sd2c_core.maps import MAX_DOTS, MapRegion
 from sd2c_core.models import MapOptions
 from sd2c_core.reading import read_column
 from sd2c_core.reporting import (
-    MAX_DOTS,
     MapColouring,
     MapScene,
     build_map_figure,

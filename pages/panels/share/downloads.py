@@ -63,7 +63,7 @@ def render_report_downloads(context: PageContext, deck: Deck) -> None:
             _render_survey_options(context)
     if deck.stale_titles:
         titles = pluralise(len(deck.stale_titles), "title")
-        st.warning(f"The figures have changed under {titles} that you wrote. See Findings.")
+        st.warning(f"The figures have changed under {titles} that you wrote, flagged in Findings.")
 
 
 def render_data_downloads(run_view: RunView) -> None:

@@ -100,7 +100,11 @@ def _render_options(context: PageContext, deck: Deck) -> None:
 def _render_advice(deck: Deck) -> None:
     """Say what the briefing lacks, and how to add it."""
     evidence = deck.evidence
-    hints = []
+    hints = [f"These counts give no slide for your title “{title}”." for title in deck.lost_titles]
+    if evidence.quote_picker.list_missing_pins(deck.quotes_by_position):
+        hints.append("A pinned quote is not shown. See Quotes.")
+    if evidence.column_notes or evidence.column_questions:
+        hints.append("Read the notes on your columns, below the slides.")
     if not evidence.figures.has_tone:
         if evidence.tones is not None and evidence.tones.any():
             hints.append("Some mentions have no tone yet, so no slide speaks of it. See Tone.")

@@ -13,6 +13,7 @@ from pages.panels.share.points import render_point_documents
 from pages.shared.context import PageContext
 from pages.shared.deck import render_slide_preview
 from pages.shared.inputs import render_button, render_saved_input
+from pages.shared.tab import Click
 from pages.shared.text import escape_markdown, render_hint
 from sd2c_core.findings import Deck, Lines, Slide
 from sd2c_core.workspace import BriefingActions, ReportActions
@@ -45,13 +46,14 @@ def render_slide_editor(context: PageContext, deck: Deck, slide: Slide) -> None:
             _render_title(context, deck, slide)
     # The deck's copy has what is added on the way out, such as the line on checking.
     render_slide_preview(deck, next((s for s in deck.slides if s.key == slide.key), slide))
+    _render_masking_hint(deck, slide)
     if slide.is_cover or is_own:
         return
     render_saved_input(
         st.text_input,
         "Your comment",
         value=deck.evidence.options.comments.get(slide.key, ""),
-        save=partial(ReportActions(study).set_comment, slide.key),
+        save=partial(BriefingActions(study).set_comment, slide.key, place=slide.place),
         scope=(study.id, slide.key),
         placeholder="Your comment, to stand on the slide",
         label_visibility="collapsed",
@@ -88,37 +90,55 @@ def _render_placement(context: PageContext, deck: Deck, slide: Slide, is_own: bo
                 disabled=not neighbours or slide.place == "out",
             )
         if is_own:
-            remove = partial(actions.remove_own_slide, slide.key)
-            render_button("Delete", remove, key=f"{token}-delete", type="tertiary")
+            confirm = partial(
+                context.tab.request_confirmation,
+                f"Delete “{slide.title}”? Its text cannot be brought back.",
+                choices={"Delete this slide": Click(partial(actions.remove_own_slide, slide.key))},
+            )
+            render_button("Delete", confirm, key=f"{token}-delete", type="tertiary")
+
+
+def _render_masking_hint(deck: Deck, slide: Slide) -> None:
+    """Say so if something that the user typed on this slide is masked."""
+    evidence, options = deck.evidence, deck.evidence.options
+    typed = [options.title if slide.is_cover else options.comments.get(slide.key, "")]
+    if edited := options.titles.get(slide.key):
+        typed.append(edited.text)
+    if own := options.own_slides.get(slide.key):
+        typed += [own.title, own.text]
+    if any(evidence.redact(text) != text for text in typed):
+        render_hint(
+            "Names, phone numbers and e-mail addresses are masked in your own words too. "
+            "You can show a name under Quotes."
+        )
 
 
 def _render_title(context: PageContext, deck: Deck, slide: Slide) -> None:
     """Render the field for the title, and a warning if its figures changed since it was edited."""
     figures, token = deck.figure_hashes[slide.key], make_slide_token(slide.key)
-    set_title = partial(BriefingActions(context.study).set_title, slide.key, figures=figures)
+    actions = BriefingActions(context.study)
+    set_title = partial(actions.set_title, slide.key, figures=figures, place=slide.place)
     edited = deck.evidence.options.titles.get(slide.key)
-    render_saved_input(
-        st.text_input,
-        "The slide's title",
-        value=edited.text if edited else slide.title,
-        save=set_title,
-        scope=(context.study.id, slide.key),
-        label_visibility="collapsed",
-    )
-    if not edited:
-        return
     with st.container(horizontal=True, vertical_alignment="center"):
-        if own_title := deck.stale_titles.get(slide.key):
-            st.warning(
-                escape_markdown(
-                    "The figures have changed since you wrote this title. "
-                    f"SD2C would say: {own_title}"
-                )
-            )
-            render_button("Mine still holds", partial(set_title, edited.text), key=f"{token}-keep")
-        render_button(
-            "Use SD2C's title", partial(set_title, ""), key=f"{token}-reset", type="tertiary"
+        render_saved_input(
+            st.text_input,
+            "The slide's title",
+            value=edited.text if edited else slide.title,
+            save=set_title,
+            scope=(context.study.id, slide.key),
+            icon=":material/edit:",
+            label_visibility="collapsed",
         )
+        if edited:
+            reset = partial(set_title, "")
+            render_button("Use SD2C's title", reset, key=f"{token}-reset", type="tertiary")
+    if edited and (own_title := deck.stale_titles.get(slide.key)):
+        st.warning(
+            escape_markdown(
+                f"The figures have changed since you wrote this title. SD2C would say: {own_title}"
+            )
+        )
+        render_button("Mine still holds", partial(set_title, edited.text), key=f"{token}-keep")
 
 
 def _render_own_fields(context: PageContext, deck: Deck, key: str) -> None:
@@ -129,6 +149,7 @@ def _render_own_fields(context: PageContext, deck: Deck, key: str) -> None:
         value=own.title,
         save=partial(actions.set_own_title, key),
         scope=(context.study.id, key),
+        icon=":material/edit:",
         label_visibility="collapsed",
     )
     render_saved_input(

@@ -35,10 +35,11 @@ class BriefingActions:
         other = {first: second, second: first}
         ReportActions(self.study).update_options(order=tuple(other.get(key, key) for key in keys))
 
-    def set_title(self, key: str, text: str, figures: str) -> None:
+    def set_title(self, key: str, text: str, figures: str, place: Place | None = None) -> None:
         """Give a slide the user's title, or SD2C's again if `text` is blank.
 
-        `figures` is the slide's present hash in `Deck.figure_hashes`.
+        `figures` is the slide's present hash in `Deck.figure_hashes`. If its present `place` is
+        given, it stays there when later counts would rank it lower.
         """
         text = _validate_title(text)
 
@@ -49,6 +50,12 @@ class BriefingActions:
             )
 
         ReportActions(self.study).change_options(retitle)
+        self._hold_place(key, place if text else None)
+
+    def set_comment(self, key: str, text: str, place: Place) -> None:
+        """Put the user's comment on a slide, which then stays in its present `place`."""
+        ReportActions(self.study).set_comment(key, text)
+        self._hold_place(key, place if text.strip() else None)
 
     def add_own_slide(self) -> str:
         """Add a slide for the user's own text at the end of the briefing, and return its key."""
@@ -84,6 +91,10 @@ class BriefingActions:
             return replace(options, own_slides=kept)
 
         ReportActions(self.study).change_options(remove)
+
+    def _hold_place(self, key: str, place: Place | None) -> None:
+        if place in ("main", "appendix"):
+            self.place_slide(key, place)
 
     def _edit_own_slide(self, key: str, **changes: Any) -> None:
         def edit(options: ReportOptions) -> ReportOptions:
