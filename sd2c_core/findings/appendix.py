@@ -84,7 +84,7 @@ def list_method_lines(evidence: ReportEvidence) -> list[str]:
             f"Shares are of people, told apart by {survey.respondent}. One who is in several "
             "groups counts in each, so the share of all can exceed every group's."
         )
-    if not all(size.is_share for size in evidence.figures.sizes):
+    if not evidence.figures.has_shares:
         lines.append("A check gives plain counts, so the briefing has those in place of shares.")
     if evidence.figures.has_tone:
         lines.append(

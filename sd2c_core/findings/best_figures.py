@@ -103,6 +103,11 @@ class BestFigures:
             sizes.append(Size(count, value, low, high, is_share, n_rows, bool(count.estimate)))
         return sizes
 
+    @property
+    def has_shares(self) -> bool:
+        """Return whether the sizes are shares, or else plain numbers of rows."""
+        return all(size.is_share for size in self.sizes)
+
     @cached_property
     def ranked_sizes(self) -> list[Size]:
         """Return the sizes of the top level, largest first, or of a sole parent's children."""
@@ -140,8 +145,7 @@ class BestFigures:
 
         The shares are weighted where the sizes are, so that the two can be read together.
         """
-        is_share = all(size.is_share for size in self.sizes)
-        measure = self.tally.compute_shares if is_share else self.tally.count_rows
+        measure = self.tally.compute_shares if self.has_shares else self.tally.count_rows
         tones = (POSITIVE, NEGATIVE, UNCLEAR)
         amounts = np.column_stack([measure(self._mark_tone(tone)) for tone in tones])
         return dict(zip(tones, to_row_shares(amounts.astype(float)).T, strict=True))

@@ -126,7 +126,11 @@ def _describe_change(
     return Slide(
         title=title,
         detail=" ".join(details),
-        panels=[Panel(build_timeline_chart(timeline, position), f"Share of {evidence.unit_word}")],
+        panels=[
+            Panel(
+                build_timeline_chart(timeline, position), f"{name}: share of {evidence.unit_word}"
+            )
+        ],
         key=f"change {cluster_key} {timeline.column}",
     )
 

@@ -32,9 +32,11 @@ def describe_scope(evidence: ReportEvidence) -> str:
     counted = pluralise(tally.total, words.document)
     if survey.respondent:
         counted += f" from {tally.overall_totals.bases[0]:,} people"
+    # A check counts plain rows, and the sizes and tones that rest on it are not weighted.
+    weighted = "shares" if evidence.figures.has_shares else "only comparisons of groups or periods are"
     clauses = [
         f"{counted} where {tally.row_filter}" if tally.row_filter else counted,
-        f"shares weighted by {survey.weight}" if survey.weight else "",
+        f"{weighted} weighted by {survey.weight}" if survey.weight else "",
         tally.design.caveat.replace("of documents", f"of {words.documents}"),
         "" if tally.by_mentions else f"each counted under its main {words.cluster}",
         _describe_non_answers(tally),

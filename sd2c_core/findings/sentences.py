@@ -173,7 +173,7 @@ def _describe_difference(evidence: ReportEvidence, difference: _Difference) -> S
     if crosstab.reading_warning:
         title += " The groups were not read alike."
         details.insert(0, crosstab.reading_warning)
-    heading = f"Share of each group's {evidence.unit_word}"
+    heading = f"{quote_cluster_name(tally, position)}: share of each group's {evidence.unit_word}"
     cluster_key = tally.clustering.seeds.clusters[position].key
     return Slide(
         title=title,

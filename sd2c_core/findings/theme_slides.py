@@ -48,7 +48,10 @@ def choose_focuses(evidence: ReportEvidence) -> dict[int, int | None]:
             for tone in (NEGATIVE, POSITIVE)
         )
         focuses = dict.fromkeys(complaints[:_N_LEADING_COMPLAINTS], NEGATIVE)
-        focuses |= dict.fromkeys([p for p in praised if p not in focuses][:1], POSITIVE)
+        # A title that says "is praised" would mislead where more complain.
+        mix = figures.tone_mix
+        liked = [p for p in praised if p not in focuses and mix[POSITIVE][p] > mix[NEGATIVE][p]]
+        focuses |= dict.fromkeys(liked[:1], POSITIVE)
         for position in complaints[_N_LEADING_COMPLAINTS:][:1]:
             focuses.setdefault(position, NEGATIVE)
     by_size = sorted(figures.sizes, key=lambda size: -size.value)
@@ -80,6 +83,9 @@ def fill_theme_slide(
 ) -> Slide:
     """Add the key figures, the points and the quotes to a cluster's outlined slide."""
     words, panels, details = evidence.words, [], []
+    if slide.key in evidence.options.titles:
+        # The user's title may name neither the cluster nor its size.
+        details.append(outline_theme_slide(evidence, position, focus=None).title)
     points = evidence.find_points(position, focus)
     # A model's sentence may repeat what the texts say, so it is held to the same policy.
     shows_text = policy in ("all", "quotes")

@@ -58,7 +58,9 @@ def render_findings(context: PageContext, deck: Deck) -> None:
         )
         for place, label in (("appendix", "In the appendix"), ("out", "Left out")):
             if entries := [entry for entry in deck.all_findings if entry.place == place]:
-                with st.expander(label, key=f"slides-{place}"):
+                has_flag = any(entry.key in deck.stale_titles for entry in entries)
+                icon = ":material/warning:" if has_flag else None
+                with st.expander(label, key=f"slides-{place}", icon=icon):
                     render_html(build_div("slides", *map(build_entry, entries)))
         _render_options(context, deck)
         highlight_picked_link(make_slide_token(slide.key))
