@@ -80,6 +80,7 @@ def _describe_lack_of_changes(
     else:
         mix_clause = f" {_describe_mix(timeline)}" if timeline.mix else ""
         title = f"No {words.cluster} clearly rose or fell {span}{mix_clause}."
+        warnings = [*warnings, "Any change was too small to tell from chance."]
         if is_too_rare.any():
             clusters = pluralise(int(is_too_rare.sum()), words.cluster)
             warnings = [f"That leaves out {clusters} with under {least}.", *warnings]

@@ -33,7 +33,9 @@ def describe_scope(evidence: ReportEvidence) -> str:
     if survey.respondent:
         counted += f" from {tally.overall_totals.bases[0]:,} people"
     # A check counts plain rows, and the sizes and tones that rest on it are not weighted.
-    weighted = "shares" if evidence.figures.has_shares else "only comparisons of groups or periods are"
+    weighted = (
+        "shares" if evidence.figures.has_shares else "only comparisons of groups or periods are"
+    )
     clauses = [
         f"{counted} where {tally.row_filter}" if tally.row_filter else counted,
         f"{weighted} weighted by {survey.weight}" if survey.weight else "",
@@ -141,13 +143,14 @@ def build_sizes_slide(evidence: ReportEvidence) -> Slide:
         n_hidden, f"Not shown: {pluralise(n_hidden, f'smaller {words.cluster}')}."
     )
 
-    key_figures = [
-        KeyFigure(f"{tally.total:,}", f"{words.documents} were sorted"),
-        KeyFigure(
-            format_whole_percent(tally.other_share),
-            f"of {evidence.unit_word} fit none of the {words.clusters}",
-        ),
-    ]
+    other = KeyFigure(
+        format_whole_percent(tally.other_share),
+        f"of {evidence.unit_word} fit none of the {words.clusters}",
+    )
+    key_figures = [KeyFigure(f"{tally.total:,}", f"{words.documents} were sorted"), other]
+    # Many bars need the room of the key figures.
+    has_room = len(sizes) <= _N_LEAD_BARS
+    details += include_if(not has_room and not n_checked, f"{other.value} {other.caption}.")
     if tally.has_non_answers_in_base:
         key_figures.append(
             KeyFigure(format_whole_percent(tally.non_answer_share), "gave no answer")
@@ -161,8 +164,7 @@ def build_sizes_slide(evidence: ReportEvidence) -> Slide:
                 build_sizes_chart(sizes), f"{'Share' if sizes[0].is_share else 'Number'} of {unit}"
             )
         ],
-        # Many bars need the room.
-        figures=key_figures if len(sizes) <= _N_LEAD_BARS else [],
+        figures=key_figures if has_room else [],
         key=SIZES_KEY,
     )
 

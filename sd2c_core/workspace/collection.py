@@ -311,9 +311,9 @@ class Collection:
         """Create a seed set and return its id. A name that is in use gets a number."""
         new_id = generate_id()
         with self.hold_lock():
-            names_in_use = [self.load_seed_set(other).name for other in self.list_seed_set_ids()]
-            name = make_unused_name(name, names_in_use)
-            seed_set = SeedSet(name, history=(first_step or UndoStep(),))
+            others = list(map(self.load_seed_set, self.list_seed_set_ids()))
+            name = make_unused_name(name, [other.name for other in others])
+            seed_set = SeedSet(name, history=(first_step or UndoStep(),)).inherit_masks(others)
             write_record(self._get_seed_set_path(new_id), "seed set", seed_set)
         return new_id
 

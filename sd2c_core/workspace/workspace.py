@@ -199,4 +199,5 @@ def _drop_audit(seed_set: SeedSet) -> SeedSet:
     if sample_ids:
         actions += (LabelAction("withdrawal", "Read the file again", withdraws=sample_ids),)
     step = replace(seed_set.current_step, restored_run="", actions=(0, len(actions)))
-    return SeedSet(seed_set.name, history=(step,), actions=actions, n_actions=len(actions))
+    restarted = SeedSet(seed_set.name, history=(step,), actions=actions, n_actions=len(actions))
+    return restarted.inherit_masks([seed_set])

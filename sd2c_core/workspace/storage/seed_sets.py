@@ -73,6 +73,11 @@ class SeedSet:
         numbers = join_histories(other.seeds.number_history for other in (*self.history, step))
         return replace(step, seeds=replace(step.seeds, keys_used=keys_used, number_history=numbers))
 
+    def inherit_masks(self, others: list["SeedSet"]) -> "SeedSet":
+        """Return the seed set with the names that others of the same texts mask in a briefing."""
+        names = (name for seed_set in (self, *others) for name in seed_set.story.blanked)
+        return replace(self, story=replace(self.story, blanked=tuple(dict.fromkeys(names))))
+
     def list_refused_words(self, cluster: Cluster) -> list[str]:
         """List the words turned down for a cluster, or for any that was merged into it."""
         refused = self.history[self.position].refused
