@@ -9,7 +9,6 @@ from datetime import date
 import numpy as np
 
 from sd2c_core.base.errors import include_if, pluralise
-from sd2c_core.counting import Tally
 from sd2c_core.findings.best_figures import Size, format_whole_percent
 from sd2c_core.findings.evidence import ReportEvidence
 from sd2c_core.findings.phrases import MAX_BARS, join_phrases, quote_cluster_name
@@ -41,19 +40,10 @@ def describe_scope(evidence: ReportEvidence) -> str:
         f"{weighted} weighted by {survey.weight}" if survey.weight else "",
         tally.design.caveat.replace("of documents", f"of {words.documents}"),
         "" if tally.by_mentions else f"each counted under its main {words.cluster}",
-        _describe_non_answers(tally),
+        tally.base_note,
         readers and readers.removesuffix("documents") + words.documents,
     ]
     return "; ".join(filter(None, clauses))
-
-
-def _describe_non_answers(tally: Tally) -> str:
-    if not tally.n_non_answers:
-        return ""
-    non_answers = pluralise(tally.n_non_answers, "non-answer")
-    if tally.has_non_answers_in_base:
-        return f"shares also count {non_answers}"
-    return f"{non_answers} left out"
 
 
 def describe_trust(evidence: ReportEvidence) -> str:
