@@ -3,10 +3,11 @@
 The modules form three layers, and none of them draws anything (`reporting` does that):
 
 1. Analyses. `crosstabs` compares groups, `timelines` tests changes over time, `drivers` relates
-   the clusters to a rating, `tone` judges each mention, and `quotes` picks passages to show.
-2. `evidence` runs those analyses for one run, as the user's `report_options` ask.
-3. `sentences` words the results and `slide_charts` charts them, both as the plain records of
-   `slides`. `deck` puts the slides in order for the app, the HTML report and PowerPoint alike.
+   the clusters to a rating, `tone` judges each mention, `points` and `quotes` find what people
+   say, and `privacy` masks it.
+2. `breakdowns` and `evidence` run those for one run, as the user's `report_options` ask.
+3. `overview_slides`, `theme_slides`, `sentences` and `appendix` word the results, as the plain
+   records of `slides`. `deck` puts those in order for the app, the report and PowerPoint alike.
 """
 
 from sd2c_core.findings.arrangement import MAX_MAIN_SLIDES

@@ -6,7 +6,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import fisher_exact
-from sd2c_core.reporting.layout.bars import compute_axis_range
 
 from sd2c_core import SD2CError
 from sd2c_core.counting.survey import Survey, SurveyDesign
@@ -14,6 +13,7 @@ from sd2c_core.findings.drivers import Rating
 from sd2c_core.findings.report_options import ReportOptions
 from sd2c_core.findings.sentences import build_findings
 from sd2c_core.findings.slide_charts import build_groups_chart
+from sd2c_core.reporting.layout.bars import compute_axis_range
 
 OTHER_THEMES = ["Delivery", "Login", "Food"]
 
