@@ -1,8 +1,12 @@
 """Fit the weights that tell praise, complaints and neutral passages apart, and measure them.
 
-They are fitted on the key passages of the coders' mentions, and on the model-written passages of
-`tone_examples.txt`, which supply the plain facts and the calls for change that the sets have few
-of. A set has a tone for each theme in `theme_sentiment`, or for each whole text in `sentiment`.
+The sentiment model's signals are first reduced to 13 without any coder's label: its verdict and the
+size of that, the main axes of its hidden states, and three scores that are learned from the
+model-written passages of `tone_examples.txt`. Those supply the plain facts and the calls for change
+that the sets have few of. Only the 42 weights over these 13 are fitted to the coders' mentions, so
+that they stay general. Both steps are linear, and are shipped as one matrix.
+
+A set has a tone for each theme in `theme_sentiment`, or for each whole text in `sentiment`.
 Every figure comes from weights that were fitted without the document that is scored.
 """
 
@@ -16,8 +20,11 @@ import numpy as np
 import pandas as pd
 from harness import Figures
 from labelled import load_collection, load_seeds
+from scipy.linalg import block_diag
+from sklearn.decomposition import PCA
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
+from sklearn.model_selection import cross_val_predict
 
 from sd2c_core import pipeline
 from sd2c_core.base.array_cache import ArrayCache, make_cache_key
@@ -38,6 +45,9 @@ MAX_MENTIONS = 2100
 N_FOLDS = 4
 WRITTEN, WRITTEN_WEIGHT = "written examples", 4
 LOG_ODDS_SCALE, STATE_SCALE, INVERSE_PENALTY = 3, 8, 0.5
+N_AXES = 8
+CLASS_BALANCE = 0.7
+"""At 1 every class weighs the same in all. At 0 the rare neutral one is hardly ever given."""
 MIN_CLEAR_LOG_ODDS = 2.2
 """For comparison, the sentiment model alone calls a tone neutral unless it is nine-tenths sure."""
 
@@ -112,13 +122,23 @@ def build_examples(frames: Sequence[pd.DataFrame], cache: ArrayCache) -> Example
 def fit_weights(examples: Examples, is_used: np.ndarray) -> np.ndarray:
     """Return the (signals + 1, classes) weights that the used examples give, intercepts last."""
     signals, classes = examples.signals[is_used], examples.classes[is_used]
-    scales = np.r_[[LOG_ODDS_SCALE] * 2, [STATE_SCALE] * (signals.shape[1] - 2)]
-    importance = np.where(examples.sets[is_used] == WRITTEN, WRITTEN_WEIGHT, 1.0)
-    # Each class weighs the same in all, or the rare neutral one would hardly ever be given.
-    importance *= (importance.sum() / len(TONE_CLASSES) / np.bincount(classes, importance))[classes]
-    model = LogisticRegression(C=INVERSE_PENALTY, max_iter=1000)
-    model.fit(signals / scales, classes, sample_weight=importance)
-    return np.vstack([model.coef_.T / scales[:, None], model.intercept_])
+    is_written, states = examples.sets[is_used] == WRITTEN, signals[:, 2:] / STATE_SCALE
+    axes = PCA(N_AXES, random_state=0).fit(states).components_
+    scorer = LogisticRegression(C=INVERSE_PENALTY, class_weight="balanced", max_iter=1000)
+    scorer.fit(states[is_written], classes[is_written])
+    reduction = block_diag(np.eye(2) / LOG_ODDS_SCALE, np.r_[axes, scorer.coef_].T / STATE_SCALE)
+    reduced = signals @ reduction
+    # The scorer is too sure of the passages that it learned from, so theirs are cross-fitted.
+    cross_fitted = cross_val_predict(
+        scorer, states[is_written], classes[is_written], cv=N_FOLDS, method="decision_function"
+    )
+    reduced[is_written, -len(TONE_CLASSES) :] = cross_fitted - scorer.intercept_
+
+    importance = np.where(is_written, WRITTEN_WEIGHT, 1.0)
+    rarity = importance.sum() / len(TONE_CLASSES) / np.bincount(classes, importance)
+    importance *= rarity[classes] ** CLASS_BALANCE
+    model = LogisticRegression(max_iter=1000).fit(reduced, classes, sample_weight=importance)
+    return np.vstack([reduction @ model.coef_.T, model.intercept_])
 
 
 def score_held_out(examples: Examples, groups: np.ndarray) -> np.ndarray:
@@ -165,10 +185,12 @@ def main() -> None:
     examples = build_examples(
         [*frames, list_written_passages()], harness.open_vector_cache(arguments)
     )
+    # No fit can do without the written passages, so those are left out one fold at a time.
+    set_or_fold = np.where(examples.sets == WRITTEN, examples.folds.astype(str), examples.sets)
     scores_by_method = {
         "The sentiment model alone": score_model_alone(examples),
         "Fitted on other documents": score_held_out(examples, examples.folds),
-        "Fitted on other sets": score_held_out(examples, examples.sets),
+        "Fitted on other sets": score_held_out(examples, set_or_fold),
     }
     for name in [*arguments.sets, WRITTEN]:
         is_in_set = examples.sets == name

@@ -22,7 +22,7 @@ def test_plain_facts_are_neutral_and_calls_for_a_change_are_negative():
     tone_by_text = {
         "I handed in the essay on a Friday.": "unclear",
         "We took the ferry at noon.": "unclear",
-        "The lecturer never turns up.": "negative",
+        "Nobody answered the phone.": "negative",
         "More evening buses please.": "negative",
         "The seminars were a joy.": "positive",
     }
