@@ -31,8 +31,10 @@ with open_page("Share") as context:
     has_run = render_run_bar(context, "Findings")
     if has_run:
         follow_trained_map(context, MapOptions())  # The report holds the map.
-        deck = get_deck(context)
-        render_report_downloads(context, deck)
+        # The first time, all the texts are read for names, which takes a while if they are many.
+        with st.container(), st.spinner("Preparing the briefing…"):
+            deck = get_deck(context)
+            render_report_downloads(context, deck)
         panel = st.segmented_control(
             "Part",
             list(PANELS),

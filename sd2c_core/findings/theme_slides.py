@@ -99,6 +99,8 @@ def fill_theme_slide(
     ]
     if len(lines) >= _MIN_POINTS:
         panels.append(Panel(Lines(lines), _HEADING_BY_FOCUS[focus]))
+        if points[0].n_rows > points[1].n_rows:
+            slide = replace(slide, title=f"{slide.title} The commonest point: “{points[0].words}”.")
         details.append(f"A point counts the {words.documents} that put it in much the same words.")
         is_written = [shows_text and bool(point.sentence) for point in points]
         details += include_if(

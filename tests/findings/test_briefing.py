@@ -69,7 +69,9 @@ def test_the_checked_figure_leads_and_the_found_one_is_in_the_appendix(evidence)
     chart = lead.panels[0].content
     assert chart.labels == ["Delivery", "Billing", "Login"]
     assert chart.series[0].intervals == [(0.39, 0.59), (0.15, 0.26), None]
-    assert deck.slides[2].title == "“Delivery” comes up in about 50% of comments (39 to 59%)."
+    assert deck.slides[2].title.startswith(
+        "“Delivery” comes up in about 50% of comments (39 to 59%)."
+    )
     assert not re.search(r"\b60(\.0)?%|\b600\b", " ".join(list_texts(deck.slides)))
     assert "600" in list_texts(deck.appendix)
 
@@ -90,7 +92,7 @@ def test_with_weights_a_check_leads_as_a_count(make_evidence):
 
 def test_a_small_angry_theme_leads_once_all_tone_is_read(evidence):
     deck = Deck(add_tones(evidence, POSITIVE, POSITIVE, NEGATIVE))
-    assert [slide.title for slide in deck.slides[1:4]] == [
+    assert [slide.title.partition(" The commonest")[0] for slide in deck.slides[1:4]] == [
         "The main complaints are about “Login”; the main praise is for “Billing”.",
         "“Login” draws complaints in 100 comments.",
         "“Billing” is praised in 600 comments.",

@@ -227,3 +227,12 @@ def test_without_a_shared_pair_a_telling_word_makes_a_point(tmp_path):
     evidence = RunView.from_study(study, trained(study).id).evidence
     (point,) = evidence.find_points(ROOMS, None)
     assert (point.words, point.n_rows) == ("Bed", 3)
+
+
+def test_a_themes_title_names_its_commonest_point(original):
+    deck = Deck(RunView.from_study(original, original.history.newest_id).evidence)
+    rooms = next(slide for slide in deck.all_findings if slide.key == "theme 0")
+    assert rooms.title.endswith(
+        f"The commonest point: “{deck.evidence.find_points(ROOMS)[0].words}”."
+    )
+    assert "small" in rooms.title.lower()
