@@ -29,7 +29,7 @@ from sd2c_core.findings.telling_words import count_concepts, rank_telling_words
 from sd2c_core.findings.tone import MentionPassages
 from sd2c_core.findings.word_pairs import NO_CONCEPT, PairHits, PairReader
 from sd2c_core.llm import PointQuestion
-from sd2c_core.text import TextBatch
+from sd2c_core.text import TextBatch, get_filler_words
 
 MAX_POINTS = 4
 MIN_POINT_DOCUMENTS = 3
@@ -290,6 +290,7 @@ class PointFinder:
         ):
             if (
                 concept not in told
+                and word not in get_filler_words(documents.settings)
                 and is_new[members].sum() >= MIN_POINT_DOCUMENTS
                 and is_new[members].mean() > _MIN_SHARE_NEW
                 and self.redactor.filter_words([word])

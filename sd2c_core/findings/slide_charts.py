@@ -135,7 +135,7 @@ def build_tone_chart(tone_table: pd.DataFrame, names: dict[str, str]) -> Chart:
     series = []
     for tone, colour in _COLOUR_OF_TONE.items():
         shares = tone_table[f"share {tone}"].tolist()
-        texts = [f"{share:.0%}" if share else "" for share in shares]
+        texts = [f"{share:.0%}" for share in shares]
         series.append(
             ChartSeries(
                 name=names[tone].capitalize(),

@@ -30,6 +30,8 @@ _HEADING_BY_FOCUS = {
 _N_LEADING_COMPLAINTS = 2
 _MIN_POINTS = 2
 """A single point would not be "the commonest", and would leave its half of the slide empty."""
+_MIN_TITLE_POINT_ROWS, _CLEAR_LEAD = 8, 1.5
+"""A title names the commonest point only if it has so many rows, and so many times the next's."""
 _MAX_STATED_RATIO = 10
 """A larger ratio rests on very few documents among the rest, so its value would mislead."""
 
@@ -99,7 +101,7 @@ def fill_theme_slide(
     ]
     if len(lines) >= _MIN_POINTS:
         panels.append(Panel(Lines(lines), _HEADING_BY_FOCUS[focus]))
-        if points[0].n_rows > points[1].n_rows:
+        if points[0].n_rows >= max(_MIN_TITLE_POINT_ROWS, _CLEAR_LEAD * points[1].n_rows):
             slide = replace(slide, title=f"{slide.title} The commonest point: “{points[0].words}”.")
         details.append(f"A point counts the {words.documents} that put it in much the same words.")
         is_written = [shows_text and bool(point.sentence) for point in points]
