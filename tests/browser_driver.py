@@ -14,6 +14,7 @@ from filelock import FileLock
 from playwright.sync_api import expect
 
 from sd2c_core.workspace import JobQueue, Workspace
+from sd2c_core.workspace.jobs.lanes import LANES
 
 TIMEOUT_SECONDS = int(os.environ.get("SD2C_TEST_SECONDS", 60))
 expect.set_options(timeout=1000 * TIMEOUT_SECONDS)
@@ -55,15 +56,19 @@ def wait_until(condition, seconds=120):
     return result
 
 
-def read_worker_pid(workspace):
-    """Return the process id of the worker that runs the jobs of this workspace folder."""
-    return json.loads((workspace / "worker.json").read_text())["pid"]
+def read_worker_pid(workspace, lane="training"):
+    """Return the process id of the worker that runs one lane's jobs in this workspace folder."""
+    return json.loads(JobQueue(Workspace(workspace)).get_worker_info_path(lane).read_text())["pid"]
 
 
 @contextmanager
-def pause_worker(workspace):
-    """Hold the worker of this workspace folder still, for as long as the block lasts."""
-    os.kill(pid := read_worker_pid(workspace), signal.SIGSTOP)
+def pause_worker(workspace, lane="training"):
+    """Hold a lane's worker still for as long as the block lasts, starting it first if need be."""
+    queue = JobQueue(Workspace(workspace))
+    if not queue.has_worker(lane):
+        queue.spawn_process(lane)
+    wait_until(queue.get_worker_info_path(lane).exists)
+    os.kill(pid := read_worker_pid(workspace, lane), signal.SIGSTOP)
     try:
         yield
     finally:
@@ -71,9 +76,10 @@ def pause_worker(workspace):
 
 
 def stop_worker(workspace):
-    """Kill the worker of this workspace folder, if it has one."""
-    with suppress(FileNotFoundError, ProcessLookupError):
-        os.kill(read_worker_pid(workspace), signal.SIGKILL)
+    """Kill the workers of this workspace folder, if it has any."""
+    for lane in LANES:
+        with suppress(FileNotFoundError, ProcessLookupError):
+            os.kill(read_worker_pid(workspace, lane), signal.SIGKILL)
 
 
 class AppServer:
@@ -95,9 +101,11 @@ class AppServer:
         self.url = f"http://127.0.0.1:{self.port}"
         self.environment = {**os.environ, **(environment or {})}
         if not with_worker:
-            # Whoever holds this lock is taken for the worker.
-            self._worker_lock = FileLock(JobQueue(Workspace.open(workspace)).worker_lock_path)
-            self._worker_lock.acquire()
+            # Whoever holds a lane's lock is taken for its worker.
+            queue = JobQueue(Workspace.open(workspace))
+            self._worker_locks = [FileLock(queue.get_worker_lock_path(lane)) for lane in LANES]
+            for lock in self._worker_locks:
+                lock.acquire()
         self.start()
 
     def start(self):

@@ -4,6 +4,7 @@ An action costs a fraction of what it does in Chromium. But nothing is laid out 
 and what a popover, a tab or an expander holds is always at hand.
 """
 
+import json
 import re
 from pathlib import Path
 
@@ -30,11 +31,12 @@ class PageDriver:
     """A PageDriver is one browser tab on the app, with the verbs of `AppDriver`.
 
     Each action runs the page, does the jobs that it asked for, and fails if the page shows a crash.
-    `within` limits a search to one block, such as `dialog`.
+    `within` limits a search to one block, such as `dialog`. With `does_jobs` off, jobs wait.
     """
 
     def __init__(self, workspace, monkeypatch):
         self.queue = JobQueue(workspace)
+        self.does_jobs = True
         self._make_data_of_file = {}
 
         def add_deferred(manager, make_data, *args, file_name, **kwargs):
@@ -66,7 +68,7 @@ class PageDriver:
             self.toasts += [unescape_markdown(toast.value) for toast in self.page.toast]
             assert not self.page.exception
             assert not re.search("This page failed|That failed", self.read_text()), self.read_text()
-            if not worker.pick_next_job(self.queue):
+            if not self.does_jobs or not worker.pick_next_job(self.queue):
                 return
             while job := worker.pick_next_job(self.queue):
                 worker.do_job(job, self.queue)
@@ -75,6 +77,12 @@ class PageDriver:
     def tab(self):
         """Return the `TabState` of this session."""
         return self.page.session_state["tab"]
+
+    def read_progress_bars(self):
+        """Return the text with which each progress bar is drawn."""
+        bars = [bar.proto for bar in self.page.get("bidi_component")]
+        bars = [bar for bar in bars if bar.component_name == "sd2c_progress"]
+        return [json.loads(bar.json)["progress"]["text"] for bar in bars]
 
     @property
     def dialog(self):

@@ -82,7 +82,7 @@ def test_on_windows_the_worker_has_a_console_of_its_own(monkeypatch, tmp_path):
         subprocess, "Popen", lambda command, **options: popen_options.update(options)
     )
     monkeypatch.setattr(sys, "platform", "win32")
-    jobs.spawn_process("work")
+    jobs.spawn_process("training")
     no_window, new_process_group = 0x08000000, 0x200
     assert popen_options["creationflags"] == no_window | new_process_group
 

@@ -1,7 +1,8 @@
 """Show a background job on a page: its progress while it runs, and its reason if it failed.
 
-Jobs run in a worker process, which writes their status to disk. The progress bar fetches that by
-itself (`progress_bar.js`), and has the page drawn again when the job ends.
+Jobs run in worker processes, which write their status to disk. The progress bar fetches that by
+itself (`progress_bar.js`), and has the page drawn again when the job ends. The bar of a waiting job
+names the job that it waits for, and offers to cancel that one.
 
 Never refresh a page with `run_every`. Streamlit's timer sends a click that is still waiting to be
 sent, which then acts twice, and can rerun a fragment of a page that was left, which blanks the
@@ -128,7 +129,7 @@ def _render_progress(
     path = publish_progress(queue, job)
     # Streamlit serves the files in a component's folder. The component itself is never drawn.
     served_folder = declare_component("progress", path=path.parent)
-    progress = JobProgress.from_status(status)
+    progress = JobProgress.from_job(queue, job)
     data = {
         "url": f"component/{served_folder.name}/{path.name}",
         "progress": asdict(progress),
@@ -139,6 +140,14 @@ def _render_progress(
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         bar(key=f"progress-{job.id}", data=data, on_outdated_change=lambda: None)
-        render_button("Cancel", cancel, key=f"cancel-{job.id}")
+        if progress.waits_for:
+            render_button(
+                "Cancel that job",
+                partial(queue.cancel_job, progress.waits_for),
+                key=f"cancel-{progress.waits_for}-for-{job.id}",
+                help="Stop the job that this one is waiting for. Earlier results are kept.",
+            )
+        label = "Cancel this one" if progress.waits_for else "Cancel"
+        render_button(label, cancel, key=f"cancel-{job.id}")
     if is_live and status.losses:
         render_chart(build_loss_figure(status.losses), key="live-losses")

@@ -1,6 +1,7 @@
 // Draw a job's progress bar, and keep it up to date by fetching the file at `data.url`.
 // The page's script is run again only when there is something new for it to draw: the job's end,
-// or other updates than the `data.drawn_updates` that it shows (null if it shows none).
+// another job to wait for, whose Cancel button it draws, or other updates than the
+// `data.drawn_updates` that it shows (null if it shows none).
 // A file that is missing also needs the script, which publishes it again or says what is wrong.
 const POLL_MS = 500;
 const MIN_REDRAW_MS = 2500;
@@ -34,7 +35,9 @@ export default ({ data, parentElement, setTriggerValue }) => {
     const now = performance.now();
     const hasEnded = progress?.is_active === false;
     const hasNews = data.drawn_updates !== null && progress?.n_updates !== data.drawn_updates;
-    const isDue = hasEnded || ((!progress || hasNews) && now - shownAt > MIN_REDRAW_MS);
+    const hasMovedUp = progress && progress.waits_for !== data.progress.waits_for;
+    const isDue =
+      hasEnded || hasMovedUp || ((!progress || hasNews) && now - shownAt > MIN_REDRAW_MS);
     if (isDue && now - askedAt > MIN_REDRAW_MS && !isPageBusy()) {
       askedAt = now;
       setTriggerValue("outdated", true);

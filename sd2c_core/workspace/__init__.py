@@ -37,6 +37,7 @@ from sd2c_core.workspace.jobs.queue import CANCELLED, DONE, FAILED, Job, JobQueu
 from sd2c_core.workspace.jobs.requests import CollectionMapRequest
 from sd2c_core.workspace.jobs.study_jobs import NAMED_ENCODERS, Jobs, open_demo
 from sd2c_core.workspace.jobs.umap_warmup import is_umap_compiled
+from sd2c_core.workspace.jobs.waiting import describe_job
 from sd2c_core.workspace.label_sessions import AuditSession
 from sd2c_core.workspace.study import LockPolicy, Study, WouldUnlockError, list_studies
 from sd2c_core.workspace.views.annotation_view import AnnotationView
@@ -96,6 +97,7 @@ __all__ = [
     "export_project",
     "get_default_folder",
     "import_project",
+    "describe_job",
     "is_umap_compiled",
     "list_studies",
     "load_collection_map",

@@ -96,8 +96,7 @@ def test_a_cancelled_map_can_be_asked_for_again(app, trained_study, workspace):
     app.click("Map options")
     app.choose("Colour by", "region")
     expect(app.map.locator(".sd-map-legend > *")).to_have_text(["North", "South"])
-    wait_until(queue.read_device)
-    with pause_worker(workspace.folder):  # The job must still be waiting when it is cancelled.
+    with pause_worker(workspace.folder, "maps"):  # The job must be waiting when it is cancelled.
         app.tick("3-d")
         app.close_popover()
         app.click("Cancel")

@@ -33,7 +33,7 @@ def test_the_progress_is_published_until_the_worker_dies(jobs):
 
 def test_the_file_goes_when_a_waiting_job_loses_its_worker(jobs):
     job = jobs.submit_training()
-    with FileLock(jobs.queue.worker_lock_path):
+    with FileLock(jobs.queue.get_worker_lock_path("training")):
         path = publish_progress(jobs.queue, job)
         wait_until(path.exists, seconds=20)
     wait_until(lambda: not path.exists(), seconds=20)

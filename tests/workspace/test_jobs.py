@@ -85,6 +85,17 @@ def test_cancel_stops_every_training_that_was_asked_for(jobs):
     assert len(jobs.study.history.ids) == 1
 
 
+def test_a_training_ends_while_a_long_analysis_goes_on_undisturbed(jobs):
+    jobs.study.update_settings(steps=10**6)
+    endless = jobs.submit_evaluation("label", ["guided"], 1, simulate=False)
+    wait_until(lambda: endless.read_status().losses)
+    steps_before = endless.read_status().done
+    assert wait_for_end(jobs, submit_training(jobs, steps=20)).state == "done"
+    status = endless.read_status()
+    endless.cancel()
+    assert status.state == "running" and status.done >= steps_before
+
+
 def test_a_users_mistake_is_the_jobs_reason(jobs):
     assert (
         "no file of word vectors"

@@ -36,7 +36,7 @@ from sd2c_core.features import TONE_MEGABYTES, TONE_MODEL, find_downloaded_model
 from sd2c_core.findings import TONES, Deck, ToneSource, build_tone_chart, explain_missing_tone
 from sd2c_core.inspection import Excerpt
 from sd2c_core.llm import ChatModel, hash_tone_asker
-from sd2c_core.workspace import ReportActions, ToneActions
+from sd2c_core.workspace import ReportActions, ToneActions, describe_job
 
 _PURPOSE = "tone"
 _SOURCES = {False: "The built-in model, on this machine", True: "A language model"}
@@ -63,6 +63,11 @@ def render_tone(context: PageContext, deck: Deck) -> None:
             _render_language_model(context, source, is_reading=is_job_active(job))
         else:
             _render_built_in_model(context, deck, is_reading=is_job_active(job))
+        if job and is_job_active(job) and not context.jobs.is_own_tone_job(job):
+            render_hint(
+                "A collection's tone is read by one job at a time. This is "
+                f"{describe_job(context.queue, job)}, which must end or be cancelled first."
+            )
     result = follow_job(
         context.queue, job, title="Reading the tone", is_live=source.is_language_model
     )

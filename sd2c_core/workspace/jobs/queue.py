@@ -1,6 +1,6 @@
-"""Keep a queue of background jobs in the workspace, and start the worker process that does them.
+"""Keep a queue of background jobs in the workspace, and start the worker processes that do them.
 
-The app and the worker communicate only through files. Each job is a folder that holds:
+The app and the workers communicate only through files. Each job is a folder that holds:
 
     request.json    what was asked for, written by the app
     attachment      bytes that go with the request, such as an uploaded model
@@ -25,6 +25,7 @@ from filelock import FileLock, Timeout
 
 from sd2c_core.base.atomic import write_atomically
 from sd2c_core.models.records import read_record, write_record
+from sd2c_core.workspace.jobs.lanes import Lane, get_lane
 from sd2c_core.workspace.jobs.requests import JobRequest, ModelRequest
 from sd2c_core.workspace.storage.folders import generate_id, list_entries, remove_folder
 from sd2c_core.workspace.workspace import Workspace
@@ -37,6 +38,8 @@ _MAX_OLD_JOBS = 100
 _MAX_START_ATTEMPTS = 3
 _WINDOWS_DETACH_FLAGS = 0x08000200
 """CREATE_NO_WINDOW and CREATE_NEW_PROCESS_GROUP, since Windows has no sessions to detach with."""
+_WINDOWS_LOW_PRIORITY_FLAG = 0x4000
+"""BELOW_NORMAL_PRIORITY_CLASS. Elsewhere a worker lowers its own priority."""
 _started: dict[tuple[Path, str], subprocess.Popen[bytes]] = {}
 """The processes that this one has started, by the queue's folder and their task."""
 
@@ -80,11 +83,11 @@ class JobStatus:
 
 @dataclass(frozen=True)
 class WorkerInfo:
-    """WorkerInfo is what a worker writes about itself to `worker.json` when it starts."""
+    """WorkerInfo is what a worker writes about itself when it starts."""
 
     pid: int
     device: str
-    """A description of the CPU or GPU that it trains on by default."""
+    """A description of the CPU or GPU that it trains on by default; blank in other lanes."""
 
 
 @dataclass(frozen=True)
@@ -107,6 +110,11 @@ class Job(Generic[RequestT_co]):
     def lock_path(self) -> Path:
         """Return the path of the lock that the worker holds while it does this job."""
         return self.folder / "running.lock"
+
+    @property
+    def is_under_way(self) -> bool:
+        """Return whether a worker is busy with the job, as it is for a while after a cancel."""
+        return self._read_stored_status().state == RUNNING and is_lock_held(self.lock_path)
 
     @property
     def is_cancelled(self) -> bool:
@@ -179,7 +187,7 @@ def _read_cached_request(folder: Path) -> Any:
 
 @dataclass(frozen=True)
 class JobQueue:
-    """A JobQueue holds all the jobs of a workspace, which a single worker does one at a time."""
+    """A JobQueue holds all the jobs of a workspace, and each lane's worker does one at a time."""
 
     workspace: Workspace
 
@@ -188,36 +196,49 @@ class JobQueue:
         """Return the folder that holds the jobs' folders."""
         return self.workspace.folder / "jobs"
 
-    @property
-    def worker_lock_path(self) -> Path:
-        """Return the path of the lock that the worker holds for as long as it serves the queue."""
-        return self.workspace.folder / "worker.lock"
+    def get_worker_lock_path(self, lane: Lane) -> Path:
+        """Return the path of the lock that a worker holds for as long as it serves its lane."""
+        name = "worker" if lane == "training" else f"worker-{lane}"
+        return self.workspace.folder / f"{name}.lock"
+
+    def get_worker_info_path(self, lane: Lane) -> Path:
+        """Return the path of the `WorkerInfo` of a lane's worker."""
+        return self.get_worker_lock_path(lane).with_suffix(".json")
 
     @property
     def log_path(self) -> Path:
-        """Return the path of the file that takes the worker's output and tracebacks."""
+        """Return the path of the file that takes the workers' output and tracebacks."""
         return self.workspace.folder / "worker.log"
 
     def get_progress_path(self, job: Job[JobRequest]) -> Path:
         """Return the path of the file in which a job's progress is published for the browser."""
         return self.workspace.folder / "progress" / f"{job.id}.json"
 
-    @property
-    def has_worker(self) -> bool:
-        """Return whether a worker is running or starting."""
-        return is_lock_held(self.worker_lock_path) or self._is_process_alive("work")
+    def has_worker(self, lane: Lane) -> bool:
+        """Return whether a lane's worker is running or starting."""
+        return is_lock_held(self.get_worker_lock_path(lane)) or self._is_process_alive(lane)
 
     def read_device(self) -> str:
-        """Return the device that the worker found, or "" if none has started yet.
+        """Return the device that the training worker found, or "" if none has started yet.
 
         Pages ask here so that they need not import torch to look for themselves.
         """
-        path = self.workspace.folder / "worker.json"
+        path = self.get_worker_info_path("training")
         return read_record(path, "worker", WorkerInfo).device if path.exists() else ""
 
     def list_jobs(self) -> list[Job[JobRequest]]:
         """List the jobs in every state, oldest first."""
         return [Job(folder) for folder in list_entries(self.folder)]
+
+    def cancel_job(self, job_id: str) -> None:
+        """Cancel the job with this id, unless it has ended meanwhile."""
+        job: Job[JobRequest] = Job(self.folder / job_id)
+        if job.folder.exists() and job.read_status().is_active:
+            job.cancel()
+
+    def list_lane(self, lane: Lane) -> list[Job[JobRequest]]:
+        """List one lane's jobs in every state, oldest first."""
+        return [job for job in self.list_jobs() if get_lane(job.request) == lane]
 
     def find_jobs(
         self, request_type: type[RequestT_co], /, **fields: Any
@@ -267,12 +288,13 @@ class JobQueue:
         return job, True
 
     def ensure_worker(self, job: Job[JobRequest] | None = None) -> None:
-        """Start a worker unless one is running or starting.
+        """Start the worker for a job, or else for training, unless it is running or starting.
 
         A worker stays for a while after its last job, so that torch is imported only once. If a
         waiting `job` is given, the attempts are counted, and too many of them fail that job.
         """
-        if self.has_worker:
+        lane = get_lane(job.request) if job else "training"
+        if lane is None or self.has_worker(lane):
             return
         if job is not None:
             n_attempts = len(list(job.folder.glob("start-*")))
@@ -283,12 +305,12 @@ class JobQueue:
                 job.write_status(JobStatus(FAILED, reason=reason))
                 return
             (job.folder / f"start-{time.time_ns()}").touch()
-        self.spawn_process("work")
+        self.spawn_process(lane)
 
     def spawn_process(self, task: str) -> None:
         """Start a detached process, unless one that we started for the same task is alive.
 
-        The task is "work", to serve this queue, or "compile", to compile UMAP and exit.
+        The task is the name of a lane to serve, or "compile", to compile UMAP and exit.
         """
         if self._is_process_alive(task):
             return
@@ -300,6 +322,9 @@ class JobQueue:
             task,
             str(self.workspace.folder),
         ]
+        windows_flags = _WINDOWS_DETACH_FLAGS
+        if task != "training":
+            windows_flags |= _WINDOWS_LOW_PRIORITY_FLAG
         with self.log_path.open("ab") as log:
             # In a session of its own, it outlives the server.
             _started[self.folder, task] = subprocess.Popen(
@@ -308,7 +333,7 @@ class JobQueue:
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
-                creationflags=_WINDOWS_DETACH_FLAGS if sys.platform == "win32" else 0,
+                creationflags=windows_flags if sys.platform == "win32" else 0,
                 env=_make_worker_environment(),
             )
 

@@ -194,6 +194,13 @@ class Jobs:
         ]
         return max(jobs, key=lambda job: (job.read_status().is_active, job.id), default=None)
 
+    def is_own_tone_job(self, job: Job[ToneRequest | ModelRequest]) -> bool:
+        """Return whether a reading of tone is of this seed set, and not of another."""
+        request = job.request
+        if isinstance(request, ModelRequest):
+            return request.seed_set == self.study.id
+        return request.run in self.study.history.records
+
     # Assigning documents without training
 
     def add_wave(self, table: pd.DataFrame, name: str) -> list[str]:
