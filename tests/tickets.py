@@ -8,10 +8,12 @@ import pandas as pd
 
 from sd2c_core import pipeline
 from sd2c_core.base.array_cache import ArrayCache
+from sd2c_core.base.arrays import normalise_rows
 from sd2c_core.base.settings import Settings
 from sd2c_core.counting.tally import Tally
 from sd2c_core.labels import LabelRecord, make_move
 from sd2c_core.maps.run_description import describe_run
+from sd2c_core.maps.sketch import project_by_pca
 from sd2c_core.models import apply_learner, make_learner
 from sd2c_core.pipeline import ClusteringTask
 from sd2c_core.reading.corpus import Corpus, CorpusView
@@ -115,7 +117,11 @@ def trained(study):
     labels = study.seed_set.labels
     task = ClusteringTask(features, inputs.seeds, inputs.settings, previous, labels=labels)
     run = pipeline.train(task).attach_view(inputs.view)
-    run = replace(describe_run(run, features, previous, quick_map=True), map_kind="PCA")
+    run = describe_run(run, features, previous, quick_map=True)
+    # PCA puts each theme in one tight spot, which a test's loop on the map can rely on.
+    run = replace(
+        run, coordinates=project_by_pca(normalise_rows(run.embeddings), 2), map_kind="PCA"
+    )
     collection.update_seed_set(study.id, lambda now: now.clear_restored_run(restored))
     run = replace(run, seed_set=study.id, previous_id=previous.id if previous else "")
     return study.load_run(collection.add_run(run).id)

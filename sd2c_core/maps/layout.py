@@ -1,4 +1,4 @@
-"""Lay out documents on a map: UMAP of their vectors, or PCA where UMAP cannot be used.
+"""Lay out documents on a map: UMAP of their vectors, a sketch until then, or PCA for very few.
 
 A *run* is one trained clustering, and the *previous* run is the one that the user saw before their
 last edit. A new map starts from the previous one and is turned to match it, so that the user keeps
@@ -11,6 +11,7 @@ import numpy as np
 
 from sd2c_core.assignment import find_ids
 from sd2c_core.base.arrays import Array, normalise_rows
+from sd2c_core.maps.sketch import project_by_pca, sketch_map
 from sd2c_core.models import MapOptions, Run
 
 MAX_DOTS = 25_000
@@ -25,7 +26,9 @@ _MIN_UMAP_DOCUMENTS = 30
 # A map's kind is stored with its run, and shown to the user.
 _UMAP_MAP = "UMAP"
 _PCA_MAP = "PCA"
-PROVISIONAL_MAP = "PCA until UMAP is ready"
+PROVISIONAL_MAP = "rough sketch"
+PROVISIONAL_MAPS = (PROVISIONAL_MAP, "PCA until UMAP is ready")
+"""A run that an earlier release stored can have the second kind."""
 
 _UMAP_EPOCHS = 100
 _QUERY_BATCH_SIZE = 1024
@@ -40,7 +43,7 @@ def lay_out_run(
 ) -> tuple[Array, str]:
     """Return the map coordinates of a run's embeddings, and the kind of map.
 
-    `quick` gives a provisional PCA map, for when UMAP has yet to be compiled.
+    `quick` gives a provisional sketch, for when UMAP has yet to be compiled.
     """
     options = options or MapOptions()
     previous_coordinates = _find_previous_coordinates(run, previous, options.dimensions)
@@ -64,15 +67,15 @@ def lay_out_points(
     # UMAP is fitted on the first points, without their duplicates.
     _, distinct = np.unique(points[:MAX_UMAP_DOCUMENTS].round(4), axis=0, return_index=True)
     fitted = np.sort(distinct)
-    is_too_few = len(fitted) < _MIN_UMAP_DOCUMENTS
-    if quick or is_too_few:
-        coordinates = _project_by_pca(points, options.dimensions)
-        kind = _PCA_MAP if is_too_few else PROVISIONAL_MAP
+    if len(fitted) < _MIN_UMAP_DOCUMENTS:
+        coordinates, kind = project_by_pca(points, options.dimensions), _PCA_MAP
+    elif quick:
+        coordinates, kind = sketch_map(points, options.dimensions), PROVISIONAL_MAP
     else:
         if start is not None and np.isfinite(start[fitted]).all():
             initial = start[fitted]
         else:
-            initial = _project_by_pca(points[fitted], options.dimensions)
+            initial = project_by_pca(points[fitted], options.dimensions)
         fitted_coordinates = _fit_umap(points[fitted], initial, options)
         coordinates = _place_among_neighbours(points, fitted, fitted_coordinates)
         kind = _UMAP_MAP
@@ -86,7 +89,7 @@ def compile_umap() -> None:
     The first use after installing compiles for about a minute, and the result is cached.
     """
     points = normalise_rows(np.random.default_rng(0).standard_normal((200, 8), np.float32))
-    _fit_umap(points, _project_by_pca(points, dimensions=2), MapOptions())
+    _fit_umap(points, project_by_pca(points, dimensions=2), MapOptions())
 
 
 def find_points_in_polygon(coordinates: Array, xs: list[float], ys: list[float]) -> Array:
@@ -155,14 +158,6 @@ def _place_among_neighbours(points: Array, fitted: Array, fitted_coordinates: Ar
     coordinates = (anchor_coordinates * weights).sum(axis=1) / weights.sum(axis=1)
     coordinates[fitted] = fitted_coordinates
     return coordinates
-
-
-def _project_by_pca(points: Array, dimensions: int) -> Array:
-    """Return the leading principal components, padded with zeros if the points have too few."""
-    centred = points - points.mean(axis=0)
-    _, ascending_axes = np.linalg.eigh(centred.T @ centred)
-    axes = ascending_axes[:, ::-1][:, :dimensions]
-    return np.pad(centred @ axes, ((0, 0), (0, dimensions - axes.shape[1])))
 
 
 def _find_previous_coordinates(run: Run, previous: Run | None, dimensions: int) -> Array | None:

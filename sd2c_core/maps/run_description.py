@@ -21,7 +21,7 @@ def describe_run(
 ) -> Run:
     """Return the run with top words, a map, and a note on each cluster with unrelated seeds.
 
-    The map is turned to match that of the `previous` run. `quick_map` makes it with PCA, for when
+    The map is turned to match that of the `previous` run. `quick_map` only sketches it, for when
     UMAP has yet to be compiled.
     """
     top_words = find_top_words(features, Tally.from_clustering(run).members)

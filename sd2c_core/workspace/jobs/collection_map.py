@@ -2,7 +2,7 @@
 
 *Seeds* are the user's keywords for the clusters, and a *run* is one training. The worker process
 draws the real map with UMAP, which is slow, and saves it in the collection's cache. Until it is
-there, a page gets a provisional map (PCA), which is computed on the spot.
+there, a page gets a provisional sketch, which is computed on the spot.
 """
 
 from dataclasses import asdict, dataclass

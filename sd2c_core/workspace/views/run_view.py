@@ -33,7 +33,7 @@ from sd2c_core.findings import (
 )
 from sd2c_core.inspection import find_similar_documents
 from sd2c_core.llm import ToneQuestions, attach_doubts
-from sd2c_core.maps import PROVISIONAL_MAP
+from sd2c_core.maps import PROVISIONAL_MAPS
 from sd2c_core.models import MapOptions, Run, RunInputs, pack_model
 from sd2c_core.reading import match_rows
 from sd2c_core.reporting import (
@@ -149,7 +149,7 @@ class RunView(ResultView):
 
     def load_coordinates(self, options: MapOptions) -> Array | None:
         """Return the (documents, dimensions) map for these options, or None until it is drawn."""
-        if options == MapOptions() and self.run.map_kind != PROVISIONAL_MAP:
+        if options == MapOptions() and self.run.map_kind not in PROVISIONAL_MAPS:
             return self.run.coordinates
         return load_map(self.study.collection.get_run_folder(self.run.id), options)
 
