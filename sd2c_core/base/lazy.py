@@ -1,12 +1,16 @@
-"""Let a package export names without importing their modules until a name is first used.
+"""Put off work until its result is first used: a package's imports, or the items of a mapping.
 
-`base` and `network` use this so that the training loop imports on a GPU machine that has only torch
-and NumPy, and `reporting` so that writing a CSV file does not wait for Plotly and python-pptx.
+`base` and `network` export lazily so that the training loop imports on a GPU machine that has only
+torch and NumPy, and `reporting` so that writing a CSV file does not wait for Plotly or python-pptx.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
 from importlib import import_module
-from typing import Any
+from typing import Any, TypeVar
+
+Key = TypeVar("Key")
+Value = TypeVar("Value")
 
 
 def export_lazily(
@@ -21,3 +25,19 @@ def export_lazily(
         return getattr(import_module(f"{package}.{module_of_name[name]}"), name)
 
     return get_export
+
+
+class LazyMapping(Mapping[Key, Value]):
+    """A LazyMapping computes all of its items, once, when the first of them is asked for."""
+
+    def __init__(self, compute: Callable[[], Mapping[Key, Value]]) -> None:
+        self._get_items = cache(compute)
+
+    def __getitem__(self, key: Key) -> Value:
+        return self._get_items()[key]
+
+    def __iter__(self) -> Iterator[Key]:
+        return iter(self._get_items())
+
+    def __len__(self) -> int:
+        return len(self._get_items())

@@ -11,9 +11,10 @@ import sys
 import threading
 import time
 import webbrowser
+from contextlib import suppress
 from pathlib import Path
 
-from sd2c_core.base.errors import explain_errors
+from sd2c_core.base.errors import SD2CError, explain_errors
 from sd2c_core.base.hosts import is_loopback
 
 _LOOPBACK_OF_WILDCARD = {"0.0.0.0": "127.0.0.1", "::": "::1"}
@@ -46,6 +47,7 @@ def serve_app(host: str, port: int, workspace: Path, open_browser: bool) -> None
             "Warning: anyone who can reach this port sees and can change the whole workspace.",
             file=sys.stderr,
         )
+    threading.Thread(target=_load_built_in_models, daemon=True).start()
     if open_browser:
         threading.Thread(
             target=_open_browser_when_ready, args=(browser_host, port, url), daemon=True
@@ -64,6 +66,16 @@ def serve_app(host: str, port: int, workspace: Path, open_browser: bool) -> None
         *(f"--server.allowedHosts={name}" for name in _list_allowed_hosts(host)),
     ]
     runpy.run_module("streamlit", run_name="__main__")
+
+
+def _load_built_in_models() -> None:
+    """Load what the first preview of any collection needs, while the browser is still opening."""
+    from sd2c_core.features import load_word_table
+    from sd2c_core.text import load_language_identifier
+
+    load_language_identifier()
+    with suppress(SD2CError):  # The page that needs the table gets this error too, and shows it.
+        load_word_table()
 
 
 def _is_ipv6(host: str) -> bool:

@@ -5,11 +5,13 @@ the network. It counts each document's one main cluster, or its *mentions*: all 
 about.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from sd2c_core import pipeline
 from sd2c_core.assignment import Clustering
 from sd2c_core.base.errors import SD2CError, pluralise
+from sd2c_core.base.lazy import LazyMapping
 from sd2c_core.base.settings import Settings
 from sd2c_core.counting import ClusterCount, Tally
 from sd2c_core.features import Features, is_encoding_ready
@@ -39,8 +41,8 @@ class Preview:
 
     reports: dict[str, list[SeedReport]]
     """How each seed fares, by its cluster's name."""
-    suggestions: dict[str, list[str]]
-    """Words to add, by the cluster's name."""
+    suggestions: Mapping[str, list[str]]
+    """Words to add, by the cluster's name. They are found on first use, so that no map waits."""
     tally: Tally | None = None
     """None when no seed occurs, and for a published method, which has no quick form."""
     clusters: tuple[ClusterPreview, ...] = ()
@@ -100,7 +102,9 @@ def make_preview(
     )
     return Preview(
         reports=build_seed_reports(features.documents, seeds, clustering, by_mentions),
-        suggestions=suggest_words_quickly(features, seeds, clustering, _SUGGESTED_WORDS),
+        suggestions=LazyMapping(
+            lambda: suggest_words_quickly(features, seeds, clustering, _SUGGESTED_WORDS)
+        ),
         tally=tally,
         clusters=clusters,
         summary=_write_summary(features, tally, caveat, encoder_stood_in),

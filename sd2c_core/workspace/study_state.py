@@ -8,6 +8,7 @@ adds the edits.
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from sd2c_core.base.lazy import LazyMapping
 from sd2c_core.base.settings import Settings
 from sd2c_core.counting import list_input_changes
 from sd2c_core.features import Features
@@ -186,12 +187,16 @@ class StudyState:
     def _drop_refused_words(self, preview: Preview, seeds: Seeds) -> Preview:
         """Remove from a preview's suggested seed words those that the user has turned down."""
         seed_set = self.seed_set
-        suggestions = {}
-        for cluster in seeds.clusters:
-            refused = seed_set.list_refused_words(cluster)
-            words = preview.suggestions[cluster.name]
-            suggestions[cluster.name] = [word for word in words if word not in refused]
-        return replace(preview, suggestions=suggestions)
+
+        def filter_suggestions() -> dict[str, list[str]]:
+            suggestions = {}
+            for cluster in seeds.clusters:
+                refused = seed_set.list_refused_words(cluster)
+                words = preview.suggestions[cluster.name]
+                suggestions[cluster.name] = [word for word in words if word not in refused]
+            return suggestions
+
+        return replace(preview, suggestions=LazyMapping(filter_suggestions))
 
 
 @lru_cache(maxsize=3)

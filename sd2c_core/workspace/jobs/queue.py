@@ -326,13 +326,16 @@ class JobQueue:
         if task != "training":
             windows_flags |= _WINDOWS_LOW_PRIORITY_FLAG
         with self.log_path.open("ab") as log:
-            # In a session of its own, it outlives the server.
+            # In a session or a group of its own, it outlives the server. Linux can give sessions
+            # equal shares of the processor, so the compiler's low priority counts only in this one.
+            is_compiler = task == "compile"
             _started[self.folder, task] = subprocess.Popen(
                 command,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
-                start_new_session=True,
+                start_new_session=not is_compiler,
+                process_group=0 if is_compiler else None,
                 creationflags=windows_flags if sys.platform == "win32" else 0,
                 env=_make_worker_environment(),
             )

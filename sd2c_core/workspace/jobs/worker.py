@@ -31,6 +31,8 @@ _MAX_IDLE_SECONDS = 900
 _POLL_SECONDS = 0.1
 _NICENESS = 5
 """With this, a training or a preview gets three times the processor time of another lane's job."""
+_COMPILER_NICENESS = 15
+"""UMAP is compiled while a newcomer waits for their first map, which must not share its core."""
 
 
 def do_job(job: Job[JobRequest], queue: JobQueue) -> None:
@@ -84,7 +86,7 @@ def _find_device() -> str:
 def main(task: str, workspace_folder: str) -> None:
     """Compile UMAP or serve a lane. Exit quietly if another worker serves it already."""
     if task != "training" and sys.platform != "win32":
-        os.nice(_NICENESS)
+        os.nice(_COMPILER_NICENESS if task == "compile" else _NICENESS)
     if task == "compile":
         warm_up_umap()
         return
