@@ -89,7 +89,8 @@ def open_demo(app: AppDriver) -> None:
     """Open the demo, and wait until its final map has replaced the provisional one."""
     app.open()
     app.click("Open the demo")
-    app.read_map_labels()
+    app.expect_text("Run 1:")
+    app.wait_until_idle()
     wait_until(lambda: not app.main.get_by_text("rough one").count(), seconds=400)
 
 

@@ -1,7 +1,8 @@
 """Show the Explore page: the map, the clusters and the documents on one screen.
 
-It works on a trained run, on a preview of untrained edits, or before there are any seeds. `Focus`
-decides which, and holds the search, the selection and the picked cluster that the panels share.
+It works on a trained run, on a preview of seeds that are untrained or still in training, or before
+there are any seeds. `Focus` decides which, and holds the search, the selection and the picked
+cluster that the panels share. These outlast the arrival of a run.
 """
 
 import streamlit as st
@@ -12,23 +13,16 @@ from pages.panels.explore.focus import Focus
 from pages.panels.explore.header import render_header
 from pages.panels.explore.map import render_map_panel
 from pages.shared.frame import open_page
-from pages.shared.jobs import follow_training
-from pages.shared.preview import get_last_preview
 
 with open_page("Explore", stylesheet="loop.css") as context:
     if context.collection_or_none is None:
         st.title("Explore")  # The next line stops the page, with a link to open a collection.
-    if not context.run_id and context.jobs.is_training and not get_last_preview(context):
-        st.title("Explore")
-        follow_training(context)
-        st.caption("The map appears here as soon as training is done.")
-        st.stop()
     with st.container(key="busy"):
         context.read_documents()
         focus = Focus.from_context(context)
     render_header(focus)
     with st.container(key="loop"):
-        left, middle, right = st.columns([2, 1.05, 1.5])
+        left, middle, right = st.columns([1.95, 1.15, 1.5])
         with left:
             render_map_panel(focus)
         with middle:

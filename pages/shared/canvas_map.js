@@ -7,7 +7,8 @@
 //   labels      [{ x, y, text, colour, bold }]
 //   has_legend  whether the groups' names are listed
 //   selects     whether the user can select documents
-//   map         a string that changes when the dots move, which resets the zoom
+//   map         a string that changes when the dots move
+//   subject     if given, a string that changes when the documents' indices mean other documents
 //   version     a number that changes whenever anything else does
 // A "point" is [left, top], in pixels from the corner of the canvas.
 
@@ -21,6 +22,7 @@ const TOOLTIP_OFFSET = 12;
 const MAX_ROUND_DOTS = 12000; // More dots than this are drawn as squares, which is quicker.
 const ZOOM_STEP = 1.6;
 const MAX_ZOOM = 200;
+const FOLLOWED_QUANTILES = [0.15, 0.85]; // A few strays must not keep the zoom from following.
 const SAVED_PIXEL_RATIO = 3;
 
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
@@ -69,12 +71,14 @@ class CanvasMap {
     Object.assign(button, { title, ariaLabel: title, onclick });
   }
 
-  // Show new data, keeping the zoom unless the dots have moved.
+  // Show new data, keeping the zoom. If the dots have moved, it follows those that were in view.
   update(data, sendSelection) {
     if (data.version === this.data?.version) return;
     const isAnotherMap = data.map !== this.data?.map;
+    const canFollow = isAnotherMap && this.scale > 1 && data.subject === this.data.subject;
+    const inView = canFollow ? this.listDots().filter(dot => this.isInView(dot)) : [];
     this.data = data;
-    this.sendSelection = sendSelection;
+    this.sendSelection = selection => sendSelection({ ...selection, map: data.map });
     this.tooltip.hidden = true;
     this.labels.replaceChildren();
     for (const { text, colour, bold } of data.labels)
@@ -82,8 +86,36 @@ class CanvasMap {
     this.legend.replaceChildren();
     for (const { name, colour } of data.has_legend ? data.groups : [])
       appendElement("div", "", this.legend, name).style.borderColor = colour;
-    if (isAnotherMap) this.resetZoom();
-    else this.redraw();
+    if (!isAnotherMap) return this.redraw();
+    this.path = null; // A loop that is half drawn was meant for other dots.
+    this.zoomToDocuments(new Set(inView.map(dot => dot.document)));
+  }
+
+  // Return the highlighted dots, each as { x, y, document }.
+  listDots() {
+    return this.data.groups.flatMap(({ x, y, documents }) =>
+      documents.map((document, index) => ({ x: x[index], y: y[index], document })));
+  }
+
+  isInView({ x, y }) {
+    const left = this.toLeft(x), top = this.toTop(y);
+    return left >= 0 && left <= this.width && top >= 0 && top <= this.height;
+  }
+
+  // Show most of a set of documents, no closer than before. With none, show the whole map.
+  zoomToDocuments(documents) {
+    const dots = this.listDots().filter(dot => documents.has(dot.document));
+    const earlierScale = this.scale;
+    this.resetZoom();
+    if (!dots.length) return;
+    const [[left, right], [top, bottom]] = [dot => this.toLeft(dot.x), dot => this.toTop(dot.y)]
+      .map(toPixel => Float64Array.from(dots, toPixel).sort())
+      .map(pixels => FOLLOWED_QUANTILES.map(share => pixels[Math.floor(share * pixels.length)]));
+    const fit = Math.min(this.width / (right - left), this.height / (bottom - top)) / ZOOM_STEP;
+    if (fit <= 1) return;
+    this.scale = Math.min(fit, earlierScale);
+    this.shift = [this.width - this.scale * (left + right), this.height - this.scale * (top + bottom)]
+      .map(twice => twice / 2);
   }
 
   resetZoom() {

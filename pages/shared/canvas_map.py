@@ -29,7 +29,9 @@ def render_canvas_map(
         return {**build_data(), "version": next(tab.serials), "selects": on_select is not None}
 
     def forward_selection() -> None:
-        if on_select and (selection := st.session_state["dots"].get("chosen")):
+        selection = st.session_state["dots"].get("chosen")
+        # A loop that was drawn just before the dots moved would hold other documents now.
+        if on_select and selection and selection["map"] == data["map"]:
             on_select(selection)
 
     data = tab.get_or_compute("dots", (depends_on, tab.page), build_versioned_data)

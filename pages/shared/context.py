@@ -97,6 +97,11 @@ class PageContext:
             self.study.load_features()
 
     @cached_property
+    def awaits_first_run(self) -> bool:
+        """Return whether the seed set has no run yet, but a training is waiting or running."""
+        return not self.run_id and self.jobs.is_training
+
+    @cached_property
     def run_id(self) -> str:
         """Return the id of the run to show, or "" if the seed set has no run.
 

@@ -1,7 +1,7 @@
 """Have a worker lay out a map with UMAP when a page needs it, and show that job's progress.
 
 The trained map shows a run's embeddings, and the collection map shows the documents without any
-seeds. Until UMAP is done, a provisional PCA map stands in.
+seeds. Until UMAP is done, a provisional sketch stands in.
 """
 
 from collections.abc import Callable
@@ -37,9 +37,12 @@ def follow_trained_map(context: PageContext, options: MapOptions) -> None:
 
 
 def follow_collection_map(
-    context: PageContext, inputs: RunInputs, options: MapOptions
+    context: PageContext, inputs: RunInputs, options: MapOptions, is_stand_in: bool = False
 ) -> CollectionMap:
-    """Return the collection map, and start or follow its job while it is only provisional."""
+    """Return the collection map, and start or follow its job while it is only provisional.
+
+    A map that `is_stand_in` for a trained one gets no job, which would only slow the training.
+    """
     request = CollectionMapRequest(
         collection=context.collection.id,
         view=inputs.view,
@@ -50,7 +53,9 @@ def follow_collection_map(
     was_done = job is not None and job.read_status().state == DONE
     collection_map = load_collection_map(context.collection, request)
     with st.container(gap=None):
-        if collection_map.is_provisional:
+        if collection_map.is_provisional and is_stand_in:
+            render_hint("The map is still a rough one. The trained map takes its place.")
+        elif collection_map.is_provisional:
             # After a finished job, this means that the cache was emptied, so a new job is needed.
             submit = partial(context.queue.submit, request)
             _follow_map_job(context, None if was_done else job, submit, is_provisional=True)
@@ -66,7 +71,7 @@ def _follow_map_job(
         st.rerun()
     if is_job_active(job) and is_provisional:
         wait = "" if is_umap_compiled() else " in about a minute; that wait happens only once"
-        render_hint(f"The map is still a rough one (PCA). The UMAP takes its place{wait}.")
+        render_hint(f"The map is still a rough one. A finer one takes its place{wait}.")
     follow_job(context.queue, job, title="Drawing the map")
     if not is_job_active(job):
         render_button("Draw it again", submit, key=f"draw-{job.id}")

@@ -11,7 +11,9 @@ const AFTER_CLICK_MS = 1500;
 // carried out, since it would bring the user back from the page to which that click leads.
 let clickedAt = -Infinity;
 window.addEventListener("click", () => (clickedAt = performance.now()), true);
+// A loop that is being drawn on the map is waited for too, since the map may be replaced.
 const isPageBusy = () =>
+  document.querySelector(".sd-map :active") ||
   performance.now() - clickedAt < AFTER_CLICK_MS ||
   !document.querySelector('[data-test-script-state="notRunning"]');
 

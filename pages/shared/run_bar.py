@@ -42,6 +42,7 @@ def render_run_bar(context: PageContext, title: str, with_count_controls: bool =
     if context.collection_or_none is None or not context.run_id:
         st.title(title)
         follow_training(context)
+        offer_first_look(context)
         return False
     run_view = context.run_view
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -64,6 +65,13 @@ def render_run_bar(context: PageContext, title: str, with_count_controls: bool =
         render_view_warning(run_view)
         offer_to_withdraw(context, run_view)
     return True
+
+
+def offer_first_look(context: PageContext) -> None:
+    """During the first training, link to its preview on Explore, if the method has one."""
+    if context.awaits_first_run and context.study.settings.is_guided:
+        label = "Meanwhile, explore a provisional map and its clusters"
+        st.page_link("pages/explore.py", label=label, icon=":material/scatter_plot:")
 
 
 def render_run_selector(context: PageContext) -> None:

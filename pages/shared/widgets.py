@@ -98,8 +98,9 @@ def build_size_line(
 ) -> Html:
     """Return a cluster's name, count and share, above a bar that is pale for the inferred rows.
 
-    The bar is full at `largest_size` rows. Below it, a seeded cluster has its audited count and,
-    unless `is_brief`, how many of its rows hold a seed word.
+    The bar is full at `largest_size` rows. Below it, a seeded cluster has its audited count and how
+    many of its rows hold a seed word. If `is_brief`, it has only an audited count that exists, and
+    the caller says once that the others are unchecked.
     """
 
     def build_segment(n_rows: int, fill: str) -> Html:
@@ -118,6 +119,8 @@ def build_size_line(
     basis = "" if is_brief else build_span("quiet", f"{count.basis_summary}. ")
     audit = build_span("checked" if count.estimate else "quiet", count.audit_summary.capitalize())
     facts = build_div("facts", basis, audit) if count.is_seeded else ""
+    if is_brief and not count.estimate:
+        facts = ""
     return build_tag("div", build_div("row", name, size), bar, facts)
 
 

@@ -4,12 +4,16 @@ import re
 from functools import partial
 
 import pytest
+from browser_driver import pause_worker
 from playwright.sync_api import expect
-from tickets import BILLING, LOGIN, THEMES
+from tickets import BILLING, LOGIN, SEEDS, THEMES
 
-from sd2c_core.workspace.study import list_studies
+from sd2c_core.workspace import JobQueue, Jobs, list_studies
 
 pytestmark = pytest.mark.slow
+
+LIST_DOCUMENTS_IN_VIEW = """({ parentElement: { canvasMap } }) =>
+    canvasMap.listDots().filter(dot => canvasMap.isInView(dot)).map(dot => dot.document)"""
 
 
 def read_count(app, key):
@@ -43,6 +47,7 @@ def test_from_an_upload_to_a_trained_map_without_typing_a_seed(app, workspace, t
     app.click("Add them all")
     app.click("Train", app.main)
     app.expect_text("Run 1:")
+    app.wait_until_idle()
     (study,) = list_studies(workspace.list_collections()[0])
     assert {name[:20] for name in study.seeds.names} <= {
         name[:20] for name in app.read_map_labels()
@@ -111,3 +116,29 @@ def test_the_map_keeps_its_zoom_and_a_dot_can_be_read_and_the_map_saved(app, tra
     app.type("Seed words", "invoice, fee", app.open_card(BILLING))
     assert read_zoom() > 1
     assert app.download("⤓").path().read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_first_run_arrives_under_the_users_zoom_and_typing(app, study, workspace):
+    with pause_worker(workspace.folder):
+        Jobs(JobQueue(workspace), study).submit_training()
+        app.open("explore")
+        app.expect_text("These counts are provisional")
+        assert set(SEEDS) <= set(app.read_map_labels())
+        for width, height in [(1280, 720), (1440, 900)]:
+            app.page.set_viewport_size({"width": width, "height": height})
+            words = app.find_row(BILLING).locator(".sd-words")
+            assert len(words.inner_text().split(", ")) >= 6
+            assert words.evaluate("words => words.scrollWidth <= words.clientWidth")
+        app.open_card(BILLING)
+        app.hover_over_dot()
+        app.page.mouse.wheel(0, -600)
+        search = app.page.get_by_role("textbox", name="Search")
+        search.press_sequentially("invo")
+        in_view = set(app.map.evaluate(LIST_DOCUMENTS_IN_VIEW))
+    app.expect_text("Training pulls each cluster together")
+    app.wait_until_idle()
+    expect(search).to_be_focused()
+    expect(search).to_have_value("invo")
+    app.expect_text("Cluster: Billing")
+    assert app.map.evaluate("map => map.parentElement.canvasMap.scale") > 1
+    assert len(in_view & set(app.map.evaluate(LIST_DOCUMENTS_IN_VIEW))) > len(in_view) / 2

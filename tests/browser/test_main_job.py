@@ -75,6 +75,7 @@ def test_one_click_leads_to_the_demos_map_and_on_to_its_findings_and_slides(app)
     app.open()
     app.click("Open the demo")
     assert {"Health", "Education"} <= set(app.read_map_labels())
+    app.expect_text("Run 1:")
     app.go_to("Share")
     app.expect_text(re.compile("comes? up most"))
     slides = Presentation(app.download("Slides").path()).slides

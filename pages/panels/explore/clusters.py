@@ -7,13 +7,16 @@ import streamlit as st
 from pages.panels.explore.focus import Focus, pick_cluster
 from pages.shared.links import build_link, highlight_picked_link
 from pages.shared.suggestions import render_suggestion_buttons
-from pages.shared.text import render_hint, render_html
+from pages.shared.text import build_div, render_hint, render_html
 from pages.shared.widgets import build_cluster_list, make_cluster_token
 
 
 def render_clusters_panel(focus: Focus) -> None:
     """Render the clusters with links to the next steps, or else the ways to make a first one."""
     view = focus.view
+    if not view.clustering.seeds.clusters and focus.context.awaits_first_run:
+        render_hint("The clusters appear here when training is done.")
+        return
     if not view.clustering.seeds.clusters:
         st.markdown("**No clusters yet**")
         render_hint(
@@ -28,7 +31,7 @@ def render_clusters_panel(focus: Focus) -> None:
     for count, entry in zip(view.tally.ranked_counts, entries, strict=True):
         token = make_cluster_token(view.clustering, count.position)
         links.append(build_link("pick", token, partial(_toggle_cluster, focus, token), entry))
-    render_html(*links)
+    render_html(build_div("standing", _describe_counts(focus)), *links)
     highlight_picked_link(focus.picked_token)
     with st.container(gap=None):
         render_suggestion_buttons(focus.context, type="tertiary")
@@ -38,6 +41,18 @@ def render_clusters_panel(focus: Focus) -> None:
         st.page_link(
             "pages/share.py", label="Findings, and who says what", icon=":material/insights:"
         )
+
+
+def _describe_counts(focus: Focus) -> str:
+    """Say, once for the whole list, how far its counts can be relied on."""
+    if focus.is_preview:
+        return "Provisional counts, unchecked"
+    is_checked = [bool(count.estimate) for count in focus.view.tally.counts if count.is_seeded]
+    if all(is_checked):
+        return "Counts as found, and as checked"
+    return (
+        "Counts are unchecked, except where marked" if any(is_checked) else "Counts are unchecked"
+    )
 
 
 def _toggle_cluster(focus: Focus, token: str) -> None:

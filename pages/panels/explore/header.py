@@ -1,7 +1,8 @@
 """Render the top of the Explore page: the search, the filters, and what kind of result is shown.
 
 That result is either a trained run or a quick preview of edits that have not been trained yet. The
-header says which, lets the user switch between the two, and offers to train.
+header says which, lets the user switch between the two, and offers to train. The preview is also
+what the user looks at during the first training.
 """
 
 from functools import partial
@@ -119,7 +120,7 @@ def _render_result_status(focus: Focus) -> None:
         if live_preview and live_preview.view:
             show_preview = partial(context.tab.values.pop, HIDDEN_PREVIEW_KEY, None)
             render_button("Preview the edits", show_preview, type="tertiary")
-    elif live_preview:  # There are seeds, but neither a run nor a preview that can be shown.
+    elif live_preview and not context.awaits_first_run:  # No preview can be shown for the seeds.
         _render_train_button(context)
 
 
@@ -131,7 +132,9 @@ def _render_preview_banner(focus: Focus) -> None:
         note = "A quick preview; training gives the final counts."
         if context.run_id:
             note = f"{context.run_view.name} is out of date. {note}"
-        summary = build_tag("b", f"{moved}. " if moved else "")
+        elif context.awaits_first_run:
+            note = "Look around meanwhile: the final counts appear here when training is done."
+        summary = build_tag("b", f"{moved}. " if moved else "These counts are provisional. ")
         render_html(build_div("moved", summary, build_span("quiet", note)))
         if moved and moved.change.n_rows:
             show_moved = partial(show_only, context, moved.change.ids, label="Moved")
@@ -141,7 +144,8 @@ def _render_preview_banner(focus: Focus) -> None:
             hidden = {HIDDEN_PREVIEW_KEY: (context.run_id, context.study.inputs)}
             hide_preview = partial(context.tab.values.update, hidden)
             render_button(f"Show {context.run_view.name}", hide_preview, type="tertiary")
-        _render_train_button(context)
+        if not context.awaits_first_run:
+            _render_train_button(context)
 
 
 def _render_train_button(context: PageContext) -> None:

@@ -1,7 +1,8 @@
 """Show the Explore page's map of the documents, on which the user can select some.
 
 There are two maps. The trained map lays out a run's embeddings, and labels its clusters. The
-collection map lays out the texts without any seeds, and labels its regions by their words.
+collection map lays out the texts without any seeds, and labels its regions by their words. It
+also stands in for the trained map during the first training, and then labels the clusters too.
 """
 
 from dataclasses import replace
@@ -48,8 +49,10 @@ def render_map_panel(focus: Focus) -> None:
     if is_trained:
         coordinates, regions = _load_trained_coordinates(context, options), None
     else:
-        collection_map = follow_collection_map(context, view.inputs, options)
-        coordinates, regions = collection_map.coordinates, collection_map.regions
+        is_stand_in = focus.is_preview and context.awaits_first_run
+        collection_map = follow_collection_map(context, view.inputs, options, is_stand_in)
+        coordinates = collection_map.coordinates
+        regions = None if is_stand_in else collection_map.regions
     # The preview of a large collection covers only a sample, which is its first documents.
     coordinates = coordinates[: len(focus.highlighted)]
     texts = view.features.documents.texts
@@ -58,9 +61,11 @@ def render_map_panel(focus: Focus) -> None:
         render_chart(build_map_figure(build_scene(), texts), key="map", height="stretch")
     else:
         arrays = coordinates, focus.highlighted, view.clustering.assignment.cluster
+        hashes = [hash(array.tobytes()) for array in arrays]
+        subject = str(hash(view.features.documents.ids.tobytes()))
         render_canvas_map(
-            lambda: build_scene().to_canvas_data(texts),
-            depends_on=([hash(array.tobytes()) for array in arrays], view.inputs, colour_column),
+            lambda: build_scene().to_canvas_data(texts) | {"subject": subject},
+            depends_on=(hashes, view.inputs, colour_column, regions is None),
             height="stretch",
             on_select=partial(_select_on_map, focus, coordinates),
         )

@@ -124,7 +124,7 @@ def _render_reading(context: PageContext, actions: ModelActions, model: str) -> 
 
 def _render_counts(run_view: RunView) -> None:
     tally, colours = run_view.tally, pick_cluster_colours(run_view.run)
-    render_hint(f"{run_view.name}: {tally.description}")
+    render_hint(f"{run_view.name}: {tally.description}; unchecked, except where marked")
     counts = [count for count in tally.counts if count.is_seeded]
     for column, start in zip(st.columns(3), range(3), strict=True):
         with column:

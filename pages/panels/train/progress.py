@@ -8,7 +8,7 @@ from pages.shared.advice import offer_to_assign_everything
 from pages.shared.context import PageContext
 from pages.shared.inputs import render_button
 from pages.shared.jobs import follow_training
-from pages.shared.run_bar import offer_to_learn_labels
+from pages.shared.run_bar import offer_first_look, offer_to_learn_labels
 from pages.shared.text import escape_markdown, render_hint, render_warnings
 from pages.shared.widgets import render_changes_warning, render_chart
 from sd2c_core.base import pluralise
@@ -45,6 +45,7 @@ def render_training_outcome(context: PageContext) -> None:
     """Render the training's progress and then its run's warnings and losses, while it is newest."""
     study = context.study
     job_result = follow_training(context, is_train_page=True)
+    offer_first_look(context)
     if not job_result or job_result["run"] != study.history.newest_id:
         return
     run_view = RunView.from_study(study, job_result["run"])
