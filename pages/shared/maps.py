@@ -4,7 +4,9 @@ The trained map shows a run's embeddings, and the collection map shows the docum
 seeds. Until UMAP is done, a provisional sketch stands in.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -43,12 +45,7 @@ def follow_collection_map(
 
     A map that `is_stand_in` for a trained one gets no job, which would only slow the training.
     """
-    request = CollectionMapRequest(
-        collection=context.collection.id,
-        view=inputs.view,
-        text=inputs.settings.text,
-        options=options,
-    )
+    request = _make_request(context, inputs, options)
     job = context.jobs.find_collection_map_job(request)
     was_done = job is not None and job.read_status().state == DONE
     collection_map = load_collection_map(context.collection, request)
@@ -62,6 +59,24 @@ def follow_collection_map(
     return collection_map
 
 
+@contextmanager
+def prepare_collection_map(context: PageContext, options: MapOptions) -> Iterator[None]:
+    """Get the collection map ready in a thread during the block, which can compute a preview.
+
+    An error is left for `follow_collection_map`, which meets it again and lets the page show it.
+    """
+    request = _make_request(context, context.study.inputs, options)
+    with ThreadPoolExecutor(1) as background:
+        background.submit(load_collection_map, context.collection, request)
+        yield
+
+
+def _make_request(
+    context: PageContext, inputs: RunInputs, options: MapOptions
+) -> CollectionMapRequest:
+    return CollectionMapRequest(context.collection.id, inputs.view, inputs.settings.text, options)
+
+
 def _follow_map_job(
     context: PageContext, job: Job[Any] | None, submit: Callable[[], Job[Any]], is_provisional: bool
 ) -> None:
@@ -70,7 +85,7 @@ def _follow_map_job(
     if job.read_status().state == DONE:
         st.rerun()
     if is_job_active(job) and is_provisional:
-        wait = "" if is_umap_compiled() else " in about a minute; that wait happens only once"
+        wait = "" if is_umap_compiled() else " in about a minute"
         render_hint(f"The map is still a rough one. A finer one takes its place{wait}.")
     follow_job(context.queue, job, title="Drawing the map")
     if not is_job_active(job):

@@ -56,17 +56,23 @@ def build_assigned_sample(
     task: ClusteringTask, scores: Array, assignment: Assignment
 ) -> AssignedDocuments:
     """Gather what the head reads, given the sample's flat scores and main clusters."""
-    features, encoded = task.features, task.encode_for_mentions()
-    runner = EncoderRunner(encoded.encoder, task.cache, task.on_progress)
+    features = task.features
     return AssignedDocuments(
         seeds=task.seeds.flat,
         strictness=task.settings.strictness,
         tokens=features.tokens,
-        centred=encode_passages(features, encoded, runner),
+        centred=encode_task_passages(task),
         scores=scores,
         assignment=assignment,
         constraints=task.constraints[: len(features)],
     )
+
+
+def encode_task_passages(task: ClusteringTask) -> CentredVectors:
+    """Encode the sample's passages with the task's encoder for mentions."""
+    encoded = task.encode_for_mentions()
+    runner = EncoderRunner(encoded.encoder, task.cache, task.on_progress)
+    return encode_passages(task.features, encoded, runner)
 
 
 def encode_passages(

@@ -19,7 +19,7 @@ from sd2c_core.assignment import (
 from sd2c_core.base.arrays import Array
 from sd2c_core.mentions import ActiveLearner, LearnerFeatures, fit_head, load_coefficients
 from sd2c_core.pipeline.held_out import hold_out_labelled
-from sd2c_core.pipeline.mentions import build_assigned_sample
+from sd2c_core.pipeline.mentions import build_assigned_sample, encode_task_passages
 from sd2c_core.pipeline.methods import fit_em_and_gate
 from sd2c_core.pipeline.reuse import find_reusable_run
 from sd2c_core.pipeline.task import ClusteringTask
@@ -67,6 +67,8 @@ def _assign_sample(task: ClusteringTask) -> tuple[Array, Assignment, list[int]]:
         check_seeds(seed_features)  # This raises the error that names the cause.
     is_large = task.features.counts.nnz > TUNING.seeded_em.quick_above
     with ThreadPoolExecutor(1) as background:
+        # The mentions need these next. After a collection's first preview they are in memory.
+        background.submit(encode_task_passages, task)
         em_result, assigner = fit_em_and_gate(task, seed_features, background, quick=is_large)
     scores = em_result.scores
     assignment = assigner.result().assign(

@@ -203,8 +203,11 @@ def _spell_phrases(features: Features, phrases: _Phrases) -> list[str]:
     """Spell each phrase as it first occurs, in lower case except for names such as "NASA"."""
     tokens = features.tokens
     spellings = []
-    for terms, start in zip(phrases.terms, phrases.first_token, strict=True):
-        forms = tokens.lexicon.forms.take(tokens.form_ids[start : start + 2]).to_pylist()
+    firsts, seconds = (
+        tokens.lexicon.forms.take(tokens.form_ids[phrases.first_token + offset]).to_pylist()
+        for offset in (0, 1)
+    )
+    for terms, *forms in zip(phrases.terms.tolist(), firsts, seconds, strict=True):
         words = []
         for term, form in zip(terms, forms, strict=True):
             usual_spelling = features.spellings[term]

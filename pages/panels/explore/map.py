@@ -72,6 +72,15 @@ def render_map_panel(focus: Focus) -> None:
     render_hint(_format_caption(focus, coordinates, colour_column, is_trained=is_trained))
 
 
+def get_map_options(context: PageContext) -> MapOptions:
+    """Return UMAP's options, which the tab keeps for each collection."""
+    return context.tab.values.get(_make_options_key(context), MapOptions())
+
+
+def _make_options_key(context: PageContext) -> tuple[str, str]:
+    return "map", context.collection.id
+
+
 def _render_map_choice(focus: Focus) -> bool:
     """Render the choice between the two maps, and return whether the trained map is chosen.
 
@@ -95,9 +104,9 @@ def _render_map_choice(focus: Focus) -> bool:
 
 
 def _render_map_options(context: PageContext) -> MapOptions:
-    """Render UMAP's options, which the tab keeps for each collection, and return them."""
-    tab_values, tab_key = context.tab.values, ("map", context.collection.id)
-    options: MapOptions = tab_values.get(tab_key, MapOptions())
+    """Render UMAP's options, and return them."""
+    tab_values, tab_key = context.tab.values, _make_options_key(context)
+    options = get_map_options(context)
 
     def set_option(name: str, value: Any) -> None:
         tab_values[tab_key] = replace(tab_values.get(tab_key, options), **{name: value})
