@@ -14,6 +14,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -37,6 +38,8 @@ from sd2c_core.base.arrays import kmeans, randomised_svd
 from sd2c_core.base.settings import Settings
 from sd2c_core.network import autoencoder
 from sd2c_core.network.loop import TrainingLoop
+from sd2c_core.network.problem import Phase
+from sd2c_core.network.word_bags import sum_bags
 from sd2c_core.pipeline import ClusteringTask
 
 Call = tuple[Any, ...]
@@ -47,6 +50,7 @@ SVD_OVERSAMPLING = 10
 """How many columns beyond the rank our SVD carries."""
 SLOPE_PENALTY = 0.1
 """The L2 penalty that the rejection gate's regression puts on its slope."""
+TIMED_STEPS = 40
 PRETRAINING_EPOCHS = 5
 """Enough for the units that die early to have died."""
 
@@ -190,6 +194,18 @@ def compare_logistic(calls: list[Call]) -> Figures:
     return figures | {"calls": 1, "quality, ours / library": quality}
 
 
+def compare_word_bags(loop: TrainingLoop, phase: Phase) -> Figures:
+    """Time an epoch of the guided network, with our gradient of the word vectors and torch's."""
+    phase = replace(phase, steps_per_epoch=TIMED_STEPS)
+    train_epoch = partial(loop.run_epoch, phase, epoch=0, random_state=0)
+
+    def train_plain_epoch() -> None:
+        with mock.patch.object(autoencoder, "sum_word_vectors", sum_bags):
+            train_epoch()
+
+    return time_in_turns(train_epoch, train_plain_epoch)[0]
+
+
 def compare_on_a_fit(data: Path, name: str) -> tuple[dict[str, Figures], list[list[int]]]:
     """Fit a collection with the defaults, and compare each routine on what it was passed.
 
@@ -212,7 +228,8 @@ def compare_on_a_fit(data: Path, name: str) -> tuple[dict[str, Figures], list[li
         f"randomised SVD, {name}": compare_svd(svd_calls),
         f"logistic regression, {name}": compare_logistic(logistic_calls),
     }
-    loop = run_epoch.call_args.args[0]
+    loop, phase, *_ = run_epoch.call_args.args
+    rows[f"gradient of the word vectors, an epoch of {name}"] = compare_word_bags(loop, phase)
     return rows, [list(parameter.shape) for parameter in loop.network.parameters()]
 
 

@@ -6,8 +6,9 @@ ECIR 2020), with `schedule.py`, `masks.py` and `centres.py`.
 
 Both describe their inputs as a `Problem` and their training as `Phase`s (`problem.py`), and hand
 them to the trainer (`training.py`). That runs the epochs (`loop.py`) of the network
-(`autoencoder.py`) on the terms in `losses.py`. `adam.py`, `live_units.py` and `cuda_graph.py` only
-make this faster. The result is a `Scorer` (`scorer.py`), and `run_time.py` predicts the wait.
+(`autoencoder.py`) on the terms in `losses.py`. `adam.py`, `word_bags.py`, `live_units.py` and
+`cuda_graph.py` only make this faster. The result is a `Scorer` (`scorer.py`), and `run_time.py`
+predicts the wait.
 
 Only the trainer and the modules below it import torch, so a saved model is applied without it.
 """

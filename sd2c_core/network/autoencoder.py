@@ -15,6 +15,7 @@ from torch.nn import functional
 
 from sd2c_core.network.live_units import apply_live_layers
 from sd2c_core.network.problem import CODE_SIZE, Problem
+from sd2c_core.network.word_bags import sum_word_vectors
 
 
 class Autoencoder(nn.Module):
@@ -57,9 +58,7 @@ class Autoencoder(nn.Module):
         Both arguments are (rows, words in a row), and the result is (rows, dimensions).
         """
         assert self.word_vectors is not None
-        sums = functional.embedding_bag(
-            word_indices, self.word_vectors, per_sample_weights=word_weights, mode="sum"
-        )
+        sums = sum_word_vectors(self.word_vectors, word_indices, word_weights)
         return self.scales.word_input * functional.normalize(sums)
 
     def encode(self, inputs: Tensor) -> Tensor:

@@ -78,6 +78,7 @@ def apply_layers(layers: list[tuple[Array, Array]], values: Array) -> Array:
     values = values.astype(np.float64)
     for depth, (weights, biases) in enumerate(layers):
         if depth > 0:
-            values = np.maximum(values, 0)
-        values = values @ weights + biases
+            np.maximum(values, 0, out=values)
+        values = values @ weights
+        values += biases
     return values
