@@ -91,7 +91,9 @@ def divide_rows(matrix: Sparse, divisors: Array) -> Sparse:
 def count_pairs(rows: Array, columns: Array, shape: tuple[int, int]) -> Sparse:
     """Return a matrix that counts how often each pair (rows[i], columns[i]) occurs."""
     coordinates = rows.astype(np.int32, copy=False), columns.astype(np.int32, copy=False)
-    return Sparse((np.ones(len(rows), np.float32), coordinates), shape=shape)
+    # Pairs mostly come row after row. Gathered by column they are then in order already, which
+    # spares SciPy a sort of every row.
+    return sparse.csc_array((np.ones(len(rows), np.float32), coordinates), shape=shape).tocsr()
 
 
 def keep_row_largest(matrix: Sparse, limit: int) -> Sparse:

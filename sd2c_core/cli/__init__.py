@@ -71,6 +71,8 @@ def _configure_process() -> None:
     atexit.register(gc.freeze)
     # Idle BLAS threads spin by default, on the cores that our sparse products want.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "12")
+    # A thread that is back from Arrow or SciPy would wait 5 ms for one that is importing torch.
+    sys.setswitchinterval(0.0005)
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

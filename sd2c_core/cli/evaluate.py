@@ -12,7 +12,7 @@ import click
 
 from sd2c_core.base.errors import SD2CError
 from sd2c_core.cli.options import PATH, READING_OPTIONS, TRAINING_OPTIONS, parse_settings
-from sd2c_core.cli.steps import announce_long_run, load_collection
+from sd2c_core.cli.steps import announce_long_run, load_collection, preload_language_identifier
 from sd2c_core.cli.terminal import ProgressPrinter, print_result, print_warnings
 
 if TYPE_CHECKING:
@@ -50,6 +50,7 @@ def evaluate(
         raise SD2CError("Give either --seeds or --simulate-seeds.")
     seeds = read_seeds(seeds_path, print_warnings) if seeds_path else Seeds()
     settings = add_seed_symbols(seeds, parse_settings(options))
+    preload_language_identifier(settings)
     corpus, features = load_collection(options, settings, will_train=True)
     labels = _read_labels(corpus, label_column)
     if n_simulated_seeds:

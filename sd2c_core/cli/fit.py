@@ -38,7 +38,7 @@ from sd2c_core.cli.options import (
     parse_group,
     parse_settings,
 )
-from sd2c_core.cli.steps import announce_long_run, load_collection
+from sd2c_core.cli.steps import announce_long_run, load_collection, preload_language_identifier
 from sd2c_core.cli.terminal import ProgressPrinter, print_message, print_result, print_warnings
 
 if TYPE_CHECKING:
@@ -106,6 +106,13 @@ class FitArguments:
 @TRAINING_OPTIONS
 def fit(**options: Any) -> None:
     """Sort a collection into the clusters that the seeds name."""
+    # Every input is read and checked first, so that a mistake shows before any long work.
+    arguments = parse_group(FitArguments, options)
+    if len(options["method"]) > 1:
+        raise SD2CError("fit takes one --method. To compare several, use sd2c evaluate.")
+    settings = parse_settings(options)
+    preload_language_identifier(settings)  # It loads during the imports.
+
     from sd2c_core.counting import Tally
     from sd2c_core.findings import ReportEvidence
     from sd2c_core.maps import describe_run
@@ -114,11 +121,6 @@ def fit(**options: Any) -> None:
     from sd2c_core.reporting import check_output_path
     from sd2c_core.seeds import add_seed_symbols
 
-    # Every input is read and checked first, so that a mistake shows before any long work.
-    arguments = parse_group(FitArguments, options)
-    if len(options["method"]) > 1:
-        raise SD2CError("fit takes one --method. To compare several, use sd2c evaluate.")
-    settings = parse_settings(options)
     seeds = read_seeds(arguments.seeds, print_warnings)
     settings = add_seed_symbols(seeds, settings)
     request = FindingsRequest.from_options(options)

@@ -23,6 +23,14 @@ if TYPE_CHECKING:
 _MIN_ANNOUNCED_SECONDS = 30
 
 
+def preload_language_identifier(settings: Settings) -> None:
+    """Start to unpack the language identifier on another core, if it will be needed."""
+    from sd2c_core.text import load_language_identifier
+
+    if settings.text.language == "auto":
+        threading.Thread(target=load_language_identifier).start()
+
+
 def load_collection(
     options: dict[str, Any], settings: Settings, will_train: bool = False
 ) -> tuple["Corpus", "Features"]:
@@ -38,12 +46,8 @@ def load_collection(
         read_path,
         resolve_row_choice,
     )
-    from sd2c_core.text import LANGUAGES, load_language_identifier
+    from sd2c_core.text import LANGUAGES
 
-    # The language identifier and torch load in threads while Arrow and SciPy, which leave the
-    # interpreter free, read and tokenize.
-    if settings.text.language == "auto":
-        threading.Thread(target=load_language_identifier).start()
     loaded = read_path(Path(options["collection"]), parse_read_options(options))
     corpus = Corpus.from_table(loaded.table, parse_corpus_view(options), loaded.notes)
     attach_column_options(corpus.table, parse_column_options(options, corpus.table))
@@ -51,6 +55,7 @@ def load_collection(
     corpus = replace(corpus, view=resolve_row_choice(corpus.table, corpus.view))
     print_warnings(corpus.notes)
     if will_train:
+        # Torch loads while Arrow, which leaves the interpreter free, cleans and splits the texts.
         threading.Thread(target=import_module, args=("torch",)).start()
     features = pipeline.prepare(corpus, settings.text)
 

@@ -14,7 +14,7 @@ from sd2c_core.base.errors import pluralise
 from sd2c_core.base.settings import MAX_CLUSTERS
 from sd2c_core.cli.model_options import MODEL_OPTIONS, parse_chat_model
 from sd2c_core.cli.options import READING_OPTIONS, parse_settings
-from sd2c_core.cli.steps import load_collection
+from sd2c_core.cli.steps import load_collection, preload_language_identifier
 from sd2c_core.cli.terminal import ProgressPrinter, print_result, print_warnings
 
 
@@ -41,6 +41,7 @@ def suggest(n_clusters: int | None, kind: Literal["topics", "themes"], **options
     from sd2c_core.suggestions import guess_collection_kind, suggest_clusters
 
     settings = parse_settings(options)
+    preload_language_identifier(settings)
     llm = parse_chat_model(options)
     _, features = load_collection(options, settings)
     if llm:

@@ -7,6 +7,7 @@ document.
 """
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -249,7 +250,10 @@ def build_features(documents: Documents) -> Features:
     sample = documents.tokens.slice_documents(0, documents.settings.sample_size)
     vocabulary, counts = learn_vocabulary(sample, documents.settings)
     tfidf, _ = vocabulary.compute_tfidf(counts)
-    components, singular_values = randomised_svd(tfidf, rank=LSA_SIZE)
+    # Each of the two has steps that use one core only.
+    with ThreadPoolExecutor(1) as background:
+        neighbours = background.submit(build_neighbour_graph, tfidf)
+        components, singular_values = randomised_svd(tfidf, rank=LSA_SIZE)
     # A tiny collection has fewer components, but later stages count on the full width.
     padding = (0, LSA_SIZE - len(singular_values))
     return Features(
@@ -258,5 +262,5 @@ def build_features(documents: Documents) -> Features:
         counts=counts,
         components=np.pad(components, ((0, 0), padding)),
         singular_values=np.pad(singular_values, padding, constant_values=1),
-        neighbours=build_neighbour_graph(tfidf),
+        neighbours=neighbours.result(),
     )

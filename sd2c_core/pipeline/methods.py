@@ -34,6 +34,7 @@ from sd2c_core.network.guided import build_guided_problem, train_guided
 from sd2c_core.network.problem import TrainedNetwork
 from sd2c_core.network.scorer import Scorer
 from sd2c_core.pipeline.task import ClusteringTask
+from sd2c_core.seeds import match_seeds
 
 
 @dataclass(frozen=True)
@@ -55,8 +56,10 @@ def fit_and_assign(task: ClusteringTask) -> Run:
     task.require_clusters()
     # Most steps leave a core free, so a second thread works on what a later step needs.
     with ThreadPoolExecutor(1) as background:
+        seed_search = background.submit(match_seeds, features.tokens, seeds)
         background.submit(lambda: (features.damped_counts, features.lsa, features.whitened_lsa))
         encoded = task.encode_for_network()
+        seed_search.result()  # The tokens now remember its hits.
         seed_features = task.build_seed_features(encoded)
         notes, seed_occurs = check_seeds(seed_features)
         if settings.is_guided or encoded is None:

@@ -4,6 +4,7 @@ The table may come in chunks, so that it need not fit in memory. No value change
 that CSV and TSV put an apostrophe before any text that a spreadsheet would run as a formula.
 """
 
+import codecs
 import json
 import re
 import tempfile
@@ -25,6 +26,7 @@ from sd2c_core.reporting.spss import SPSS_SUFFIX
 OUTPUT_SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl", ".json")
 """Any table can be written in these formats. A result can also be SPSS: see `result_file`."""
 _SEPARATOR_OF_SUFFIX = {".csv": ",", ".tsv": "\t"}
+_WRITE_BUFFER_BYTES = 2**20
 _FORMULA_START = re.compile(r"[\t\r]|\s*[=+\-@]")
 _NUMBER = re.compile(r"[+-]?(?:\d[\d,.]*|[.,]\d+)(?:[eE][+-]?\d+)?%?", re.ASCII)
 
@@ -100,9 +102,10 @@ def _write_json(chunks: Iterator[pd.DataFrame], path: Path, as_lines: bool) -> N
 
 
 def _write_csv(chunks: Iterator[pd.DataFrame], path: Path, separator: str) -> None:
-    # The byte order mark of "utf-8-sig" is how Excel knows that the file is UTF-8.
-    with path.open("w", encoding="utf-8-sig", errors="backslashreplace", newline="") as file:
-        file.writelines(_format_csv_line(row, separator) for row in iterate_rows(chunks))
+    lines = (_format_csv_line(row, separator) for row in iterate_rows(chunks))
+    with path.open("wb", buffering=_WRITE_BUFFER_BYTES) as file:
+        file.write(codecs.BOM_UTF8)  # This is how Excel knows that the file is UTF-8.
+        file.writelines(line.encode(errors="backslashreplace") for line in lines)
 
 
 def _format_csv_line(row: tuple[Any, ...], separator: str) -> str:

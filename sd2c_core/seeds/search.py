@@ -93,6 +93,7 @@ class _PatternSearch:
         for matcher in {matcher for first, _, matcher in steps if first == 0}:
             can_start |= self._accepted_forms[matcher]
         self._candidates = np.flatnonzero(can_start[tokens.form_ids] & ~tokens.is_quoted)
+        self._candidate_forms = tokens.form_ids[self._candidates]
 
     def find(self, pattern: SeedPattern) -> Hits:
         """Find one of the patterns, by extending partial hits from its first word to its last."""
@@ -112,7 +113,7 @@ class _PatternSearch:
 
     def _start_hits(self, matcher: WordMatcher) -> list[Hits]:
         """Return the single tokens and the compounds that the matcher accepts."""
-        is_accepted = self._accepted_forms[matcher][self._tokens.form_ids[self._candidates]]
+        is_accepted = self._accepted_forms[matcher][self._candidate_forms]
         starts = self._candidates[is_accepted]
         started = [Hits(first=starts, end=starts + 1)]
         for compound_starts, size in self._compounds.get(matcher, ()):

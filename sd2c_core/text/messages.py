@@ -126,14 +126,17 @@ class MessageLines:
         """Find signatures that are a sign-off, then a name or nothing, up to the next sentence."""
         follows_sign_off = is_body & ~is_sign_off & (self._count_so_far(is_sign_off) > 0)
         is_sentence = self._match_lines(safeguards.sentence, among=follows_sign_off)
-        looks_like_name = self._match_lines(safeguards.name, among=follows_sign_off)
-        is_not_name = follows_sign_off & (is_sentence | ~looks_like_name)
         body_lines = np.flatnonzero(is_body)
+        may_be_name = np.zeros(len(is_body), bool)
+        may_be_name[body_lines[1:]] = is_sign_off[body_lines[:-1]]
+        looks_like_name = self._match_lines(safeguards.name, among=may_be_name & ~is_sentence)
+        is_not_name = follows_sign_off & ~looks_like_name
         next_is_not_name = np.zeros(len(is_body), bool)
         next_is_not_name[body_lines[:-1]] = is_not_name[body_lines[1:]]
 
         # A bare "--" is no sign-off where it parts one point from the next.
-        is_dashes = self._match_lines(safeguards.dashes, among=is_body)
+        has_sign_off = self._count_in_text(is_sign_off) > 0
+        is_dashes = self._match_lines(safeguards.dashes, among=is_body & has_sign_off)
         has_several_dashes = self._count_in_text(is_dashes) > 1
         has_later_sentence = self._count_in_text(is_sentence) > self._count_so_far(is_sentence)
         is_separator = is_dashes & (has_several_dashes | has_later_sentence)

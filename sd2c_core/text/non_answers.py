@@ -7,6 +7,7 @@ has chosen to sort the non-answers too.
 
 import re
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -93,8 +94,7 @@ def is_listed_non_answer(texts: pa.Array, settings: TextSettings) -> Array:
     """
     max_length = get_text_rules(settings).longest_non_answer
     short_indices = np.flatnonzero(pc.utf8_length(texts).to_numpy() <= max_length)
-    non_answers = _normalise(pa.array(settings.non_answers, texts.type))
-    non_answers = non_answers.filter(pc.not_equal(non_answers, ""))
+    non_answers = _normalise_listed(settings.non_answers, texts.type)
     matches = pc.is_in(_normalise(texts.take(short_indices)), non_answers)
     mask = np.zeros(len(texts), bool)
     mask[short_indices] = matches.to_numpy(zero_copy_only=False)
@@ -105,7 +105,7 @@ def remove_missing_codes(texts: pa.Array, settings: TextSettings) -> pa.Array:
     """Blank the columns of a joined text that hold a missing code, lest it be read as a word."""
     if settings.sort_non_answers or not get_text_rules(settings).missing_code:
         return texts
-    is_joined = pc.match_substring(texts, COLUMN_SEPARATOR)
+    is_joined = pc.match_substring_regex(texts, re.escape(COLUMN_SEPARATOR))
     answers_of_text = pc.split_pattern(texts.filter(is_joined), COLUMN_SEPARATOR)
     answers = answers_of_text.flatten()
     is_code = _is_missing_code(answers, settings)
@@ -145,6 +145,13 @@ def _split_words(text: str) -> tuple[str, ...]:
     """Return a short text's words in lower case, which are the same for "dont" and "Don't!"."""
     words = (split_mark(word)[1] for word in split_text(text, TextSettings("en")))
     return tuple(word.lower() for word in words if any(map(str.isalnum, word)))
+
+
+@lru_cache(16)
+def _normalise_listed(non_answers: tuple[str, ...], text_type: pa.DataType) -> pa.Array:
+    """Return the listed non-answers as they are compared. Every cluster's seeds are checked."""
+    normalised = _normalise(pa.array(non_answers, text_type))
+    return normalised.filter(pc.not_equal(normalised, ""))
 
 
 def _normalise(texts: pa.Array) -> pa.Array:

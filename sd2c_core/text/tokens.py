@@ -126,7 +126,9 @@ class Tokens:
 
         They overlap: "mother-in-law" has two of two words, and one of three.
         """
-        joined_tokens = np.flatnonzero(self.lexicon.is_joined[self.form_ids] & ~self.is_quoted)
+        # One more element lets a compound look past the last token.
+        is_joined = np.r_[self.lexicon.is_joined[self.form_ids] & ~self.is_quoted, False]
+        joined_tokens = np.flatnonzero(is_joined)
         document_starts = self.starts[self.document_of_token[joined_tokens]]
         first_tokens = joined_tokens[joined_tokens > document_starts] - 1
         compounds = []
@@ -134,14 +136,14 @@ class Tokens:
             if not len(first_tokens):
                 break
             compounds.append(Compounds.from_tokens(self, first_tokens, size))
-            first_tokens = first_tokens[np.isin(first_tokens + size, joined_tokens, kind="sort")]
+            first_tokens = first_tokens[is_joined[first_tokens + size]]
         return compounds
 
     @cached_property
     def lengths(self) -> Array:
         """Return the number of words in each document, outside its quoted replies."""
         is_counted = self.lexicon.is_word[self.form_ids] & ~self.is_quoted
-        return np.bincount(self.document_of_token[is_counted], minlength=len(self))
+        return np.diff(np.searchsorted(np.flatnonzero(is_counted), self.starts))
 
     def take(self, documents: Array) -> "Tokens":
         """Return the tokens of the documents at these indices, with the same lexicon."""
@@ -239,20 +241,24 @@ def tokenize(texts: pa.Array, settings: TextSettings, clean: bool = True) -> Tok
     # `words` has the words of each distinct run, then END_OF_RUN. That is encoded first, as 0.
     encoded = pa.array([END_OF_RUN, *words], pa.large_string()).dictionary_encode()
     codes = encoded.indices.to_numpy()[1:]
-    run_ends = np.flatnonzero(codes == 0).astype(np.int32)
-    run_starts = np.r_[np.int32(0), run_ends + 1][:-1]
+    run_ends = np.flatnonzero(codes == 0)
+    # Without END_OF_RUN, the ids are one less.
+    forms_of_run = pa.LargeListArray.from_arrays(
+        offsets=np.r_[0, run_ends - np.arange(len(run_ends))], values=codes[codes > 0] - 1
+    )
 
-    # Each occurrence of a run gets a copy of its words. Without END_OF_RUN, the ids are one less.
-    run_ids = new_index_of_run.astype(np.int32)[lines.runs.indices.to_numpy()]
-    tokens_per_run = (run_ends - run_starts)[run_ids]
-    form_ids = codes[concatenate_ranges(run_starts[run_ids], tokens_per_run)] - 1
+    # Each occurrence of a run gets a copy of its forms. Another core does that during the stemming.
+    run_ids = pa.array(new_index_of_run, pa.int32()).take(lines.runs.indices)
+    copying = get_thread_pool().submit(forms_of_run.take, run_ids)
+    lexicon = Lexicon.from_words(encoded.dictionary[1:], settings)
+    forms_of_occurrence = copying.result()
 
     first_run_of_line = np.r_[0, np.cumsum(lines.runs_per_line)]
-    first_token_of_line = np.r_[0, np.cumsum(tokens_per_run)][first_run_of_line]
+    first_token_of_line = forms_of_occurrence.offsets.to_numpy()[first_run_of_line]
     first_line_of_text = np.searchsorted(lines.text_of_line, np.arange(len(texts) + 1))
     return Tokens(
-        lexicon=Lexicon.from_words(encoded.dictionary[1:], settings),
-        form_ids=form_ids,
+        lexicon=lexicon,
+        form_ids=forms_of_occurrence.flatten().to_numpy(),
         is_quoted=np.repeat(lines.is_line_quoted, np.diff(first_token_of_line)),
         starts=first_token_of_line[first_line_of_text],
     )

@@ -81,7 +81,8 @@ def split_runs(runs: list[str], settings: TextSettings) -> list[str]:
         text = _expand_negations(text, rules)
     if rules.spelling:
         text = _insert_marks(text, rules.spelling)
-    words = _compile_unicode_tokens(rules).findall(text)
+    # By default the interpreter's lock is given up and taken again for every match.
+    words = _compile_unicode_tokens(rules).findall(text, concurrent=False)
     if not _compile_character_class(rules.spaceless_scripts).search(text):
         return words
     return [segment for word in words for segment in _segment_spaceless(word, settings)]
@@ -121,7 +122,10 @@ def _normalise_characters(text: str, rules: TextRules) -> str:
 
 
 def _replace_pauses(text: str, rules: TextRules) -> str:
-    return text.translate(str.maketrans(dict.fromkeys(rules.pauses, PAUSE)))
+    # `str.translate` is far slower on a text that is not all ASCII.
+    for pause in rules.pauses:
+        text = text.replace(pause, PAUSE)
+    return text
 
 
 def _expand_negations(text: str, rules: TextRules) -> str:
