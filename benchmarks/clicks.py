@@ -41,6 +41,27 @@ START_STOPWATCH = """() => {
 """It times from the last key or mouse button to the page's last change, or its last slow frame."""
 HAS_ANSWERED = "watch.hasRun && !watch.isBusy() && watch.lastFrame - watch.end > 900"
 """The page has answered when its script has run, and it has then been still for 900 ms."""
+WATCH_COUNTS = """seed => {
+  const read = selector => [...document.querySelectorAll(selector)].map(node => node.textContent);
+  const readers = {
+    seed: () => read(".sd-chip").find(text => text.startsWith(`${seed} `)),
+    preview: () => read(".sd-moved, .sd-line > :nth-child(n+4)").join(),
+  };
+  watch.painted = {};
+  for (const [name, readText] of Object.entries(readers)) {
+    const watchFrame = before => requestAnimationFrame(() => {
+      const text = readText();
+      // A timer that is set in a frame's callback runs once that frame has been painted.
+      if (text !== before) setTimeout(() => (watch.painted[name] = performance.now()));
+      watchFrame(text);
+    });
+    watchFrame(readText());
+  }
+}"""
+"""It notes the last paint that changed the seed's count, and the last that changed the preview's.
+
+So a placeholder for the preview's counts does not stop the clock.
+"""
 
 
 def time_action(app: AppDriver, act: Callable[[], object]) -> float:
@@ -70,10 +91,17 @@ def time_explore_page(app: AppDriver, turn: int) -> Figures:
 
 
 def time_seeds_page(app: AppDriver, turn: int) -> Figures:
-    """Time the new preview after one seed is added to the first cluster."""
-    seconds = time_action(app, lambda: enter_text(app, "Seed words", NEW_SEEDS[turn], append=True))
+    """Add a seed to the first cluster, and time its own count, the preview's, and all the page."""
+    seed = NEW_SEEDS[turn]
+    app.page.evaluate(WATCH_COUNTS, seed)
+    seconds = time_action(app, lambda: enter_text(app, "Seed words", seed, append=True))
     app.expect_text("moved")
-    return {"seed edit": seconds}
+    start, painted = app.page.evaluate("[watch.start, watch.painted]")
+    return {
+        "seed edit: the seed's count": (painted["seed"] - start) / 1000,
+        "seed edit: the preview's counts": (painted["preview"] - start) / 1000,
+        "seed edit: the whole page": seconds,
+    }
 
 
 def open_page(app: AppDriver, page: str) -> None:
@@ -99,6 +127,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--other", type=Path, metavar="CHECKOUT", help="a folder to compare with")
     parser.add_argument("--turns", type=int, default=5, choices=range(1, len(QUERIES) + 1))
+    timers = {"explore": time_explore_page, "seeds": time_seeds_page}
+    parser.add_argument("--pages", nargs="+", choices=timers, default=list(timers))
     arguments = parser.parse_args()
     checkouts = {"this": harness.CHECKOUT}
     if arguments.other:
@@ -118,11 +148,11 @@ def main() -> None:
             stack.callback(server.close)
             apps[name] = AppDriver(browser, server)
             open_demo(apps[name])
-        for page, time_page in {"explore": time_explore_page, "seeds": time_seeds_page}.items():
+        for page in arguments.pages:
             for turn in range(arguments.turns):
                 for name, app in apps.items():
                     open_page(app, page)
-                    for action, seconds in time_page(app, turn).items():
+                    for action, seconds in timers[page](app, turn).items():
                         rows.append({"checkout": name, "action": action, "seconds": seconds})
                     app.page.goto("about:blank")
 

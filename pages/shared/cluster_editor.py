@@ -13,11 +13,12 @@ from pages.shared.context import PageContext
 from pages.shared.inputs import render_button, render_saved_input
 from pages.shared.links import build_link
 from pages.shared.seed_words import render_seed_words_field
+from pages.shared.slots import Slot
 from pages.shared.text import Html, build_div, build_span, build_tag, escape_markdown, render_html
 from sd2c_core.base import make_cache_key, pluralise
 from sd2c_core.inspection import UNRELATED_SEEDS_WARNING, Preview, SeedReport
 from sd2c_core.models import RunInputs
-from sd2c_core.seeds import Cluster, parse_refused_forms, set_refused_forms
+from sd2c_core.seeds import Cluster, Seeds, parse_refused_forms, set_refused_forms
 from sd2c_core.suggestions import Misspelling, find_misspellings
 from sd2c_core.workspace import ResultView, Study
 
@@ -25,51 +26,79 @@ _MAX_LISTED_FORMS = 10
 _MAX_TOOLTIP_FORMS = 30
 _MAX_MISSPELLINGS = 80
 """One click adds only what is shown. Any more are offered after it."""
+_OFFERS_KEY = "cluster of the offered words"
+
+
+class ClusterEditor:
+    """A ClusterEditor draws a cluster's fields at once, and keeps places for a preview's advice."""
+
+    def __init__(self, context: PageContext, inputs: RunInputs, cluster: Cluster) -> None:
+        """Render the cluster's name, options and seed words."""
+        self._context, self._inputs, self._cluster = context, inputs, cluster
+        study = context.study
+        with st.container(horizontal=True, gap="xsmall"):
+            render_saved_input(
+                st.text_input,
+                "Cluster name",
+                value=cluster.name,
+                save=partial(study.rename_cluster, cluster.key),
+                scope=(study.id, cluster.key),
+                label_visibility="collapsed",
+            )
+            title, icon = ("Locked", ":material/lock:") if cluster.locked else ("Options", None)
+            with st.popover(title, icon=icon, key=f"options-{cluster.key}-{len(inputs.seeds)}"):
+                render_cluster_options(context, inputs, cluster)
+        render_seed_words_field(study, cluster)
+        # These stand above all that grows, so that a second click still finds its word. The last
+        # rerun's words stay to be clicked until the new ones come, unless they are another card's.
+        self._has_own_offers = context.tab.values.get(_OFFERS_KEY) == (study.id, cluster.key)
+        self._offers = st.container(gap="xsmall") if self._has_own_offers else st.empty()
+        self._matches = Slot()
+
+    def render_offers(self, preview: Preview) -> None:
+        """Render the words to add: the preview's suggestions, and the seeds' misspellings."""
+        context, cluster = self._context, self._cluster
+        if cluster.locked:
+            return
+        misspellings = _list_misspellings(context.study, self._inputs, cluster)
+        misspelt = {misspelling.text for misspelling in misspellings}
+        words = [word for word in preview.suggestions[cluster.name] if word.lower() not in misspelt]
+        with self._offers if self._has_own_offers else self._offers.container(gap="xsmall"):
+            _render_word_buttons(context, cluster, preview.reports[cluster.name], words)
+            _render_misspellings(context.study, cluster, misspellings)
+        context.tab.values[_OFFERS_KEY] = context.study.id, cluster.key
+
+    def render_matches(self, preview: Preview, view: ResultView | None = None) -> None:
+        """Render each seed's count and forms, and the warnings, in place of any drawn before.
+
+        With a `view`, unrelated seeds get a warning too.
+        """
+        study, cluster = self._context.study, self._cluster
+        reports = preview.reports[cluster.name]
+        toggled_reports = [] if cluster.locked else reports
+        position = self._inputs.seeds.position_by_key[cluster.key]
+        problems = list_cluster_problems(preview, self._inputs.seeds, position, view)
+        self._matches.render_html(
+            build_tag("div", *map(_build_seed_chip, reports)),
+            *(_build_form_toggles(study, cluster, report) for report in toggled_reports),
+            *(build_div("flag", problem) for problem in problems),
+        )
 
 
 def render_cluster_editor(
-    context: PageContext,
-    inputs: RunInputs,
-    preview: Preview,
-    cluster: Cluster,
-    view: ResultView | None = None,
+    context: PageContext, inputs: RunInputs, preview: Preview, cluster: Cluster
 ) -> None:
-    """Render a cluster's name, options, seed words, suggested words and warnings.
-
-    `preview` reports on the seeds in `inputs`. With a `view`, unrelated seeds get a warning too.
-    """
-    study, reports = context.study, preview.reports[cluster.name]
-    with st.container(horizontal=True, gap="xsmall"):
-        render_saved_input(
-            st.text_input,
-            "Cluster name",
-            value=cluster.name,
-            save=partial(study.rename_cluster, cluster.key),
-            scope=(study.id, cluster.key),
-            label_visibility="collapsed",
-        )
-        title, icon = ("Locked", ":material/lock:") if cluster.locked else ("Options", None)
-        with st.popover(title, icon=icon, key=f"options-{cluster.key}-{len(inputs.seeds)}"):
-            render_cluster_options(context, inputs, cluster)
-    render_seed_words_field(study, cluster)
-    if not cluster.locked:
-        misspellings = _list_misspellings(study, inputs, cluster)
-        misspelt = {misspelling.text for misspelling in misspellings}
-        words = [word for word in preview.suggestions[cluster.name] if word.lower() not in misspelt]
-        # These stand above all that grows, so that a second click still finds its word.
-        _render_word_buttons(context, cluster, reports, words)
-        _render_misspellings(study, cluster, misspellings)
-    render_html(
-        build_tag("div", *map(_build_seed_chip, reports)),
-        *(_build_form_toggles(study, cluster, report) for report in reports if not cluster.locked),
-        *(build_div("flag", problem) for problem in list_cluster_problems(preview, cluster, view)),
-    )
+    """Render a whole `ClusterEditor`, given a preview that reports on the seeds in `inputs`."""
+    editor = ClusterEditor(context, inputs, cluster)
+    editor.render_offers(preview)
+    editor.render_matches(preview)
 
 
-def list_cluster_problems(preview: Preview, cluster: Cluster, view: ResultView | None) -> list[str]:
+def list_cluster_problems(
+    preview: Preview, seeds: Seeds, position: int, view: ResultView | None
+) -> list[str]:
     """Return the warnings about each of a cluster's seeds, and then those about the cluster."""
-    reports = preview.reports[cluster.name]
-    position = list(preview.reports).index(cluster.name)
+    reports = preview.reports[seeds.names[position]]
     problems = [
         f"{report.word}: in no document"
         for report in reports

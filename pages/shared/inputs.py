@@ -36,6 +36,7 @@ def render_merging_input(
     save: Callable[[Any, Any], object],
     *,
     scope: Hashable = "",
+    tidy: Callable[[Any], Any] | None = None,
     **widget_args: Any,
 ) -> None:
     """Render an input that shows a stored value, and calls `save(before, after)` when it is edited.
@@ -45,7 +46,9 @@ def render_merging_input(
     For a choice, pass `options` as a mapping from each value to the text that is shown for it.
 
     The widget is made anew when the stored value changed elsewhere. What could not be saved is
-    explained below it; a text then stays as typed, and a choice goes back.
+    explained below it; a text then stays as typed, and a choice goes back. `tidy` turns what was
+    typed into its stored form. A text that differs only in that stays as typed too, since a new
+    widget would lose the focus and all that has been typed since.
     """
     tab = get_tab()
     options: Mapping[Any, str] | None = widget_args.pop("options", None)
@@ -53,6 +56,8 @@ def render_merging_input(
     is_text = options is None and isinstance(value, str)
 
     state = tab.fields.get((scope, label))
+    if state and tidy and tidy(state.stored) == value:
+        value = state.stored
     error = state.error if state and state.stored == value else ""
     if (
         state is None

@@ -3,13 +3,18 @@
 A preview is a quick clustering without training. The browser tab keeps the last one to save work.
 A page says what differs between the preview and the chosen run or, before there is any run, what
 the latest edit moved.
+
+The preview is computed in a thread. So a page can first draw what does not need it, and the user's
+next click or edit is acted on without waiting for it.
 """
 
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 
 import streamlit as st
 
 from pages.shared.context import PageContext
+from pages.shared.tab import get_tab
 from sd2c_core.assignment import Clustering
 from sd2c_core.counting import MembershipChange, compare_memberships
 from sd2c_core.inspection import Preview
@@ -18,6 +23,9 @@ from sd2c_core.models import RunInputs
 from sd2c_core.workspace import ResultView
 
 _TAB_KEY = "preview"
+_REQUEST_KEY = "preview request"
+_THREAD_KEY = "preview thread"
+_SECONDS_BETWEEN_CHECKS = 0.05
 
 
 @dataclass(frozen=True)
@@ -33,8 +41,22 @@ class LivePreview:
     """The answers and moves that were laid over it."""
     before_last_edit: Clustering | None
     """The preview that this tab showed before the latest edit, if it showed one."""
+    follows_several_edits: bool
+    """Whether edits came so quickly after `before_last_edit` that some were never previewed."""
     depends_on: object
     """The preview is computed again when this differs."""
+
+
+@dataclass(frozen=True)
+class PreviewRequest:
+    """A PreviewRequest is a preview that has been asked for, and has yet to be shown."""
+
+    inputs: RunInputs
+    labels: LabelRecord
+    depends_on: object
+    future: Future[Preview]
+    overtakes_edit: bool
+    """Whether it took the place of the request for an earlier edit."""
 
 
 @dataclass(frozen=True)
@@ -59,35 +81,72 @@ def get_last_preview(context: PageContext) -> LivePreview | None:
 
 def update_preview(context: PageContext) -> LivePreview:
     """Return the preview of the current seeds, computing it only if something has changed."""
-    study = context.study
-    last_preview = get_last_preview(context)
+    request = request_preview(context)
+    if isinstance(request, LivePreview):
+        return request
+    with st.spinner("Updating the preview"):
+        return await_preview(context, request)
+
+
+def request_preview(context: PageContext) -> LivePreview | PreviewRequest:
+    """Return the tab's preview if it is current. Otherwise have one computed, and do not wait."""
+    study, tab_values = context.study, context.tab.values
     encoding_job = context.jobs.find_encoding_job()
-    inputs, seed_set, labels = study.inputs, study.seed_set, study.labels
+    inputs, labels = study.inputs, study.labels
     depends_on = (
+        study.id,
+        study.previous_run_id,
         inputs,
         study.counts_mentions,
         labels,
-        seed_set.current_step.refused,  # These are the suggested words that the user turned down.
+        study.seed_set.current_step.refused,  # These are the suggested words that were turned down.
         encoding_job and encoding_job.read_status().state,
     )
+    earlier: PreviewRequest | None = tab_values.get(_REQUEST_KEY)
+    if earlier and earlier.depends_on == depends_on:
+        return earlier
+    if earlier:
+        tab_values.pop(_REQUEST_KEY).future.cancel()
+    last_preview = get_last_preview(context)
     if last_preview and last_preview.depends_on == depends_on:
         return last_preview
-    with st.spinner("Updating the preview"):
-        preview = study.make_preview(inputs)
+
+    overtakes_edit = False
+    if earlier and last_preview:
+        previewed = last_preview.inputs, last_preview.labels
+        is_own_edit = (earlier.inputs, earlier.labels) not in (previewed, (inputs, labels))
+        overtakes_edit = earlier.overtakes_edit or is_own_edit
+    # With one thread for each tab, a burst of edits computes only its first and its last preview.
+    thread = tab_values.setdefault(_THREAD_KEY, ThreadPoolExecutor(1))
+    future = thread.submit(study.make_preview, inputs)
+    request = PreviewRequest(inputs, labels, depends_on, future, overtakes_edit)
+    tab_values[_REQUEST_KEY] = request
+    return request
+
+
+def await_preview(context: PageContext, request: PreviewRequest) -> LivePreview:
+    """Wait for a requested preview, and keep it as the tab's last. New input ends the wait."""
+    while not wait([request.future], timeout=_SECONDS_BETWEEN_CHECKS).done:
+        get_tab()  # Streamlit can interrupt the script wherever that reads the session's state.
+    del context.tab.values[_REQUEST_KEY]  # The next rerun tries again if it has failed.
+    study, inputs, labels = context.study, request.inputs, request.labels
+    preview = request.future.result()
     view = ResultView(study, preview.tally, inputs, name="Preview") if preview.tally else None
-    before_last_edit = None
-    if last_preview and last_preview.view:
-        is_edited = (last_preview.inputs, last_preview.labels) != (inputs, labels)
-        before_last_edit = (
-            last_preview.view.clustering if is_edited else last_preview.before_last_edit
-        )
+
+    before_last_edit, follows_several_edits = None, request.overtakes_edit
+    if (last_preview := get_last_preview(context)) and last_preview.view:
+        before_last_edit = last_preview.view.clustering
+        if (last_preview.inputs, last_preview.labels) == (inputs, labels):
+            before_last_edit = last_preview.before_last_edit
+            follows_several_edits = last_preview.follows_several_edits
     live_preview = LivePreview(
         inputs=inputs,
         preview=preview,
         view=view,
         labels=labels,
         before_last_edit=before_last_edit,
-        depends_on=depends_on,
+        follows_several_edits=follows_several_edits,
+        depends_on=request.depends_on,
     )
     context.tab.values[_TAB_KEY] = study.id, study.previous_run_id, live_preview
     return live_preview
@@ -102,7 +161,8 @@ def measure_change(
         if live_preview.before_last_edit is None:
             return None
         change = compare_memberships(live_preview.before_last_edit, view.tally)
-        return PreviewChange(change, opening="With the last edit")
+        edits = "edits" if live_preview.follows_several_edits else "edit"
+        return PreviewChange(change, opening=f"With the last {edits}")
     if not study.list_changes_since(study.collection.load_run(context.run_id)):
         return None
     change = compare_memberships(study.load_run(context.run_id), view.tally)

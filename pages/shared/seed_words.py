@@ -26,10 +26,15 @@ def render_seed_words_field(study: Study, cluster: Cluster) -> None:
         value=format_words(cluster.words),
         save=save_words,
         scope=(study.id, cluster.key, "words"),
+        tidy=_tidy_words,
         disabled=cluster.locked,
         placeholder="word, another word, a phrase",
         label_visibility="collapsed",
     )
+
+
+def _tidy_words(text: str) -> str:
+    return format_words(Seeds.from_cluster(Cluster("any", parse_words(text))).clusters[0].words)
 
 
 def render_codebook_downloads(seeds: Seeds) -> None:
@@ -42,10 +47,13 @@ def render_codebook_downloads(seeds: Seeds) -> None:
         options={"rows": "row", "columns": "column"},
         horizontal=True,
     )
+
+    def export_codebook(file_name: str) -> bytes:
+        return render_table_file(make_codebook_table(seeds, layout), file_name, title="Codebook")
+
     render_download = partial(st.download_button, on_click="ignore", disabled=not seeds.clusters)
     with st.container(horizontal=True):
         render_download("Seeds file", data=partial(format_seeds, seeds), file_name="seeds.txt")
         for label, file_name in (("CSV", "codebook.csv"), ("Excel", "codebook.xlsx")):
-            codebook = make_codebook_table(seeds, layout)
-            export = partial(render_table_file, codebook, file_name, title="Codebook")
+            export = partial(export_codebook, file_name)
             render_download(label, data=export, file_name=file_name, key=file_name)

@@ -34,7 +34,7 @@ from sd2c_core.inspection.preview import (
     make_preview,
     preview_seeds_only,
 )
-from sd2c_core.inspection.seed_reports import SeedReport
+from sd2c_core.inspection.seed_reports import SeedReport, build_seed_reports
 from sd2c_core.inspection.suggestion_samples import (
     ClusterSuggestion,
     WordSuggestion,
@@ -51,6 +51,7 @@ __all__ = [
     "ModelVerdicts",
     "Preview",
     "SeedReport",
+    "build_seed_reports",
     "WordSuggestion",
     "compute_quick_clustering",
     "describe_encoder_mismatch",

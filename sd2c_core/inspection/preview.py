@@ -101,7 +101,7 @@ def make_preview(
         for count in tally.counts
     )
     return Preview(
-        reports=build_seed_reports(features.documents, seeds, clustering, by_mentions),
+        reports=build_seed_reports(features, seeds, clustering, by_mentions),
         suggestions=LazyMapping(
             lambda: suggest_words_quickly(features, seeds, clustering, _SUGGESTED_WORDS)
         ),
@@ -114,7 +114,7 @@ def make_preview(
 def preview_seeds_only(features: Features, seeds: Seeds, by_mentions: bool) -> Preview:
     """Build the part of a preview that needs no clustering: where seeds occur, and words to add."""
     return Preview(
-        reports=build_seed_reports(features.documents, seeds, None, by_mentions),
+        reports=build_seed_reports(features, seeds, None, by_mentions),
         suggestions=suggest_words_quickly(features, seeds, None, _SUGGESTED_WORDS),
     )
 

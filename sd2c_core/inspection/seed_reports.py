@@ -7,17 +7,22 @@ is assigned; it may *mention* (speak about) several.
 """
 
 import re
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 
 import numpy as np
 import pyarrow as pa
 
 from sd2c_core.assignment import NO_RUNNER_UP, Assignment, Clustering
-from sd2c_core.base.arrays import Array, one_hot
+from sd2c_core.base.arrays import Array, count_pairs
 from sd2c_core.base.errors import pluralise, quote_names
 from sd2c_core.base.settings import TextSettings
+from sd2c_core.features import Features
 from sd2c_core.seeds import (
     ONLY_PUNCTUATION,
+    SeedPattern,
     Seeds,
     compile_seed,
     count_matched_forms,
@@ -41,6 +46,7 @@ _SMALL_COLLECTION = 100
 """With no more documents than this, no seed is called rare."""
 _CLOSE_CALL_MARGIN = 0.5
 _MAX_CLOSE_CALL_SHARE = 0.1
+_MAX_REMEMBERED_SEEDS = 10_000
 
 
 @dataclass(frozen=True)
@@ -61,78 +67,66 @@ class SeedReport:
     """Short phrases for the screen, such as "rare: in only 2 documents"."""
 
 
+@dataclass(frozen=True)
+class _SeedUsage:
+    """A _SeedUsage is how the collection uses one seed, whatever its cluster and the others."""
+
+    documents: Array
+    """The indices of the documents that hold it."""
+    spelling: str
+    report: SeedReport
+    """It lacks the warnings that depend on the other seeds, or on a clustering."""
+
+
 def build_seed_reports(
-    documents: Documents, seeds: Seeds, clustering: Clustering | None, by_mentions: bool = False
+    features: Features, seeds: Seeds, clustering: Clustering | None, by_mentions: bool = False
 ) -> dict[str, list[SeedReport]]:
     """Return a report on every seed, by the name of its cluster.
 
     `clustering` may cover only the first documents, or be None. `by_mentions` says that the user
     counts every cluster that a document mentions, so that its main cluster matters less.
     """
-    tokens = documents.tokens
-    rows_per_document = documents.copies
-    n_total_rows = rows_per_document.sum()
+    documents = features.documents
+    n_total_rows = documents.copies.sum()
     max_rows = _choose_max_share(len(seeds), by_mentions) * n_total_rows
-    main_clusters = clustering.assignment.cluster if clustering else np.zeros(0, int)
+    subclusters = set(seeds.subclusters)
+    look_up_usage = _get_usage_lookup(features)
 
-    # These three lists have one entry for each seed of each cluster.
-    positions = [index for index, cluster in enumerate(seeds.clusters) for _ in cluster.seed_words]
-    words = [word for cluster in seeds.clusters for word in cluster.seed_words]
-    patterns = [compile_seed(word, documents.settings) for word in words]
+    owners: dict[SeedPattern, set[int]] = defaultdict(set)
+    for position, cluster in enumerate(seeds.clusters):
+        for word in cluster.seed_words:
+            owners[compile_seed(word, documents.settings)].add(position)
+    find_hits(documents.tokens, list(owners))  # One pass over the tokens serves all the new seeds.
 
     reports: dict[str, list[SeedReport]] = {name: [] for name in seeds.names}
-    all_hits = find_hits(tokens, patterns)
-    # For each cluster, these are the spellings of the seeds that come before the one at hand.
-    earlier_spellings: dict[int, list[str]] = {position: [] for position in positions}
+    for position, cluster in enumerate(seeds.clusters):
+        family = _list_family(seeds, position)
+        earlier_spellings: list[str] = []
+        for word in cluster.seed_words:
+            usage = look_up_usage(word)
+            report, n_rows = usage.report, usage.report.n_rows
 
-    for position, word, pattern, hits in zip(positions, words, patterns, all_hits, strict=True):
-        seed_documents = np.unique(tokens.document_of_token[hits.first])
-        n_rows = int(rows_per_document[seed_documents].sum())
+            warnings = []
+            is_rare = 0 < n_rows < _MIN_ROWS and len(documents) > _SMALL_COLLECTION
+            if n_rows > max_rows >= _MIN_TO_JUDGE:
+                warnings.append(f"too common: in {n_rows / n_total_rows:.0%} of all documents")
+            elif is_rare and not is_respelling(usage.spelling, earlier_spellings):
+                # A misspelling is rare by nature, and is no fault as a seed.
+                warnings.append(f"rare: in only {pluralise(n_rows, 'document')}")
 
-        warnings = []
-        spelling = strip_seed_syntax(word).lower()
-        is_rare = 0 < n_rows < _MIN_ROWS and len(tokens) > _SMALL_COLLECTION
-        if n_rows > max_rows >= _MIN_TO_JUDGE:
-            warnings.append(f"too common: in {n_rows / n_total_rows:.0%} of all documents")
-        elif is_rare and not is_respelling(spelling, earlier_spellings[position]):
-            # A misspelling is rare by nature, and is no fault as a seed.
-            warnings.append(f"rare: in only {pluralise(n_rows, 'document')}")
+            if other_owners := owners[compile_seed(word, documents.settings)].difference(family):
+                names = sorted(seeds.names[owner] for owner in other_owners)
+                warnings.append(f"shared with {quote_names(names)}")
+            elif clustering and not by_mentions and position not in subclusters:
+                # A subcluster only shares out its parent's documents, so its seeds may be anywhere.
+                main_clusters = clustering.assignment.cluster
+                assigned = usage.documents[usage.documents < len(main_clusters)]
+                rival = _find_dominant_cluster(seeds, position, main_clusters[assigned])
+                if rival is not None:
+                    warnings.append(f'mostly found in "{seeds.names[rival]}"')
 
-        owners = {
-            owner for owner, other in zip(positions, patterns, strict=True) if other == pattern
-        }
-        if other_owners := owners - set(_list_family(seeds, position)):
-            names = sorted(seeds.names[owner] for owner in other_owners)
-            warnings.append(f"shared with {quote_names(names)}")
-        elif not by_mentions and position not in seeds.subclusters:
-            # A subcluster only shares out its parent's documents, so its seeds may occur anywhere.
-            assigned = seed_documents[seed_documents < len(main_clusters)]
-            rival = _find_dominant_cluster(seeds, position, main_clusters[assigned])
-            if rival is not None:
-                warnings.append(f'mostly found in "{seeds.names[rival]}"')
-
-        if taken := _list_taken_non_answers(documents, word, seed_documents):
-            warnings.append(
-                f"also takes the non-answer {quote_names(taken, limit=3)}. "
-                f"If that is wrong, add -{taken[0]}"
-            )
-        if missed_forms := describe_missed_forms(tokens, word):
-            warnings.append(missed_forms)
-        if not pattern.matchers:
-            warnings.append(ONLY_PUNCTUATION)
-
-        may_be_misspelled = n_rows == 0 and bool(pattern.matchers)
-        forms = list(count_matched_forms(tokens, pattern, hits))
-        report = SeedReport(
-            word=word,
-            n_rows=n_rows,
-            forms=forms,
-            has_other_forms=_has_other_forms(word, forms, documents.settings),
-            similar_words=find_similar_spellings(tokens, word) if may_be_misspelled else [],
-            warnings=warnings,
-        )
-        reports[seeds.names[position]].append(report)
-        earlier_spellings[position] += [spelling, *forms]
+            reports[cluster.name].append(replace(report, warnings=warnings + report.warnings))
+            earlier_spellings += [usage.spelling, *report.forms]
     return reports
 
 
@@ -143,17 +137,57 @@ def find_confused_pairs(assignment: Assignment) -> list[tuple[int, int]]:
     the other was the runner-up by a small margin.
     """
     n_seeded = assignment.mentions.shape[1]
-    members = one_hot(assignment.cluster, n_seeded)
-    is_close_call = assignment.margin < _CLOSE_CALL_MARGIN
-    close_runner_up = np.where(is_close_call, assignment.runner_up, NO_RUNNER_UP)
-    close_wins = members.T @ one_hot(close_runner_up, n_seeded)
-    close_calls = close_wins + close_wins.T
-    sizes = members.sum(axis=0)
+    winner, runner_up = assignment.cluster, assignment.runner_up
+    is_counted = (assignment.margin < _CLOSE_CALL_MARGIN) & (winner < n_seeded)
+    is_counted &= (runner_up != NO_RUNNER_UP) & (runner_up < n_seeded)
+    close_wins = count_pairs(winner[is_counted], runner_up[is_counted], (n_seeded, n_seeded))
+    close_calls = (close_wins + close_wins.T).toarray()
+    sizes = np.bincount(winner, minlength=n_seeded)[:n_seeded]
     pair_sizes = sizes + sizes[:, None]
     is_confused = (close_calls > _MAX_CLOSE_CALL_SHARE * pair_sizes) & (
         close_calls >= _MIN_TO_JUDGE
     )
     return [(int(first), int(second)) for first, second in np.argwhere(np.triu(is_confused, k=1))]
+
+
+def _get_usage_lookup(features: Features) -> Callable[[str], _SeedUsage]:
+    """Return a function that examines each seed once, so that an edit pays only for new ones."""
+    documents = features.documents
+    return features.memoise(
+        "seed usage",
+        documents.settings,
+        lambda: lru_cache(_MAX_REMEMBERED_SEEDS)(partial(_examine_seed, documents)),
+    )
+
+
+def _examine_seed(documents: Documents, word: str) -> _SeedUsage:
+    tokens, pattern = documents.tokens, compile_seed(word, documents.settings)
+    (hits,) = find_hits(tokens, [pattern])
+    seed_documents = np.unique(tokens.document_of_token[hits.first])
+    n_rows = int(documents.copies[seed_documents].sum())
+
+    warnings = []
+    if taken := _list_taken_non_answers(documents, word, seed_documents):
+        warnings.append(
+            f"also takes the non-answer {quote_names(taken, limit=3)}. "
+            f"If that is wrong, add -{taken[0]}"
+        )
+    if missed_forms := describe_missed_forms(tokens, word):
+        warnings.append(missed_forms)
+    if not pattern.matchers:
+        warnings.append(ONLY_PUNCTUATION)
+
+    may_be_misspelled = n_rows == 0 and bool(pattern.matchers)
+    forms = list(count_matched_forms(tokens, pattern, hits))
+    report = SeedReport(
+        word=word,
+        n_rows=n_rows,
+        forms=forms,
+        has_other_forms=_has_other_forms(word, forms, documents.settings),
+        similar_words=find_similar_spellings(tokens, word) if may_be_misspelled else [],
+        warnings=warnings,
+    )
+    return _SeedUsage(seed_documents, strip_seed_syntax(word).lower(), report)
 
 
 def _choose_max_share(n_clusters: int, by_mentions: bool) -> float:

@@ -38,6 +38,7 @@ from sd2c_core.seeds.numbering import (
     set_typed_number,
 )
 from sd2c_core.seeds.patterns import (
+    SeedPattern,
     compile_seed,
     parse_refused_forms,
     set_refused_forms,
@@ -63,6 +64,7 @@ __all__ = [
     "Cluster",
     "NumberError",
     "SeedMatches",
+    "SeedPattern",
     "SeedWeights",
     "Seeds",
     "add_seed_symbols",

@@ -87,7 +87,7 @@ class Seeds:
     def __getitem__(self, name: str) -> Cluster:
         return self.clusters[self.names.index(name)]
 
-    @property
+    @cached_property
     def names(self) -> list[str]:
         """Return the clusters' names, by position."""
         return [cluster.name for cluster in self.clusters]
@@ -157,7 +157,11 @@ class Seeds:
 
     def list_descendants(self, position: int) -> list[int]:
         """Return the positions of the cluster's children and of their children."""
-        return [other for other, ancestors in enumerate(self.ancestors) if position in ancestors]
+        return [
+            descendant
+            for child in self.children.get(position, ())
+            for descendant in (child, *self.list_descendants(child))
+        ]
 
     @cached_property
     def rollup_parents(self) -> list[int]:

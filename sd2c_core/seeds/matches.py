@@ -47,7 +47,7 @@ class SeedMatches:
     @property
     def cluster_counts(self) -> Array:
         """Return how often a cluster's seeds occur in a document, as (documents, clusters)."""
-        return self.counts @ self.membership
+        return _multiply_sparsely(self.counts, self.membership)
 
     @property
     def document_frequency(self) -> Array:
@@ -59,9 +59,9 @@ class SeedMatches:
         frequency = self.document_frequency
         commonest_first = np.argsort(-frequency, kind="stable")[: np.count_nonzero(frequency)]
         counts = np.zeros(self.membership.shape[1], self.membership.dtype)
-        for position in range(len(counts)):
+        for position, is_member in enumerate(self.membership[commonest_first].T > 0):
             spellings: list[str] = []
-            for seed in commonest_first[self.membership[commonest_first, position] > 0]:
+            for seed in commonest_first[is_member]:
                 spelling = " ".join(matcher.text for matcher in self.patterns[seed].matchers)
                 counts[position] += not is_respelling(spelling, spellings)
                 spellings.append(spelling)
@@ -73,8 +73,8 @@ class SeedMatches:
         # A word outside the vocabulary has the column -1, and lands in a spare last row.
         is_seed_term = np.zeros((len(vocabulary) + 1, self.membership.shape[1]), bool)
         for hits, membership in zip(self.hits, self.membership, strict=True):
-            terms = np.unique(column_of_form[tokens.form_ids[hits.tokens]])
-            is_seed_term[terms] |= membership > 0
+            terms = column_of_form[tokens.form_ids[hits.tokens]]
+            is_seed_term[terms[:, None], np.flatnonzero(membership)] = True
         return is_seed_term[:-1]
 
 
@@ -102,15 +102,15 @@ def match_seeds(tokens: Tokens, seeds: Seeds) -> SeedMatches:
     seed_of_hit = np.repeat(np.arange(len(patterns)), [len(hits) for hits in seed_hits])
     first_tokens = np.concatenate([np.zeros(0, int), *(hits.first for hits in seed_hits)])
     document_of_hit = tokens.document_of_token[first_tokens]
-    membership = [
-        [pattern in cluster_patterns for cluster_patterns in patterns_by_cluster]
-        for pattern in patterns
-    ]
+    index_of_pattern = {pattern: index for index, pattern in enumerate(patterns)}
+    membership = np.zeros((len(patterns), n_clusters), np.float32)
+    for position, cluster_patterns in enumerate(patterns_by_cluster):
+        membership[[index_of_pattern[pattern] for pattern in cluster_patterns], position] = 1
     return SeedMatches(
         patterns=patterns,
         hits=seed_hits,
         counts=count_pairs(document_of_hit, seed_of_hit, (n_documents, len(patterns))),
-        membership=np.array(membership, np.float32).reshape(len(patterns), n_clusters),
+        membership=membership,
         excluded=excluded,
     )
 
@@ -185,5 +185,13 @@ class SeedWeights:
         A seed that clusters share is split equally among them, and an exclusion gives 0.
         """
         seed_to_cluster = to_row_shares(matches.membership) * self.damping
-        cluster_tfidf = self.compute_seed_tfidf(matches, norms) @ seed_to_cluster
+        cluster_tfidf = _multiply_sparsely(self.compute_seed_tfidf(matches, norms), seed_to_cluster)
         return np.where(matches.excluded, np.float32(0), cluster_tfidf)
+
+
+def _multiply_sparsely(by_seed: Sparse, seed_to_cluster: Array) -> Array:
+    """Multiply (documents, seeds) by (seeds, clusters), in which a seed has few clusters.
+
+    A dense factor would cost hits times clusters, and both of those grow with the clusters.
+    """
+    return (by_seed @ Sparse(seed_to_cluster)).toarray()

@@ -12,7 +12,7 @@ from sd2c_core.base.lazy import LazyMapping
 from sd2c_core.base.settings import Settings
 from sd2c_core.counting import list_input_changes
 from sd2c_core.features import Features
-from sd2c_core.inspection import Preview, make_preview, preview_seeds_only
+from sd2c_core.inspection import Preview, build_seed_reports, make_preview, preview_seeds_only
 from sd2c_core.labels import LabelRecord, TrainingLabels
 from sd2c_core.mentions import ActiveLearner
 from sd2c_core.models import Run, RunInputs, apply_learner, make_learner
@@ -183,6 +183,12 @@ class StudyState:
         features = self.collection.load_features(inputs.view, inputs.settings.text)
         preview = preview_seeds_only(features, inputs.seeds, by_mentions=self.counts_mentions)
         return self._drop_refused_words(preview, inputs.seeds)
+
+    def count_seed_words(self, inputs: RunInputs) -> Preview:
+        """Make the quickest preview, which only reports on each seed and suggests no words."""
+        features = self.collection.load_features(inputs.view, inputs.settings.text)
+        reports = build_seed_reports(features, inputs.seeds, None, self.counts_mentions)
+        return Preview(reports, suggestions={name: [] for name in reports})
 
     def _drop_refused_words(self, preview: Preview, seeds: Seeds) -> Preview:
         """Remove from a preview's suggested seed words those that the user has turned down."""

@@ -124,12 +124,11 @@ def test_a_seed_hidden_by_an_affix_gets_a_warning_that_says_what_to_type():
 def test_variants_of_one_seed_are_counted_and_reported_separately():
     words = ["@desk", "=desk", "desk", "desk*", "=DESK", "can't", ":("]
     seeds = Seeds.from_dict({f"C{index}": [word] for index, word in enumerate(words)})
-    documents = prepared(["Hi @desk :(", "my desk", "I can’t"], language="en").documents
-    counts = match_seeds(documents.tokens, seeds).cluster_counts.sum(axis=0)
+    features = prepared(["Hi @desk :(", "my desk", "I can’t"], language="en")
+    counts = match_seeds(features.tokens, seeds).cluster_counts.sum(axis=0)
     assert list(counts) == [1, 1, 2, 2, 1, 1, 0]
     reports = [
-        cluster_reports[0]
-        for cluster_reports in build_seed_reports(documents, seeds, None).values()
+        cluster_reports[0] for cluster_reports in build_seed_reports(features, seeds, None).values()
     ]
     assert [report.word for report in reports if report.has_other_forms] == ["desk", "desk*"]
     assert "only punctuation" in reports[-1].warnings[0]

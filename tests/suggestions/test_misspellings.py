@@ -73,7 +73,7 @@ def test_added_misspellings_are_not_called_rare_and_do_not_damp_their_cluster(ta
     typos = "invoise invoce inovice invioce invoicce imvoice refnd refudn reffund".split()
     features = prepared([*table["text"], *typos], language="en")
     seeds = Seeds.from_dict({**SEEDS, "Billing": [*SEEDS["Billing"], *typos]})
-    reports = build_seed_reports(features.documents, seeds, None)["Billing"]
+    reports = build_seed_reports(features, seeds, None)["Billing"]
     assert [report.warnings for report in reports] == [[]] * 11
     weights = SeedWeights.fit(match_seeds(features.tokens, seeds), long_list=2)
     assert weights.damping.tolist() == [1, 1, 1]

@@ -7,7 +7,7 @@ an unseeded one ("Other"), which the user can turn into a cluster of their own.
 import streamlit as st
 
 from pages.panels.seeds.rows import open_newest_row
-from pages.shared.cluster_editor import render_cluster_editor
+from pages.shared.cluster_editor import ClusterEditor
 from pages.shared.context import PageContext
 from pages.shared.document_list import DocumentListing, render_document_list
 from pages.shared.inputs import render_button
@@ -15,31 +15,52 @@ from pages.shared.preview import LivePreview
 from pages.shared.text import build_div, build_span, render_hint, render_html
 from pages.shared.widgets import build_size_line
 from sd2c_core.inspection import Preview
+from sd2c_core.models import RunInputs
 from sd2c_core.reporting import pick_cluster_colours
 from sd2c_core.workspace import ResultView, SuggestionActions
 
 _SAMPLES_PER_PAGE = 2
 
 
-def render_cluster_details(context: PageContext, live_preview: LivePreview, position: int) -> None:
-    """Render the card of the cluster at `position`, and below it samples of its documents."""
-    inputs, preview, view = live_preview.inputs, live_preview.preview, live_preview.view
-    # Positions beyond the user's clusters are those of unseeded clusters.
-    cluster = inputs.seeds.clusters[position] if position < len(inputs.seeds) else None
-    with st.container(border=True, key=f"card-{cluster.key if cluster else 'other'}", gap="xsmall"):
-        if cluster:
-            render_cluster_editor(context, inputs, preview, cluster, view)
-        if view:
+class ClusterDetails:
+    """ClusterDetails are the card of one cluster, and below it samples of its documents."""
+
+    def __init__(self, context: PageContext, inputs: RunInputs, position: int) -> None:
+        """Render the card with the cluster's fields, and keep places for what a preview finds."""
+        self._context, self._position = context, position
+        # Positions beyond the user's clusters are those of unseeded clusters.
+        cluster = inputs.seeds.clusters[position] if position < len(inputs.seeds) else None
+        card_key = f"card-{cluster.key if cluster else 'other'}"
+        with st.container(border=True, key=card_key, gap="xsmall"):
+            self._editor = ClusterEditor(context, inputs, cluster) if cluster else None
+            self._figures = st.container(key="previewed-figures-card", gap="xsmall")
+        self._samples = st.container(key="previewed-samples", gap="xsmall")
+
+    def render_seed_counts(self, reports: Preview) -> None:
+        """Render what each seed matches, while the preview is awaited."""
+        if self._editor:
+            self._editor.render_matches(reports)
+
+    def render(self, live_preview: LivePreview) -> None:
+        """Render all that the preview says about the cluster."""
+        context, position, editor = self._context, self._position, self._editor
+        preview, view = live_preview.preview, live_preview.view
+        if editor:
+            editor.render_offers(preview)
+            editor.render_matches(preview, view)
+        if not view:
+            return
+        with self._figures:
             _render_size_and_words(view, preview, position)
-            if not cluster:
+            if not editor:
                 _render_promote_button(context, view, position)
             elif context.study.seed_set.labels.has_audit_labels:
                 render_hint(
                     "This is a preview. The checked count is of the last run, on the Check page."
                 )
-    if view:
-        orders = view.basis_orders if cluster else ("A random sample",)
-        _render_samples(context, view, position, orders)
+        with self._samples:
+            orders = view.basis_orders if editor else ("A random sample",)
+            _render_samples(context, view, position, orders)
 
 
 def _render_size_and_words(view: ResultView, preview: Preview, position: int) -> None:
