@@ -10,7 +10,7 @@ import streamlit as st
 from pages.shared.inputs import render_merging_input, render_tab_input
 from sd2c_core.reading import make_codebook_table
 from sd2c_core.reporting import render_table_file
-from sd2c_core.seeds import Cluster, Seeds, format_seeds, format_words, parse_words
+from sd2c_core.seeds import Cluster, Seeds, format_seeds, format_words, parse_words, tidy_words
 from sd2c_core.workspace import Study
 
 
@@ -26,15 +26,11 @@ def render_seed_words_field(study: Study, cluster: Cluster) -> None:
         value=format_words(cluster.words),
         save=save_words,
         scope=(study.id, cluster.key, "words"),
-        tidy=_tidy_words,
+        tidy=lambda text: format_words(tidy_words(parse_words(text))),
         disabled=cluster.locked,
         placeholder="word, another word, a phrase",
         label_visibility="collapsed",
     )
-
-
-def _tidy_words(text: str) -> str:
-    return format_words(Seeds.from_cluster(Cluster("any", parse_words(text))).clusters[0].words)
 
 
 def render_codebook_downloads(seeds: Seeds) -> None:

@@ -30,7 +30,7 @@ from sd2c_core.seeds.matches import (
     order_clusters_by_seeds,
 )
 from sd2c_core.seeds.name_seeds import suggest_seeds_from_names, take_seeds_from_names
-from sd2c_core.seeds.normalisation import PALETTE_SIZE
+from sd2c_core.seeds.normalisation import PALETTE_SIZE, tidy_words
 from sd2c_core.seeds.numbering import (
     NumberError,
     is_cluster_number,
@@ -96,4 +96,5 @@ __all__ = [
     "strip_seed_syntax",
     "suggest_seeds_from_names",
     "take_seeds_from_names",
+    "tidy_words",
 ]

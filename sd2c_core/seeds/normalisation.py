@@ -10,6 +10,7 @@ A cluster's `words` are its *seeds* (the user's keywords for it) and its exclusi
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 from itertools import count
 
 from sd2c_core.base.errors import SD2CError, quote_names
@@ -35,14 +36,23 @@ def collapse_spaces(text: str) -> str:
     return " ".join(text.split())
 
 
+@lru_cache(maxsize=5000)
+def tidy_words(words: tuple[str, ...]) -> tuple[str, ...]:
+    """Return a cluster's words as they are stored: spaced evenly, and none blank or repeated."""
+    return tuple(dict.fromkeys(collapse_spaces(word) for word in words if word.strip()))
+
+
 def _tidy_cluster(cluster: Cluster) -> Cluster:
     """Collapse white space, and drop blank and repeated words."""
     name = collapse_spaces(cluster.name)
-    words = dict.fromkeys(collapse_spaces(word) for word in cluster.words if word.strip())
+    words = tidy_words(tuple(cluster.words))
     parent = collapse_spaces(cluster.parent)
     if parent.casefold() == name.casefold():
         parent = ""  # A cluster that is listed under its own name is the parent itself.
-    return replace(cluster, name=name, words=tuple(words), parent=parent)
+    # Reading a seed set builds the clusters of every step of Undo, and those are tidy already.
+    if (name, words, parent) == (cluster.name, cluster.words, cluster.parent):
+        return cluster
+    return replace(cluster, name=name, words=words, parent=parent)
 
 
 def _check_names(names: list[str]) -> None:
@@ -124,5 +134,6 @@ def _assign_keys(clusters: list[Cluster], keys_used: int) -> tuple[Cluster, ...]
     without_key.sort(key=lambda cluster: bool(cluster.parent))
     new_keys = {cluster.name: next(free_keys) for cluster in without_key}
     return tuple(
-        replace(cluster, key=new_keys.get(cluster.name, cluster.key)) for cluster in clusters
+        replace(cluster, key=new_keys[cluster.name]) if cluster.name in new_keys else cluster
+        for cluster in clusters
     )

@@ -108,7 +108,9 @@ def strip_seed_syntax(seed: str) -> str:
     return set_refused_forms(seed, forms=[]).removeprefix("=").replace("*", "")
 
 
-@lru_cache(maxsize=5000)
+# Every edit asks for all the seeds in turn, under a few settings. So a cache that cannot hold them
+# all is of no use.
+@lru_cache(maxsize=50_000)
 def compile_seed(seed: str, settings: TextSettings) -> SeedPattern:
     """Compile one typed seed. If it holds nothing to search for, the pattern matches nothing."""
     # Models of format 1 have no spelling rules, and know neither `=`, `[not ...]` nor joins.

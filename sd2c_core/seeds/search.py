@@ -18,7 +18,7 @@ from sd2c_core.base.arrays import Array
 from sd2c_core.seeds.patterns import SeedPattern, WordMatcher
 from sd2c_core.text import HANDLE, Lexicon, Tokens, concatenate_ranges
 
-_MAX_CACHED_SEARCHES = 5000
+_MAX_CACHED_SEARCHES = 10_000
 _PREFIX_BY_MARK = (" ", "-", "'", ".", "", " @", "")
 """What is written before a word, by the code of its mark.
 
@@ -52,15 +52,17 @@ def find_hits(tokens: Tokens, patterns: Sequence[SeedPattern]) -> list[Hits]:
 
     Results are cached on `tokens`, so that an edit of the seeds searches only for the new ones.
     """
-    hits_by_pattern = dict(tokens.search_cache)
-    new_patterns = [pattern for pattern in set(patterns) if pattern not in hits_by_pattern]
+    # Another thread may clear the cache, so what it holds is taken out first.
+    cached = {pattern: tokens.search_cache.get(pattern) for pattern in patterns}
+    hits_by_pattern = {pattern: hits for pattern, hits in cached.items() if hits is not None}
+    new_patterns = [pattern for pattern, hits in cached.items() if hits is None]
     if new_patterns:
         search = _PatternSearch(tokens, new_patterns)
         new_hits = {pattern: search.find(pattern) for pattern in new_patterns}
         hits_by_pattern.update(new_hits)
-        if len(hits_by_pattern) > _MAX_CACHED_SEARCHES:
+        if len(tokens.search_cache) + len(new_hits) > _MAX_CACHED_SEARCHES:
             tokens.search_cache.clear()
-        tokens.search_cache.update(new_hits)
+        tokens.search_cache.update(hits_by_pattern)
     return [hits_by_pattern[pattern] for pattern in patterns]
 
 

@@ -25,12 +25,17 @@ def add_seed_symbols(seeds: Seeds, settings: Settings) -> Settings:
     They list the seeds that are only symbols, such as an emoji, and the non-answers that a seed
     matches.
     """
-    text = replace(
-        settings.text,
+    return replace(settings, text=_add_exceptions(seeds, settings.text))
+
+
+@lru_cache(maxsize=16)
+def _add_exceptions(seeds: Seeds, settings: TextSettings) -> TextSettings:
+    """Write the seeds' exceptions into the text settings, for which a page asks many times."""
+    return replace(
+        settings,
         symbols=_list_symbols(seeds),
-        seeded_non_answers=_list_seeded_non_answers(seeds, settings.text),
+        seeded_non_answers=_list_seeded_non_answers(seeds, settings),
     )
-    return replace(settings, text=text)
 
 
 def _list_symbols(seeds: Seeds) -> tuple[str, ...]:
@@ -64,8 +69,8 @@ def _match_non_answers(
     """Return the non-answers that one cluster's seeds match, and its exclusions do not.
 
     Only a cluster whose name, or one of whose seeds, is itself a non-answer takes any. Otherwise
-    the seed `answer` would count every "did not answer" as a complaint about the phone. A page asks
-    for the settings many times, so each cluster's result is cached.
+    the seed `answer` would count every "did not answer" as a complaint about the phone. The result
+    is cached, so that an edit pays only for its own cluster.
     """
     cluster = Cluster("any", words)
     own = [word.lower() for word in (name, *map(strip_seed_syntax, cluster.seed_words))]

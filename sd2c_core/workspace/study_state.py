@@ -117,10 +117,14 @@ class StudyState:
         ids = labelled.model.teaching.ids
         return replace(labelled, held_out=carry_proba_over(previous, previous, ids))
 
-    def load_run(self, run_id: str) -> Run:
-        """Return a run as the user sees it: with all labels so far, and today's numbers."""
+    def load_run(self, run_id: str, labels: LabelRecord | None = None) -> Run:
+        """Return a run as the user sees it: with all labels so far, and today's numbers.
+
+        A caller that has read the labels already passes them, since another tab may add more.
+        """
+        labels = self.labels if labels is None else labels
         saved_run = self.collection.load_run(run_id).adopt_numbers(self.seeds)
-        return apply_learner(saved_run, self.get_learner(run_id), self.labels)
+        return apply_learner(saved_run, self.get_learner(run_id), labels)
 
     def get_learner(self, run_id: str) -> ActiveLearner:
         """Return the active learner that adjusts a saved run to the user's training labels."""

@@ -64,6 +64,30 @@ def test_typed_words_and_quickly_clicked_words_all_stay(app, study, hold_millise
     )
 
 
+def test_typing_goes_on_while_the_preview_is_awaited_and_its_old_figures_are_hidden(app, study):
+    app.open("seeds")
+    field = find_words_field(app, BILLING)
+    app.page.evaluate("""() => {
+        window.seen = new Set();
+        new MutationObserver(() => {
+            const figures = document.querySelector(".st-key-previewed-figures-card .sd-row");
+            if (document.querySelector(".sd-updating"))
+                seen.add(getComputedStyle(figures).visibility);
+        }).observe(document.body, { subtree: true, childList: true });
+    }""")
+    field.fill("invoice,refund ,")
+    field.press("Enter")
+    app.page.keyboard.type("payment", delay=60)
+    app.expect_text("refund", app.open_card(BILLING).locator(".sd-chip"))
+    app.wait_until_idle()
+    app.page.keyboard.type(", fee")
+    expect(field).to_have_value("invoice,refund ,payment, fee")
+    app.press("Enter")
+    wait_until(lambda: study.seeds["Billing"].words == ("invoice", "refund", "payment", "fee"))
+    assert "visible" not in app.page.evaluate("[...seen]")
+    expect(app.main.locator(".st-key-previewed-figures-card .sd-row")).to_be_visible()
+
+
 def test_a_name_in_use_is_explained_beside_the_field_and_nothing_typed_is_lost(app, study):
     app.open("seeds")
     app.type("Cluster name", "billing", app.open_card(LOGIN))

@@ -280,3 +280,14 @@ def test_an_earlier_spot_check_comes_first_and_joins_the_audit(study):
         [True],
         [True],
     ]
+
+
+def test_checked_counts_are_estimated_again_only_when_the_labels_change(study, table):
+    label_audit_sample(study, table, 60)
+    estimates = load_estimates(study)
+    study.add_word(BILLING, "fee")
+    assert load_estimates(study)[BILLING] is estimates[BILLING]
+    label_audit_sample(study, table, 1)
+    assert load_estimates(study)[BILLING].n_sampled_texts == 61
+    study.undo()
+    assert load_estimates(study) == estimates

@@ -39,7 +39,11 @@ def render_seed_loop(context: PageContext) -> None:
         rows.render_without_counts(reports)
         if details := open_details(rows.pick_open_position(live_preview=None)):
             details.render_seed_counts(reports)
-        live_preview = await_preview(context, requested)
+        try:
+            live_preview = await_preview(context, requested)
+        except Exception:
+            status.render_failure()
+            raise
     else:
         live_preview = requested
 

@@ -40,6 +40,11 @@ class PreviewStatus:
             notice = build_span("quiet", "Updating the preview…")
             self._summary.render_html(build_div("updating", notice, role="status"))
 
+    def render_failure(self) -> None:
+        """Say that no preview is coming. The page's frame shows the cause."""
+        if self._summary:
+            self._summary.render_html(build_div("error", "The preview failed.", role="alert"))
+
     def render(self, live_preview: LivePreview) -> None:
         """Render what the edits have moved and the preview's summary, or why there is none."""
         preview, view = live_preview.preview, live_preview.view

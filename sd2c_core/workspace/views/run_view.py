@@ -7,7 +7,7 @@ sample of rows that the user has labelled.
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 import pandas as pd
@@ -32,6 +32,7 @@ from sd2c_core.findings import (
     has_tones,
 )
 from sd2c_core.inspection import find_similar_documents
+from sd2c_core.labels import LabelRecord
 from sd2c_core.llm import ToneQuestions, attach_doubts
 from sd2c_core.maps import PROVISIONAL_MAPS
 from sd2c_core.models import MapOptions, Run, RunInputs, pack_model
@@ -47,6 +48,7 @@ from sd2c_core.reporting import (
     list_excel_warnings,
     render_html_report,
 )
+from sd2c_core.workspace.collection import Collection
 from sd2c_core.workspace.storage.runs import load_map, load_stability
 from sd2c_core.workspace.study import Study
 from sd2c_core.workspace.views.result_view import ResultView
@@ -70,11 +72,11 @@ class RunView(ResultView):
     ) -> "RunView":
         """Load one of a study's runs, and count its rows that pass `row_filter`."""
         labels = study.labels
-        run = attach_doubts(study.load_run(run_id), labels)
+        run = attach_doubts(study.load_run(run_id, labels), labels)
         estimates = {}
         # The estimates need probabilities, which a run in the first file format lacks.
         if labels.has_audit_labels and run.assignment.proba is not None:
-            estimates = keep_checked(Audit.from_run(run, labels).estimate_counts())
+            estimates = _get_estimate_memo(study.collection, run_id).estimate_counts(run, labels)
         unfiltered = cls(
             study=study,
             tally=Tally.from_clustering(run, study.counts_mentions, estimates),
@@ -266,3 +268,22 @@ class RunView(ResultView):
     def export_model(self) -> bytes:
         """Return the run's model as a zip file, with which new documents can be assigned."""
         return pack_model(self.run.model)
+
+
+class _EstimateMemo:
+    """An _EstimateMemo keeps one run's estimates, which take thousands of draws a cluster."""
+
+    def __init__(self) -> None:
+        self._last: tuple[LabelRecord, dict[int, PrevalenceEstimate]] | None = None
+
+    def estimate_counts(self, run: Run, labels: LabelRecord) -> dict[int, PrevalenceEstimate]:
+        """Return the checked counts of the run under these labels, anew only if those changed."""
+        last = self._last
+        if last is None or last[0] != labels:
+            last = self._last = labels, keep_checked(Audit.from_run(run, labels).estimate_counts())
+        return dict(last[1])
+
+
+@lru_cache(maxsize=4)
+def _get_estimate_memo(collection: Collection, run_id: str) -> _EstimateMemo:
+    return _EstimateMemo()
