@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from sd2c_core.assignment import Clustering, find_ids
-from sd2c_core.base.arrays import Array
+from sd2c_core.base.arrays import Array, Sparse
 from sd2c_core.base.errors import pluralise
 from sd2c_core.counting.tally import Tally
 from sd2c_core.counting.uneven_reading import are_read_alike
@@ -102,7 +102,7 @@ def compare_memberships(earlier: Clustering, later: Tally) -> MembershipChange:
     def align_columns(members: Array, clustering: Clustering) -> Array:
         """Turn (documents, positions) memberships into (documents, keys of either clustering)."""
         position_has_key = _list_keys(clustering)[:, None] == np.array(list(name_by_key))
-        return members.astype(np.float32) @ position_has_key
+        return members.astype(np.float32) @ Sparse(position_has_key)
 
     copies = later.copies * is_shared
     leaves_before = align_columns(_keep_leaves(earlier_members, earlier.seeds), earlier)

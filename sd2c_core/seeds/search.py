@@ -9,6 +9,7 @@ indexes arrays.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -41,7 +42,7 @@ class Hits:
     def __getitem__(self, selection: Array | slice) -> "Hits":
         return Hits(first=self.first[selection], end=self.end[selection])
 
-    @property
+    @cached_property
     def tokens(self) -> Array:
         """Return the indices of all the tokens that the hits cover, hit after hit."""
         return concatenate_ranges(self.first, self.end - self.first)
