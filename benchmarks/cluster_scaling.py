@@ -34,6 +34,8 @@ WORDS_PER_CLUSTER = 3
 N_COMMONEST_WORDS = 100
 """These would be too common as seeds."""
 
+Steps = dict[str, Callable[[], object]]
+
 
 def list_spare_words(features: Features, n_words: int) -> list[str]:
     """Return words of middling frequency, in a fixed random order."""
@@ -60,7 +62,7 @@ def train(study: Study) -> Run:
     )
 
 
-def prepare_steps(folder: Path, corpus: Corpus, seeds: Seeds) -> tuple[Study, dict[str, Callable]]:
+def prepare_steps(folder: Path, corpus: Corpus, seeds: Seeds) -> tuple[Study, Steps]:
     """Return a trained study in a new workspace, and the steps that follow an edit, by name."""
     (study,) = list_studies(Workspace.open(folder).add_collection("scaling", corpus, seeds))
     study.collection.add_run(replace(train(study).attach_view(corpus.view), seed_set=study.id))
@@ -77,7 +79,7 @@ def prepare_steps(folder: Path, corpus: Corpus, seeds: Seeds) -> tuple[Study, di
 
     run_page()
     return study, {
-        "seed reports": lambda: study.preview_seed_matches(study.inputs),
+        "seed reports": lambda: study.count_seed_words(study.inputs),
         "preview": study.make_preview,
         "Seeds page, after an edit": run_page,
         "Seeds page, rerun": run_page,
@@ -85,9 +87,11 @@ def prepare_steps(folder: Path, corpus: Corpus, seeds: Seeds) -> tuple[Study, di
     }
 
 
-def measure_sizes(data: Path, name: str, n_clusters: int, n_edits: int) -> dict[str, object]:
+def measure_sizes(
+    data: Path, name: str, n_rows: int, n_clusters: int, n_edits: int
+) -> dict[str, object]:
     """Return each step's median seconds with `n_clusters`, and with ten times as many."""
-    table, features = load_collection(data, name)
+    table, features = load_collection(data, name, n_rows)
     corpus, sizes = Corpus.from_table(table, CorpusView(("text",))), (1, FACTOR)
     words = list_spare_words(features, n_edits + WORDS_PER_CLUSTER * FACTOR * n_clusters)
     seconds: dict[str, dict[int, list[float]]] = {}
@@ -117,15 +121,17 @@ def measure_sizes(data: Path, name: str, n_clusters: int, n_edits: int) -> dict[
 
 def main() -> None:
     """Print, for each set and size, the cost of each step and its ratio."""
-    parser = harness.make_parser(__doc__, ("clinc150",))
-    parser.add_argument("--clusters", type=int, nargs="+", default=[15, 50], help="the fewer")
+    parser = harness.make_parser(__doc__, ("stackoverflow",))
+    parser.add_argument("--clusters", type=int, nargs="+", default=[5, 50], help="the fewer")
+    parser.add_argument("--rows", type=int, default=6000, help="use only the first rows")
     parser.add_argument("--edits", type=int, default=3)
     arguments = parser.parse_args()
     journal = harness.Journal(arguments, "cluster_scaling")
     for name in arguments.sets:
         for n_clusters in arguments.clusters:
-            measure = partial(measure_sizes, arguments.data, name, n_clusters, arguments.edits)
-            row = journal.measure_once(measure, set=name, few=n_clusters, edits=arguments.edits)
+            key = {"n_rows": arguments.rows, "n_clusters": n_clusters, "n_edits": arguments.edits}
+            measure = partial(measure_sizes, arguments.data, name, **key)
+            row = journal.measure_once(measure, set=name, **key)
             few, many = f"{n_clusters} clusters", f"{FACTOR * n_clusters} clusters"
             table = pd.DataFrame.from_dict(row["seconds"], orient="index", columns=[few, many])
             table["ratio"] = table[many] / table[few]
