@@ -47,16 +47,17 @@ class LivePreview:
     """The preview is computed again when this differs."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class PreviewRequest:
     """A PreviewRequest is a preview that has been asked for, and has yet to be shown."""
 
     inputs: RunInputs
     labels: LabelRecord
     depends_on: object
-    future: Future[Preview]
     overtakes_edit: bool
     """Whether it took the place of the request for an earlier edit."""
+    future: Future[Preview] | None = None
+    """It starts with the wait, since it would take turns with the script and slow its drawing."""
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,7 @@ def update_preview(context: PageContext) -> LivePreview:
 
 
 def request_preview(context: PageContext) -> LivePreview | PreviewRequest:
-    """Return the tab's preview if it is current. Otherwise have one computed, and do not wait."""
+    """Return the tab's preview if it is current, and otherwise a request to await."""
     study, tab_values = context.study, context.tab.values
     encoding_job = context.jobs.find_encoding_job()
     inputs, labels = study.inputs, study.labels
@@ -105,8 +106,9 @@ def request_preview(context: PageContext) -> LivePreview | PreviewRequest:
     earlier: PreviewRequest | None = tab_values.get(_REQUEST_KEY)
     if earlier and earlier.depends_on == depends_on:
         return earlier
-    if earlier:
-        tab_values.pop(_REQUEST_KEY).future.cancel()
+    tab_values.pop(_REQUEST_KEY, None)
+    if earlier and earlier.future:
+        earlier.future.cancel()
     last_preview = get_last_preview(context)
     if last_preview and last_preview.depends_on == depends_on:
         return last_preview
@@ -116,20 +118,21 @@ def request_preview(context: PageContext) -> LivePreview | PreviewRequest:
         previewed = last_preview.inputs, last_preview.labels
         is_own_edit = (earlier.inputs, earlier.labels) not in (previewed, (inputs, labels))
         overtakes_edit = earlier.overtakes_edit or is_own_edit
-    # With one thread for each tab, a burst of edits computes only its first and its last preview.
-    thread = tab_values.setdefault(_THREAD_KEY, ThreadPoolExecutor(1))
-    future = thread.submit(study.make_preview, inputs)
-    request = PreviewRequest(inputs, labels, depends_on, future, overtakes_edit)
+    request = PreviewRequest(inputs, labels, depends_on, overtakes_edit)
     tab_values[_REQUEST_KEY] = request
     return request
 
 
 def await_preview(context: PageContext, request: PreviewRequest) -> LivePreview:
-    """Wait for a requested preview, and keep it as the tab's last. New input ends the wait."""
+    """Compute a requested preview, and keep it as the tab's last. New input ends the wait."""
+    study, inputs, labels = context.study, request.inputs, request.labels
+    if request.future is None:
+        # With one thread for a tab, a burst of edits computes only its first and its last preview.
+        thread = context.tab.values.setdefault(_THREAD_KEY, ThreadPoolExecutor(1))
+        request.future = thread.submit(study.make_preview, inputs)
     while not wait([request.future], timeout=_SECONDS_BETWEEN_CHECKS).done:
         get_tab()  # Streamlit can interrupt the script wherever that reads the session's state.
     del context.tab.values[_REQUEST_KEY]  # The next rerun tries again if it has failed.
-    study, inputs, labels = context.study, request.inputs, request.labels
     preview = request.future.result()
     view = ResultView(study, preview.tally, inputs, name="Preview") if preview.tally else None
 
