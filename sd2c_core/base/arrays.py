@@ -14,6 +14,8 @@ from typing import TypeAlias
 import numpy as np
 from scipy import sparse
 
+from sd2c_core.base.forks import call_in_forked_child
+
 Array = np.ndarray
 Sparse: TypeAlias = sparse.csr_array
 
@@ -125,6 +127,9 @@ def count_cores() -> int:
 def get_thread_pool() -> ThreadPoolExecutor:
     """Return the one pool of threads that this process uses for array work."""
     return ThreadPoolExecutor(count_cores())
+
+
+call_in_forked_child(get_thread_pool.cache_clear)
 
 
 class RowBlocks:

@@ -8,7 +8,6 @@ set with the same descriptions can use its replies.
 
 import json
 import os
-import threading
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -16,11 +15,12 @@ from pathlib import Path
 
 from sd2c_core.base.atomic import write_atomically
 from sd2c_core.base.errors import explain_errors
+from sd2c_core.base.forks import make_fork_safe_lock
 from sd2c_core.labels import BLANK_MARK, LabelAction
 from sd2c_core.models.records import FORMAT_VERSION, parse_record
 
 _FORMAT = "reply log"
-_append_lock = threading.Lock()
+_append_lock = make_fork_safe_lock()
 
 
 @dataclass(frozen=True)

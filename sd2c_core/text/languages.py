@@ -8,12 +8,12 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from importlib import metadata
-from threading import Lock
 from typing import Any
 
 import Stemmer
 
 from sd2c_core.base.errors import SD2CError
+from sd2c_core.base.forks import make_fork_safe_lock
 from sd2c_core.base.settings import TextSettings
 from sd2c_core.text.rules import get_text_rules
 from sd2c_core.text.stop_lists import STOP_LISTS
@@ -43,7 +43,7 @@ _MIN_LEAD_IN_ONE_TEXT = 12.0
 _MIN_SECOND_LANGUAGE_TEXTS = 3
 _MIN_SECOND_LANGUAGE_SHARE = 0.07
 
-_identifier_lock = Lock()
+_identifier_lock = make_fork_safe_lock()
 
 
 def parse_language_code(given: str) -> str:
