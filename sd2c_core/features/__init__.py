@@ -23,17 +23,15 @@ from sd2c_core.features.downloads import find_downloaded_model
 from sd2c_core.features.encoder_runner import EncoderRunner, TextVectors
 from sd2c_core.features.encoders import Encoder, Knowledge, LsaEncoder, MeanVectorEncoder
 from sd2c_core.features.features import Features, build_features
+from sd2c_core.features.hub_models import ENGLISH_MODEL, MULTILINGUAL_MODEL, TONE_MODEL
 from sd2c_core.features.sentence_encoder import (
-    ENGLISH_MODEL,
     MAX_PIECES,
     MODEL_COSTS,
-    MULTILINGUAL_MODEL,
     SentenceEncoder,
     list_sentence_models,
 )
 from sd2c_core.features.sentiment import (
     TONE_MEGABYTES,
-    TONE_MODEL,
     load_tone_weights,
     predict_tones,
 )

@@ -9,26 +9,24 @@ from dataclasses import asdict, dataclass
 from functools import lru_cache
 from hashlib import blake2b, file_digest
 from pathlib import Path
-from threading import Lock
 from typing import Any, ClassVar
 
 import numpy as np
 
 from sd2c_core.base.arrays import Array, normalise_rows
 from sd2c_core.base.errors import SD2CError, explain_errors
+from sd2c_core.base.forks import make_fork_safe_lock
 from sd2c_core.base.progress import ProgressCallback, ignore_progress
 from sd2c_core.features.downloads import download_model, find_downloaded_model
 from sd2c_core.features.encoders import Knowledge
+from sd2c_core.features.hub_models import ENGLISH_MODEL, LARGER_MODEL, MULTILINGUAL_MODEL
 from sd2c_core.text import TextBatch
 
-ENGLISH_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
-LARGER_MODEL = "sentence-transformers/all-mpnet-base-v2"
-MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MAX_PIECES = 128
 """Only the opening of a text is encoded. The features that count words still read all of it."""
 _MAX_CHARACTERS_PER_PIECE = 12
 _PIECES_PER_BATCH = 2048
-_encoding_lock = Lock()
+_encoding_lock = make_fork_safe_lock()
 """The app serves each browser tab from a thread, and a tokenizer serves one thread at a time."""
 
 

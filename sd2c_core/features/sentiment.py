@@ -20,8 +20,8 @@ from sd2c_core.base.arrays import Array
 from sd2c_core.base.errors import explain_errors
 from sd2c_core.base.progress import ProgressCallback
 from sd2c_core.features.downloads import download_model
+from sd2c_core.features.hub_models import TONE_MODEL
 
-TONE_MODEL = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 TONE_MEGABYTES = 268
 TONE_CLASSES = ("positive", "negative", "neutral")
 WEIGHTS_FILE = "tone_weights.json"
