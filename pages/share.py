@@ -2,7 +2,11 @@
 
 import streamlit as st
 
-from pages.panels.share.downloads import render_data_downloads, render_report_downloads
+from pages.panels.share.downloads import (
+    render_data_downloads,
+    render_project_card,
+    render_report_downloads,
+)
 from pages.panels.share.findings import render_findings
 from pages.panels.share.groups import render_group_comparison
 from pages.panels.share.quotes import render_quotes
@@ -53,5 +57,8 @@ with open_page("Share") as context:
     if panel == MAIN_PANEL:
         if context.run_id:
             render_data_downloads(context.run_view)
+        else:
+            with st.container(border=True):
+                render_project_card(context.collection)
         with st.container(border=True):
             render_apply_model(context)

@@ -8,7 +8,6 @@ subcluster classifier, and "lesson3" the correction that labels taught the clust
 *mentions* (speaks about), and *teaching* is what the user's yes/no labels changed in that.
 """
 
-import re
 import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -49,13 +48,12 @@ from sd2c_core.models.records import (
 )
 from sd2c_core.network.problem import Scales
 from sd2c_core.network.scorer import Scorer
-from sd2c_core.reading import refuse_sd2c_zip
+from sd2c_core.reading import is_litter, refuse_sd2c_folder, refuse_sd2c_zip, unwrap_folder
 from sd2c_core.seeds import Seeds, SeedWeights
 
 MANIFEST = "model.json"
 MODEL_FILE = r"(?:model\.json|[a-z][a-z0-9_.]{0,60}\.npy)"
 """This matches the name of any file in a model's folder."""
-_FILE_MANAGER_LITTER = r"(?i)\.DS_Store|Thumbs\.db|desktop\.ini|\._.+"
 
 
 @dataclass(frozen=True)
@@ -96,7 +94,7 @@ def check_model_folder(folder: Path) -> None:
     if (folder / MANIFEST).is_file():
         arrays = read_record(folder / MANIFEST, "model", dict).get("arrays", [])
         names -= {MANIFEST, *(f"{name}.npy" for name in arrays)}
-    if foreign := sorted(name for name in names if not re.fullmatch(_FILE_MANAGER_LITTER, name)):
+    if foreign := sorted(name for name in names if not is_litter(name)):
         raise SD2CError(
             f'"{folder}" holds other files than a model, such as "{foreign[0]}". '
             "Choose a new or empty folder."
@@ -141,6 +139,9 @@ def load_model(path: Path) -> Model:
     if path.is_file() and path.suffix.lower() == ".zip":
         with explain_errors(f'Could not read "{path}"', OSError):
             return unpack_model(path.read_bytes(), path.name)
+    if path.is_dir():
+        refuse_sd2c_folder(path, expected="model")
+        path = unwrap_folder(path)
     if not (path / MANIFEST).is_file():
         raise SD2CError(f'There is no model at "{path}". Save one with: sd2c fit ... --model DIR')
     manifest = read_record(path / MANIFEST, "model", Manifest)

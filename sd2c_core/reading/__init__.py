@@ -72,7 +72,14 @@ from sd2c_core.reading.json_records import parse_json_lines, records_to_table
 from sd2c_core.reading.options import ReadOptions, ReadResult
 from sd2c_core.reading.pasted_codebook import read_pasted_codebook
 from sd2c_core.reading.row_matching import check_row_choice, match_rows, resolve_row_choice
-from sd2c_core.reading.sd2c_zips import refuse_sd2c_zip
+from sd2c_core.reading.sd2c_zips import (
+    identify_sd2c_folder,
+    is_litter,
+    list_unwrapped_members,
+    refuse_sd2c_folder,
+    refuse_sd2c_zip,
+    unwrap_folder,
+)
 from sd2c_core.reading.spellings import make_natural_sort_key
 from sd2c_core.reading.spreadsheets import EXCEL_SUFFIXES, Workbook
 from sd2c_core.reading.variables import SOURCE_VARIABLES, SourceVariable, get_source_variables
@@ -121,9 +128,12 @@ __all__ = [
     "format_document_id",
     "get_column_options",
     "get_source_variables",
+    "identify_sd2c_folder",
     "index_clusters_by_name",
     "is_date_column",
+    "is_litter",
     "lines_to_table",
+    "list_unwrapped_members",
     "load_demo_table",
     "make_codebook_table",
     "make_encoding_notes",
@@ -144,6 +154,8 @@ __all__ = [
     "read_seeds_content",
     "read_training_labels",
     "records_to_table",
+    "refuse_sd2c_folder",
     "refuse_sd2c_zip",
     "resolve_row_choice",
+    "unwrap_folder",
 ]

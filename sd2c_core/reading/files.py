@@ -29,7 +29,7 @@ from sd2c_core.reading.grids import Grid
 from sd2c_core.reading.headers import Row, make_unique_names
 from sd2c_core.reading.json_records import parse_json_lines, parse_json_records, records_to_table
 from sd2c_core.reading.options import ReadOptions, ReadResult
-from sd2c_core.reading.sd2c_zips import refuse_sd2c_zip
+from sd2c_core.reading.sd2c_zips import refuse_sd2c_folder, refuse_sd2c_zip
 from sd2c_core.reading.spreadsheets import EXCEL_SUFFIXES, Workbook
 from sd2c_core.reading.spss_stata import SPSS_STATA_SUFFIXES, read_spss_or_stata
 
@@ -57,6 +57,7 @@ class NoRowsError(SD2CError):
 def read_path(path: Path, options: ReadOptions = GUESS_ALL) -> ReadResult:
     """Read a file, or a folder in which each document becomes one row."""
     if path.is_dir():
+        refuse_sd2c_folder(path)
         return read_document_files(list_folder_files(path), path.resolve().name, options.encoding)
     return read_content(read_file_bytes(path), path.name, options)
 

@@ -25,7 +25,11 @@ from sd2c_core.workspace.actions.pasted_codebook import (
     PlannedCluster,
     plan_pasted_codebook,
 )
-from sd2c_core.workspace.actions.projects import export_project, import_project
+from sd2c_core.workspace.actions.projects import (
+    export_project,
+    import_project,
+    import_project_folder,
+)
 from sd2c_core.workspace.actions.report import ReportActions
 from sd2c_core.workspace.actions.review import CodedText, Decision, ReviewActions
 from sd2c_core.workspace.actions.suggestions import SuggestionActions
@@ -98,6 +102,7 @@ __all__ = [
     "get_default_folder",
     "import_project",
     "describe_job",
+    "import_project_folder",
     "is_umap_compiled",
     "list_studies",
     "load_collection_map",

@@ -19,11 +19,12 @@ from sd2c_core.reading import (
     ReadOptions,
     ReadResult,
     Workbook,
+    identify_sd2c_folder,
     lines_to_table,
     read_file_bytes,
     read_path,
 )
-from sd2c_core.workspace import import_project, open_demo
+from sd2c_core.workspace import import_project, import_project_folder, open_demo
 
 _SERIAL_KEY = "opened"
 
@@ -86,7 +87,7 @@ def _render_local_path(context: PageContext) -> None:
     if path_text:
         path = Path(path_text.strip("\"'")).expanduser()  # A copied path often comes in quotes.
         if path.is_dir():
-            _open_table(context, path.resolve().name, read_path(path))
+            _open_folder(context, path)
             st.rerun()
         _open_file(context, read_file_bytes(path), path.name)
 
@@ -147,6 +148,14 @@ def _open_file(context: PageContext, content: bytes, file_name: str) -> None:
         return
     _switch_to_new_collection(context, collection.id)
     st.rerun()
+
+
+def _open_folder(context: PageContext, folder: Path) -> None:
+    """Add an unzipped project, or else a folder of documents, as a collection and switch to it."""
+    if identify_sd2c_folder(folder) == "project":
+        _switch_to_new_collection(context, import_project_folder(context.workspace, folder).id)
+    else:
+        _open_table(context, folder.resolve().name, read_path(folder))
 
 
 def _open_table(context: PageContext, name: str, read_result: ReadResult) -> None:

@@ -15,7 +15,7 @@ from pages.shared.text import escape_markdown, render_warnings
 from pages.shared.widgets import render_image_format_choice
 from sd2c_core.base import pluralise
 from sd2c_core.findings import Deck
-from sd2c_core.workspace import ReportActions, RunView, export_project, make_file_stem
+from sd2c_core.workspace import Collection, ReportActions, RunView, export_project, make_file_stem
 
 _TABLE_SUFFIXES = {"Excel": ".xlsx", "SPSS": ".sav", "CSV": ".csv", "Parquet": ".parquet"}
 _TEXT_POLICY_LABELS = {
@@ -78,6 +78,13 @@ def render_data_downloads(run_view: RunView) -> None:
         st.subheader("The seeds")
         st.write(f"Those of {run_view.name}.")
         render_codebook_downloads(run_view.run.seeds)
+
+
+def render_project_card(collection: Collection) -> None:
+    """Render the download of the project alone, for a seed set that has no run."""
+    st.subheader("Handing over")
+    st.write("The project holds all the documents, and the seeds as they are now.")
+    _render_project_download(collection)
 
 
 def _render_survey_options(context: PageContext) -> None:
@@ -147,11 +154,15 @@ def _render_handover_card(run_view: RunView) -> None:
     collection_stem = make_file_stem(collection.name)
     run_stem = make_file_stem(run_view.name.lower())
     with st.container(horizontal=True):
-        render_download_button(
-            "Project",
-            data=partial(export_project, collection),
-            file_name=f"{collection_stem}-project.zip",
-        )
+        _render_project_download(collection)
         render_download_button(
             "Model", data=run_view.export_model, file_name=f"{collection_stem}-{run_stem}-model.zip"
         )
+
+
+def _render_project_download(collection: Collection) -> None:
+    render_download_button(
+        "Project",
+        data=partial(export_project, collection),
+        file_name=f"{make_file_stem(collection.name)}-project.zip",
+    )

@@ -6,10 +6,12 @@ collection's folder without the cache and the original file. One that is importe
 it is checked before it appears.
 """
 
+from pathlib import Path
+
 from sd2c_core.base.atomic import write_atomically
 from sd2c_core.base.errors import explain_errors
 from sd2c_core.models import MODEL_FILE, pack_folder, unpack_folder
-from sd2c_core.reading import Corpus, refuse_sd2c_zip
+from sd2c_core.reading import Corpus, refuse_sd2c_zip, unwrap_folder
 from sd2c_core.workspace.actions.template import store_template
 from sd2c_core.workspace.collection import Collection
 from sd2c_core.workspace.jobs.study_jobs import require_offered_encoder
@@ -53,6 +55,13 @@ def import_project(
         unpack_folder(content, name, _PROJECT_FILE_PATTERN, draft)
         _validate_collection(Collection(draft), allow_any_encoder)
     return collection
+
+
+def import_project_folder(workspace: Workspace, folder: Path) -> Collection:
+    """Add a copy of an unzipped project as a new collection, without other files in its folder."""
+    with explain_errors(f'Could not read "{folder}"', OSError):
+        content = pack_folder(unwrap_folder(folder), _PROJECT_FILE_PATTERN)
+    return import_project(workspace, content, str(folder))
 
 
 def _validate_collection(collection: Collection, allow_any_encoder: bool) -> None:
