@@ -42,13 +42,7 @@ _WORDS_SHOWN = 4
 
 def detect_encoding(content: bytes, name: str, requested: str | None = None) -> str:
     """Return Python's standard name for the requested encoding, or else for a guessed one."""
-    import chardet
-
-    encoding = requested
-    if not encoding:
-        candidates = ["ascii", *ENCODINGS]
-        guess = chardet.detect(content, max_bytes=len(content), include_encodings=candidates)
-        encoding = guess["encoding"]
+    encoding = requested or _guess_encoding(content)
     if encoding is None:
         raise SD2CError(f'"{name}" is not text in a known encoding. Save it as UTF-8.')
     with explain_errors(f'"{encoding}" is no encoding of text', LookupError):
@@ -89,6 +83,24 @@ def make_encoding_notes(text: str, name: str, encoding: str, is_guessed: bool) -
     lost = pluralise(text.count(_REPLACEMENT_CHARACTER), "character")
     first_line = text.count("\n", 0, text.index(_REPLACEMENT_CHARACTER)) + 1
     return [f'"{name}" has {lost} that {encoding} cannot read, first on line {first_line}.']
+
+
+def _guess_encoding(content: bytes) -> str | None:
+    """Return UTF-8 for all that is valid as such, since control characters mislead chardet."""
+    import chardet
+
+    try:
+        content.decode()
+    except UnicodeDecodeError:
+        is_valid = False
+    else:
+        is_valid = True
+    if is_valid and b"\0" not in content:  # With NULs it may be UTF-16, or no text at all.
+        return "utf-8"
+    candidates = ["ascii", *ENCODINGS]
+    guess = chardet.detect(content, max_bytes=len(content), include_encodings=candidates)
+    encoding = guess["encoding"]
+    return "utf-8" if is_valid and encoding and not encoding.lower().startswith("utf") else encoding
 
 
 def _describe_guess(text: str, name: str, encoding: str) -> Note:

@@ -61,3 +61,11 @@ def test_deeply_nested_markup_is_refused_as_a_file_and_read_as_a_cell():
     with pytest.raises(SD2CError, match="levels of nesting"):
         read_content(deep.encode(), "f.html")
     assert clean_texts([deep], TextSettings()) == ["hello"]
+
+
+@pytest.mark.parametrize("control", ["\v", "\f", "\x1b", "\x1a", "\x07"])
+@pytest.mark.parametrize("text", ["The wait was long", FRENCH])
+def test_a_control_character_does_not_make_utf_8_a_guess(control, text):
+    content = "id,text\n" + f"1,{text}\n" * 20 + f"2,{text}{control}Second line\n" * 3
+    result = read_content(content.encode(), "f.csv")
+    assert (result.options_used.encoding, result.notes, len(result.table)) == ("utf-8", [], 23)
