@@ -17,7 +17,7 @@ import pandas as pd
 import pyarrow as pa
 
 from sd2c_core.base.atomic import write_atomically
-from sd2c_core.base.errors import SD2CError
+from sd2c_core.base.errors import SD2CError, pluralise
 from sd2c_core.reporting.cells import format_cell, iterate_rows
 from sd2c_core.reporting.excel import EXCEL_MAX_ROWS, TOO_MANY_ROWS, write_excel
 from sd2c_core.reporting.parquet import write_parquet
@@ -67,9 +67,8 @@ def write_table_file(
         if suffix == ".parquet":
             return write_parquet(all_chunks, draft, schema)
         if suffix in _SEPARATOR_OF_SUFFIX:
-            _write_csv(all_chunks, draft, _SEPARATOR_OF_SUFFIX[suffix])
-        else:
-            _write_json(all_chunks, draft, as_lines=suffix == ".jsonl")
+            return _write_csv(all_chunks, draft, _SEPARATOR_OF_SUFFIX[suffix])
+        _write_json(all_chunks, draft, as_lines=suffix == ".jsonl")
     return []
 
 
@@ -101,31 +100,38 @@ def _write_json(chunks: Iterator[pd.DataFrame], path: Path, as_lines: bool) -> N
         file.write(closing)
 
 
-def _write_csv(chunks: Iterator[pd.DataFrame], path: Path, separator: str) -> None:
-    lines = (_format_csv_line(row, separator) for row in iterate_rows(chunks))
+def _write_csv(chunks: Iterator[pd.DataFrame], path: Path, separator: str) -> list[str]:
+    """Write the rows, and return a warning if any cell got an apostrophe."""
+    n_defused = 0
     with path.open("wb", buffering=_WRITE_BUFFER_BYTES) as file:
         file.write(codecs.BOM_UTF8)  # This is how Excel knows that the file is UTF-8.
-        file.writelines(line.encode(errors="backslashreplace") for line in lines)
+        for row in iterate_rows(chunks):
+            texts = list(map(format_cell, row))
+            for index, text in enumerate(texts):
+                if _FORMULA_START.match(text) and not _is_number(row[index], text):
+                    texts[index] = f"'{text}"
+                    n_defused += 1
+            file.write(_format_csv_line(texts, separator).encode(errors="backslashreplace"))
+    warning = (
+        f"An apostrophe was put before {pluralise(n_defused, 'cell')} that a spreadsheet would "
+        "take for a formula. In an .xlsx file, no cell gets one."
+    )
+    return [warning] if n_defused else []
 
 
-def _format_csv_line(row: tuple[Any, ...], separator: str) -> str:
+def _format_csv_line(texts: list[str], separator: str) -> str:
     """Return one row as a line, with quotes where a field needs them.
 
     The csv module is not used: it goes through long texts a character at a time, which takes
     seconds.
     """
     fields = []
-    for text in map(_format_csv_cell, row):
+    for text in texts:
         needs_quotes = "\n" in text or '"' in text or separator in text or "\r" in text
         fields.append('"' + text.replace('"', '""') + '"' if needs_quotes else text)
     # A row of one empty cell is quoted, or it would be a blank line, which readers skip.
     return (separator.join(fields) or '""') + "\r\n"
 
 
-def _format_csv_cell(cell: Any) -> str:
-    """Return a cell as text, defused if it starts like a formula and is not just a number."""
-    text = format_cell(cell)
-    if not _FORMULA_START.match(text):
-        return text
-    is_number = isinstance(cell, int | float) or _NUMBER.fullmatch(text)
-    return text if is_number else f"'{text}"
+def _is_number(cell: Any, text: str) -> bool:
+    return isinstance(cell, int | float) or bool(_NUMBER.fullmatch(text))

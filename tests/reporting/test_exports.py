@@ -86,6 +86,14 @@ def test_long_ids_with_gaps_stay_exact():
     )
 
 
+def test_only_csv_cells_get_an_apostrophe_and_a_warning_counts_them(tmp_path):
+    table = pd.DataFrame({"text": ["- too slow", "=)", "-5", "fine"]})
+    (warning,) = write_table_file([table], tmp_path / "f.csv")
+    assert "apostrophe was put before 2 cells" in warning
+    assert write_table_file([table], tmp_path / "f.xlsx") == []
+    assert write_table_file([table[2:]], tmp_path / "f.csv") == []
+
+
 def test_no_cell_becomes_a_formula():
     texts = ["=SUM(A1)", "+cmd", "-2+3", "@x", "{=1}", "http://example.org", "-5", "café"]
     table = pd.DataFrame({"=head": texts})

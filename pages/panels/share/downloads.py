@@ -140,6 +140,10 @@ def _render_table_card(run_view: RunView) -> None:
                 with_numbers=with_numbers,
                 type="primary" if label == "Excel" else "secondary",
             )
+    st.caption(
+        "In CSV, text that starts with =, +, - or @ gets an apostrophe before it, so that no "
+        "spreadsheet runs it as a formula. Excel's cells get none, nor do the other formats'."
+    )
     render_warnings(run_view.list_export_notes())
 
 
