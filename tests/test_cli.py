@@ -63,6 +63,17 @@ def test_rows_that_are_not_chosen_stay_in_the_export(sd2c, table):
     assert set(output["cluster"][table["region"] == "South"]) == {""}
 
 
+def test_a_row_of_totals_is_skipped_unless_it_is_asked_for(sd2c, table):
+    weighted = table[["text"]].assign(w=2)
+    weighted.loc[len(table)] = ["Total", 2 * len(table)]
+    weighted.to_csv("tickets.csv", index=False)
+    for command in (f"{FIT} --model model", "label tickets.csv --model model --output out.csv"):
+        assert f'The row "Total | {2 * len(table)}" only sums up' in sd2c(command).err
+        assert list(read_output("out.csv")["status"] == "skipped") == [False] * len(table) + [True]
+        assert "Total" not in sd2c(f"{command} --keep-totals").err
+        assert "skipped" not in set(read_output("out.csv")["status"])
+
+
 def test_our_columns_make_way_for_the_users(sd2c, table):
     table.assign(Status="open", cluster="mine").to_csv("tickets.csv", index=False)
     sd2c(FIT)

@@ -9,7 +9,7 @@ NoteKind = Literal[
 """What a note is about, for the code that treats some notes specially. Most are plain.
 
 - "guessed encoding": the file is not Unicode, so its text may be garbled.
-- "suspect row": a row that was read as data may be a line of units, or a total.
+- "suspect row": a row that was read as data may be the header, a line of units, or a total.
 - "short schedule": the training was too brief for the clusters' sizes to be trusted.
 - "subclusters": it concerns parent and child clusters, and is made again when those change.
 - "losing model": the audit shows a language model to be worse than SD2C alone.

@@ -42,6 +42,7 @@ from sd2c_core.reading import (
     Corpus,
     CorpusView,
     attach_column_options,
+    describe_skipped_totals,
     find_column,
     resolve_row_choice,
 )
@@ -204,6 +205,8 @@ class BatchJob:
                 on_progress(Progress(self._describe_reading()))
             for name in table.columns:
                 self._column_types.setdefault(name, set()).add(to_arrow_column(table[name]).type)
+            if not self.view.keeps_totals:
+                self.source.add_notes(describe_skipped_totals(table))
             self._n_chunks = number + 1
             self.n_rows += len(table)
             on_progress(Progress("Labelling rows", self.n_rows))

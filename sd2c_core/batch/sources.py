@@ -9,6 +9,7 @@ import glob
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import TextIO
@@ -22,6 +23,7 @@ from sd2c_core.reading import (
     DELIMITED_SUFFIXES,
     DOCUMENT_SUFFIXES,
     EXCEL_SUFFIXES,
+    FOOT_ROWS,
     JSON_LINES_SUFFIXES,
     PARQUET_SUFFIXES,
     TABLE_SUFFIXES,
@@ -31,8 +33,12 @@ from sd2c_core.reading import (
     arrow_to_table,
     column_to_text,
     count_unpacked_bytes,
+    describe_possible_footer,
     detect_encoding,
+    find_total_rows,
+    get_total_rows,
     make_encoding_notes,
+    mark_total_rows,
     parse_delimited_rows,
     parse_json_lines,
     read_path,
@@ -150,23 +156,34 @@ class ChunkedSource:
 
     def read_columns(self, names: list[str]) -> pd.DataFrame:
         """Return a few whole columns as text, with each different cell held in memory only once."""
-        parts: dict[str, list[pa.Array]] = {name: [] for name in names}
-        attrs = None
-        for chunk in self.iter_chunks():
-            attrs = attrs or chunk.attrs
-            for name, cells in chunk.reindex(columns=names).items():
-                parts[str(name)].append(column_to_text(cells).dictionary_encode())
-        table = pa.table({name: pa.chunked_array(parts[name]) for name in names}).to_pandas()
-        table.attrs = attrs or {}
-        return table
+        return _collect_columns(self.iter_chunks(), names)
 
     def _iter_file_chunks(self, path: Path) -> Iterator[pd.DataFrame]:
         suffix = path.suffix.lower()
         if suffix in PARQUET_SUFFIXES and path.is_file():
-            return _stream_parquet(path)
+            return self._mark_totals(partial(_stream_parquet, path))
         if suffix in _LINE_BASED_SUFFIXES and path.is_file() and path.stat().st_size > CHUNK_BYTES:
-            return self._stream_lines(path)
+            return self._mark_totals(partial(self._stream_lines, path))
         return self._read_and_cut(path)
+
+    def _mark_totals(self, stream: Callable[[], Iterator[pd.DataFrame]]) -> Iterator[pd.DataFrame]:
+        """Yield a file's chunks, and mark any totals. To check a sum, it is streamed once more."""
+        # Chunks are held back until it is certain that they are not within the file's foot.
+        held: list[pd.DataFrame] = []
+        for chunk in stream():
+            held.append(chunk)
+            while sum(map(len, held[1:])) >= FOOT_ROWS:
+                yield held.pop(0)
+        if not held:
+            return
+        foot = pd.concat([chunk.tail(FOOT_ROWS) for chunk in held], ignore_index=True)
+        totals = find_total_rows(foot, lambda names: _collect_columns(stream(), names))
+        self.add_notes(describe_possible_footer(mark_total_rows(foot, totals)))
+        first_row = len(foot) - sum(map(len, held))  # That of the next chunk, counted as in `foot`.
+        for chunk in held:
+            rows = (row - first_row for row in totals)
+            yield mark_total_rows(chunk, [row for row in rows if 0 <= row < len(chunk)])
+            first_row += len(chunk)
 
     def _read_and_cut(self, path: Path) -> Iterator[pd.DataFrame]:
         """Read a whole file into memory, and yield it in chunks."""
@@ -227,6 +244,20 @@ class ChunkedSource:
             self.options_used[description] = None
 
 
+def _collect_columns(chunks: Iterable[pd.DataFrame], names: list[str]) -> pd.DataFrame:
+    parts: dict[str, list[pa.Array]] = {name: [] for name in names}
+    attrs, n_rows, total_rows = None, 0, []
+    for chunk in chunks:
+        attrs = attrs or chunk.attrs
+        total_rows += [n_rows + row for row in get_total_rows(chunk)]
+        n_rows += len(chunk)
+        for name, cells in chunk.reindex(columns=names).items():
+            parts[str(name)].append(column_to_text(cells).dictionary_encode())
+    table = pa.table({name: pa.chunked_array(parts[name]) for name in names}).to_pandas()
+    table.attrs = attrs or {}
+    return mark_total_rows(table, total_rows)
+
+
 def _stream_parquet(path: Path) -> Iterator[pd.DataFrame]:
     with pq.ParquetFile(path, buffer_size=_BLOCK_BYTES, pre_buffer=False) as file:
         chunk_rows = _choose_chunk_rows(file.metadata.num_rows, count_unpacked_bytes(file))
@@ -269,4 +300,4 @@ def _align_columns(chunk: pd.DataFrame, columns: list[str], path: Path) -> pd.Da
             f'"{path.name}" has the columns {quote_names(chunk.columns)}, but '
             f"the first file has {quote_names(columns)}."
         )
-    return chunk.reset_index(drop=True)
+    return mark_total_rows(chunk.reset_index(drop=True), get_total_rows(chunk))

@@ -66,6 +66,7 @@ READING_OPTIONS = combine_options(
         metavar="COLUMN=VALUE",
         help="Use only these rows; can be repeated.",
     ),
+    click.option("--keep-totals", is_flag=True, help="Count a row of totals as a document."),
     click.option("--language", metavar="CODE", help="Such as en or de. Detected if not given."),
     click.option(
         "--date-order",
@@ -164,11 +165,13 @@ def parse_settings(options: dict[str, Any]) -> Settings:
 
 
 def parse_corpus_view(options: dict[str, Any]) -> "CorpusView":
-    """Return the choice of text columns (--text-column) and of rows (--where)."""
+    """Return the choice of text columns (--text-column) and of rows (--where, --keep-totals)."""
     from sd2c_core.reading import CorpusView
 
     where = _collect_values(options["where"], option="--where")
-    return CorpusView(text_columns=tuple(options["text_column"]), where=where)
+    return CorpusView(
+        text_columns=tuple(options["text_column"]), where=where, keeps_totals=options["keep_totals"]
+    )
 
 
 def parse_column_options(

@@ -43,6 +43,7 @@ def load_collection(
         Corpus,
         attach_column_options,
         check_row_choice,
+        describe_skipped_totals,
         read_path,
         resolve_row_choice,
     )
@@ -53,7 +54,7 @@ def load_collection(
     attach_column_options(corpus.table, parse_column_options(options, corpus.table))
     check_row_choice(corpus.table, corpus.view)
     corpus = replace(corpus, view=resolve_row_choice(corpus.table, corpus.view))
-    print_warnings(corpus.notes)
+    print_warnings([*corpus.notes, *describe_skipped_totals(corpus.table)])
     if will_train:
         # Torch loads while Arrow, which leaves the interpreter free, cleans and splits the texts.
         threading.Thread(target=import_module, args=("torch",)).start()

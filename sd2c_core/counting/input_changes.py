@@ -36,6 +36,8 @@ def list_input_changes(earlier: RunInputs, later: RunInputs) -> list[str]:
         changes.append("Other text columns")
     if earlier.view.chosen_cells != later.view.chosen_cells:
         changes.append("Another choice of rows")
+    if earlier.view.keeps_totals != later.view.keeps_totals:
+        changes.append(f"Rows of totals are {'counted' if later.view.keeps_totals else 'left out'}")
     if earlier.view.waves != later.view.waves:
         changes.append("Other waves")
     return changes

@@ -4,6 +4,8 @@
   `spreadsheets`, `json_records`, `spss_stata`, `document_files`, `pdf` or `folders`, helped by
   `encodings`, `headers` and `grids`. `options` and `notes` say how a file was read, and `limits`
   and `sd2c_zips` refuse the wrong ones. `variables` keeps an SPSS file's own labels for export.
+- `survey_headers` knows the survey tools' headers. `totals` finds the rows that only add up the
+  others, and `total_marks` keeps them marked. `repeated_text` measures a packed file for `limits`.
 - `corpus` chooses the text columns and the rows of a table, and `dates` parses a column of dates.
 - `columns` gives each column its one reading, which `column_options` corrects. `column_kinds` finds
   it, with `numbers`, `scales`, `several_choices`, `missing_values` and `spellings`. `row_matching`
@@ -35,6 +37,7 @@ from sd2c_core.reading.corpus import (
     CorpusView,
     column_to_text,
     find_column,
+    find_guessed_column,
     make_unused_column_name,
 )
 from sd2c_core.reading.date_texts import DATE_ORDERS, DateOrder
@@ -82,6 +85,14 @@ from sd2c_core.reading.sd2c_zips import (
 )
 from sd2c_core.reading.spellings import make_natural_sort_key
 from sd2c_core.reading.spreadsheets import EXCEL_SUFFIXES, Workbook
+from sd2c_core.reading.total_marks import get_total_mask, get_total_rows, mark_total_rows, take_rows
+from sd2c_core.reading.totals import (
+    FOOT_ROWS,
+    describe_possible_footer,
+    describe_skipped_totals,
+    describe_total_rows,
+    find_total_rows,
+)
 from sd2c_core.reading.variables import SOURCE_VARIABLES, SourceVariable, get_source_variables
 
 __all__ = [
@@ -92,6 +103,7 @@ __all__ = [
     "DOCUMENT_SUFFIXES",
     "ENCODINGS",
     "EXCEL_SUFFIXES",
+    "FOOT_ROWS",
     "GRID_SUFFIXES",
     "ID_COLUMN",
     "JSON_LINES_SUFFIXES",
@@ -123,11 +135,18 @@ __all__ = [
     "column_to_text",
     "count_unpacked_bytes",
     "describe_column",
+    "describe_possible_footer",
+    "describe_skipped_totals",
+    "describe_total_rows",
     "detect_encoding",
     "find_column",
+    "find_guessed_column",
+    "find_total_rows",
     "format_document_id",
     "get_column_options",
     "get_source_variables",
+    "get_total_mask",
+    "get_total_rows",
     "identify_sd2c_folder",
     "index_clusters_by_name",
     "is_date_column",
@@ -139,6 +158,7 @@ __all__ = [
     "make_encoding_notes",
     "make_natural_sort_key",
     "make_unused_column_name",
+    "mark_total_rows",
     "match_rows",
     "parse_dates",
     "parse_delimited_rows",
@@ -157,5 +177,6 @@ __all__ = [
     "refuse_sd2c_folder",
     "refuse_sd2c_zip",
     "resolve_row_choice",
+    "take_rows",
     "unwrap_folder",
 ]

@@ -5,7 +5,6 @@ with one row, or one column, for each cluster: its name, and perhaps its seeds, 
 strictness and a number. People lay these out in many ways, which `codebook_cells` works out.
 """
 
-import json
 import unicodedata
 from collections.abc import Callable
 from dataclasses import replace
@@ -13,7 +12,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from sd2c_core.base.errors import SD2CError, explain_errors, include_if, quote_names
+from sd2c_core.base.errors import SD2CError, include_if, quote_names
 from sd2c_core.reading.codebook_cells import parse_cells
 from sd2c_core.reading.codebook_clusters import arrange_hierarchy, build_seeds
 from sd2c_core.reading.codebook_export import parse_exported_cells, parse_exported_text
@@ -22,6 +21,7 @@ from sd2c_core.reading.delimited import DELIMITED_SUFFIXES
 from sd2c_core.reading.encodings import decode_text
 from sd2c_core.reading.files import GRID_SUFFIXES, read_file_bytes, read_grid
 from sd2c_core.reading.headers import find_first_table_row
+from sd2c_core.reading.json_records import parse_json
 from sd2c_core.reading.sd2c_zips import refuse_sd2c_zip
 from sd2c_core.seeds import (
     CODE_FENCE,
@@ -61,8 +61,9 @@ def read_codebook(content: bytes, file_name: str) -> Codebook:
     refuse_sd2c_zip(content, file_name)
     suffix = Path(file_name).suffix.lower()
     if suffix == ".json":
-        with explain_errors(f'"{file_name}" is not JSON', ValueError, RecursionError):
-            return Codebook(Seeds.from_dict(json.loads(decode_text(content, file_name))), [])
+        text = decode_text(content, file_name)
+        clusters = parse_json(text, file_name, failure=f'"{file_name}" is not JSON')
+        return Codebook(Seeds.from_dict(clusters), [])
     if suffix not in GRID_SUFFIXES:
         return Codebook(parse_seeds(decode_text(content, file_name), file_name), [])
 

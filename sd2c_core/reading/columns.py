@@ -22,6 +22,7 @@ from sd2c_core.reading.corpus import column_to_text
 from sd2c_core.reading.dates import ParsedDates, is_date_column, parse_dates
 from sd2c_core.reading.several_choices import split_choices
 from sd2c_core.reading.spellings import fold_spellings, make_natural_sort_key, unify_spellings
+from sd2c_core.reading.total_marks import get_total_mask
 from sd2c_core.reading.variables import SourceVariable, find_source_variable
 
 _TYPED_NUMBERS = ("floating", "integer", "mixed-integer-float", "decimal")
@@ -252,5 +253,8 @@ def read_column(table: pd.DataFrame, name: str, options: ColumnOptions | None = 
     columns = _columns_by_table.setdefault(id(table), {})
     if (name, options) not in columns:
         source = find_source_variable(table, name)
-        columns[name, options] = Column.from_cells(table[name], options, source)
+        cells = table[name]
+        if (is_total := get_total_mask(table)).any():
+            cells = cells.mask(is_total)  # A sum is no point of a scale, and "Total" is no group.
+        columns[name, options] = Column.from_cells(cells, options, source)
     return columns[name, options]

@@ -17,6 +17,7 @@ from sd2c_core.base.arrays import Array
 from sd2c_core.base.errors import SD2CError, quote_names
 from sd2c_core.base.settings import TextSettings
 from sd2c_core.reading.options import COLUMN_ALIASES
+from sd2c_core.reading.total_marks import get_total_mask, mark_total_rows, take_rows
 from sd2c_core.reading.variables import SourceVariable, get_source_variables
 from sd2c_core.text import COLUMN_SEPARATOR, get_text_rules
 
@@ -38,6 +39,7 @@ _NAME_FACTOR = 3
 _NAME_BONUS = 1.5
 """This lets a name such as "comment" count even if the column has no words."""
 _CLOSE_SCORE_SHARE = 0.3
+_CLOSE_GUESS = "as the text is a close guess"
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,8 @@ class CorpusView:
     """In the app, the ids of the later files ("waves") whose rows follow the first file's."""
     other_cells: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """By column: the further cells that hold a value of `where`, as "Cafe;Clinic" holds "Cafe"."""
+    keeps_totals: bool = False
+    """Whether the rows that are marked as totals are selected like any other."""
 
     @property
     def chosen_cells(self) -> dict[str, tuple[str, ...]]:
@@ -84,8 +88,11 @@ class Corpus:
             text_columns = (best,)
             if runners_up:
                 others = quote_names(runners_up, limit=3)
-                notes.append(f'Taking "{best}" as the text is a close guess: it could be {others}.')
-        return cls(table, CorpusView(text_columns=text_columns, where=where), tuple(notes))
+                notes.append(f'Taking "{best}" {_CLOSE_GUESS}: it could be {others}.')
+        if view.keeps_totals:
+            table = mark_total_rows(table, ())
+        view = CorpusView(text_columns=text_columns, where=where, keeps_totals=view.keeps_totals)
+        return cls(table, view, tuple(notes))
 
     @classmethod
     def from_texts(cls, texts: Iterable[object]) -> "Corpus":
@@ -123,8 +130,8 @@ class Corpus:
 
     @cached_property
     def row_mask(self) -> Array:
-        """Return a (rows,) mask of the rows that pass the view's filter."""
-        mask = np.ones(len(self.table), bool)
+        """Return a (rows,) mask of the rows that pass the view's filter and are no totals."""
+        mask = self.view.keeps_totals | ~get_total_mask(self.table)
         for name, cells in self.view.chosen_cells.items():
             mask &= match_cells(self.table[name], cells)
         return mask
@@ -137,7 +144,7 @@ class Corpus:
         paragraphs_by_row = [_split_paragraphs(text) for text in self.texts.to_pylist()]
         n_paragraphs = [len(paragraphs) for paragraphs in paragraphs_by_row]
         source_rows = np.repeat(np.arange(len(paragraphs_by_row)), n_paragraphs)
-        table = self.table.iloc[source_rows].reset_index(drop=True)
+        table = take_rows(self.table, source_rows)
         table[text_column] = [text for paragraphs in paragraphs_by_row for text in paragraphs]
         table[make_unused_column_name(table, "source_row")] = source_rows + 1
         return replace(self, table=table)
@@ -198,6 +205,15 @@ def make_unused_column_name(table: pd.DataFrame, name: str) -> str:
     while name.casefold() in used:
         name = f"sd2c_{name}"
     return name
+
+
+def find_guessed_column(note: str) -> str | None:
+    """Return the text column that a note calls a close guess, or None for any other note.
+
+    It goes by the wording, since collections have stored this note without a kind of its own.
+    """
+    match = re.match(rf'(?s)Taking "(.*)" {_CLOSE_GUESS}', note)
+    return match[1] if match else None
 
 
 def guess_text_columns(table: pd.DataFrame) -> list[str]:

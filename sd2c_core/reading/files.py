@@ -6,6 +6,7 @@ out. Wherever a function takes `content`, `name` is the name of the file that it
 """
 
 import io
+import os
 from dataclasses import replace
 from pathlib import Path
 
@@ -29,9 +30,12 @@ from sd2c_core.reading.grids import Grid
 from sd2c_core.reading.headers import Row, make_unique_names
 from sd2c_core.reading.json_records import parse_json_lines, parse_json_records, records_to_table
 from sd2c_core.reading.options import ReadOptions, ReadResult
+from sd2c_core.reading.repeated_text import measure_dictionary_text
 from sd2c_core.reading.sd2c_zips import refuse_sd2c_folder, refuse_sd2c_zip
 from sd2c_core.reading.spreadsheets import EXCEL_SUFFIXES, Workbook
 from sd2c_core.reading.spss_stata import SPSS_STATA_SUFFIXES, read_spss_or_stata
+from sd2c_core.reading.total_marks import mark_total_rows
+from sd2c_core.reading.totals import describe_possible_footer, find_total_rows
 
 JSON_LINES_SUFFIXES = (".jsonl", ".ndjson")
 PARQUET_SUFFIXES = (".parquet", ".pq")
@@ -56,7 +60,7 @@ class NoRowsError(SD2CError):
 
 def read_path(path: Path, options: ReadOptions = GUESS_ALL) -> ReadResult:
     """Read a file, or a folder in which each document becomes one row."""
-    if path.is_dir():
+    if os.path.isdir(path):  # Unlike `is_dir`, it does not raise for an impossible path.
         refuse_sd2c_folder(path)
         return read_document_files(list_folder_files(path), path.resolve().name, options.encoding)
     return read_content(read_file_bytes(path), path.name, options)
@@ -64,7 +68,7 @@ def read_path(path: Path, options: ReadOptions = GUESS_ALL) -> ReadResult:
 
 def read_file_bytes(path: Path) -> bytes:
     """Return a file's content, or raise `SD2CError` if it is too large or cannot be opened."""
-    with explain_errors(f'Could not open "{path}"', OSError):
+    with explain_errors(f'Could not open "{path}"', OSError, ValueError):
         limits.check_limit(path.stat().st_size, limits.MAX_FILE_BYTES, "bytes", path.name)
         return path.read_bytes()
 
@@ -86,7 +90,10 @@ def read_content(content: bytes, name: str, options: ReadOptions = GUESS_ALL) ->
         raise SD2CError(f'"{name}" is no table of rows and cells, so it has no header row.')
     if result.table.empty:
         raise NoRowsError(f'"{name}" has no rows of data.')
-    return result
+    table = mark_total_rows(result.table, find_total_rows(result.table))
+    is_grid = result.options_used.header_row is not None
+    footer_notes = describe_possible_footer(table) if is_grid else []
+    return replace(result, table=table, notes=[*result.notes, *footer_notes])
 
 
 def read_grid(content: bytes, name: str, preferred_sheet: str) -> list[Row]:
@@ -169,6 +176,13 @@ def _read_parquet(content: bytes, name: str) -> pd.DataFrame:
         limits.check_shape(file.metadata.num_rows, file.metadata.num_columns, name)
         n_bytes = count_unpacked_bytes(file)
         limits.check_limit(n_bytes, limits.MAX_UNPACKED_BYTES, "bytes when unpacked", name)
+        texts = [
+            field.name
+            for field in file.schema_arrow
+            if field.type in (pa.string(), pa.large_string(), pa.binary(), pa.large_binary())
+        ]
+        packed = pq.ParquetFile(pa.BufferReader(content), read_dictionary=texts).read(texts)
+        limits.check_repeated_text(measure_dictionary_text(packed), len(content), name)
         return arrow_to_table(file.read())
 
 

@@ -4,7 +4,6 @@ The rows may start with a title, and may be blank or of unequal length. Whatever
 renamed is told to the user in a *note*, which is a sentence.
 """
 
-import re
 from collections.abc import Iterable
 from itertools import chain, islice
 from typing import Any
@@ -19,14 +18,13 @@ from sd2c_core.reading.headers import (
     Header,
     Row,
     find_header,
+    find_rival_header_row,
     has_units_row,
     is_blank,
     make_unique_names,
 )
 from sd2c_core.reading.options import COLUMN_ALIASES
 
-_FOOTER = re.compile(r"(?i)(?:grand |sub)?totals?:?|sum|`{3,}")
-"""The first cell of a row that closes a table: a total, or the end of a Markdown code block."""
 _ROWS_PER_LIMIT_CHECK = 100_000
 
 
@@ -54,6 +52,12 @@ class Grid:
         self.header_row = header.row
         self.columns = make_unique_names(header.names)
         self.notes = _describe_header(header, self.columns, is_guessed=header_row is None)
+        if header_row is None and (rival := find_rival_header_row(head, header)):
+            text = (
+                f"Row {rival} follows a blank row and may be the real header, but was read like "
+                f"the others. If it is, choose it under Header, or with --header-row {rival}."
+            )
+            self.notes.append(Note(text, kind="suspect row"))
         self._header_cells = header.names
         self._aliases = _collect_aliases(head[:start], self.columns)
         self._numbered_rows = enumerate(chain(head[start:], rows), start + 1)
@@ -95,7 +99,7 @@ class Grid:
         notes = list(self.notes)
         if self._n_blank_rows:
             notes.append(f"Passed over {pluralise(self._n_blank_rows, 'blank row')}.")
-        notes += _describe_suspect_rows(table)
+        notes += _describe_units_row(table)
         return table.drop(columns=unused_columns), notes
 
     def _fit_to_header(self, row: Row, number: int) -> Row:
@@ -146,23 +150,12 @@ def _describe_header(header: Header, columns: list[str], is_guessed: bool) -> li
     return notes
 
 
-def _describe_suspect_rows(table: pd.DataFrame) -> list[Note]:
-    """Warn if the first row looks like units, or the last like a total.
-
-    Either could be somebody's answer, so it stays in the table.
-    """
-    advice = "delete it in your file and load that again"
-    texts = []
-    if has_units_row(table.head(HEAD_ROWS).to_numpy().tolist()):
-        texts.append(
-            "The first row has no numbers where the next ones have, and was read like the others. "
-            f"If it belongs to the header, as units do, {advice}."
-        )
-    last_row = table.tail(1).to_numpy().flat
-    first_cell = next((str(cell).strip() for cell in last_row if not is_blank(cell)), "")
-    if _FOOTER.fullmatch(first_cell):
-        texts.append(
-            f'The last row starts with "{first_cell}", and was read like the others. '
-            f"If it only closes the table, {advice}."
-        )
-    return [Note(text, kind="suspect row") for text in texts]
+def _describe_units_row(table: pd.DataFrame) -> list[Note]:
+    """Warn if the first row looks like units. It could be somebody's answer, so it stays."""
+    if not has_units_row(table.head(HEAD_ROWS).to_numpy().tolist()):
+        return []
+    text = (
+        "The first row has no numbers where the next ones have, and was read like the others. "
+        "If it belongs to the header, as units do, delete it in your file and load that again."
+    )
+    return [Note(text, kind="suspect row")]

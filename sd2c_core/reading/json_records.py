@@ -13,14 +13,22 @@ from sd2c_core.base.errors import SD2CError, explain_errors, quote_names
 from sd2c_core.reading import limits
 
 
+def parse_json(text: str, name: str, failure: str) -> Any:
+    """Parse one JSON value. `failure` starts the message if the text is not JSON."""
+    with explain_errors(failure, ValueError):
+        try:
+            return json.loads(text)
+        except RecursionError:
+            raise SD2CError(
+                limits.describe_limit(limits.MAX_JSON_DEPTH, "levels of nesting", name)
+            ) from None
+
+
 def parse_json_lines(lines: Iterable[str], name: str) -> Iterator[Any]:
     """Yield the record on each line that is not blank."""
     for number, line in enumerate(lines, 1):
         if line.strip():
-            failure = f'Line {number} of "{name}" is not JSON'
-            with explain_errors(failure, ValueError, RecursionError):
-                record = json.loads(line)
-            yield record
+            yield parse_json(line, name, failure=f'Line {number} of "{name}" is not JSON')
 
 
 def parse_json_records(text: str, name: str) -> list[Any]:
@@ -30,8 +38,7 @@ def parse_json_records(text: str, name: str) -> list[Any]:
     that are all lists of one length.
     """
     failure = f'"{name}" is not JSON (with one record a line, name it .jsonl)'
-    with explain_errors(failure, ValueError, RecursionError):
-        content = json.loads(text)
+    content = parse_json(text, name, failure)
     if isinstance(content, list):
         return content
     if isinstance(content, dict) and content:

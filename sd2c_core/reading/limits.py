@@ -18,13 +18,19 @@ MAX_ROWS = 5_000_000
 MAX_COLUMNS = 5_000
 MAX_CELLS = 100_000_000
 _UNPACKED_BYTES_AT_ANY_RATIO = 10**8
+TEXT_BYTES_AT_ANY_RATIO = 25 * 10**7
+
+
+def describe_limit(limit: int, unit: str, name: str) -> str:
+    """Return the sentence that says which limit a file is over."""
+    return f'"{name}" has more than {limit:,} {unit}, which is the limit.'
 
 
 def check_limit(amount: int, limit: int, unit: str, name: str) -> None:
     """Raise if the amount is over the limit. `unit` says what was counted, such as "rows"."""
     if amount <= limit:
         return
-    message = f'"{name}" has more than {limit:,} {unit}, which is the limit.'
+    message = describe_limit(limit, unit, name)
     if unit in ("rows", "bytes"):
         message += ' Split it; "sd2c label" takes collections of any length.'
     raise SD2CError(message)
@@ -35,6 +41,12 @@ def check_shape(n_rows: int, n_columns: int, name: str) -> None:
     check_limit(n_rows, MAX_ROWS, "rows", name)
     check_limit(n_columns, MAX_COLUMNS, "columns", name)
     check_limit(n_rows * n_columns, MAX_CELLS, "cells", name)
+
+
+def check_repeated_text(n_bytes: int, file_bytes: int, name: str) -> None:
+    """Raise if a file has too much text for its size, once each repeated cell is written out."""
+    allowed_bytes = max(TEXT_BYTES_AT_ANY_RATIO, MAX_UNPACKED_RATIO * file_bytes)
+    check_limit(n_bytes, min(allowed_bytes, MAX_UNPACKED_BYTES), "bytes of text in its cells", name)
 
 
 def check_archive(archive: zipfile.ZipFile, name: str, ratio: int = MAX_UNPACKED_RATIO) -> None:

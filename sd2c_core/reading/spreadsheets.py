@@ -15,6 +15,7 @@ from typing import Any
 
 from sd2c_core.base.errors import SD2CError, explain_errors, quote_names
 from sd2c_core.reading import limits
+from sd2c_core.reading.repeated_text import measure_workbook_text
 
 EXCEL_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
 _CALAMINE_ONLY_SUFFIXES = (".xls", ".xlsb", ".ods")
@@ -103,6 +104,8 @@ class Workbook:
         with explain_errors(f'"{self.name}" could not be read as a spreadsheet'):
             if self._archive is not None:
                 limits.check_archive(self._archive, self.name)
+                n_bytes = measure_workbook_text(self._archive)
+                limits.check_repeated_text(n_bytes, len(self.content), self.name)
             return CalamineWorkbook.from_filelike(io.BytesIO(self.content))
 
     @cached_property
@@ -126,13 +129,18 @@ class Workbook:
         limits.check_shape(len(rows), width, self.name)
         rows = [row + [None] * (width - len(row)) if row else row for row in rows]
         _fill_merged_cells(rows, merged_ranges)
+        if merged_ranges:  # So far, the rows share one copy of a merged cell's text.
+            n_bytes = sum(len(cell) for row in rows for cell in row if isinstance(cell, str))
+            limits.check_repeated_text(n_bytes, len(self.content), self.name)
         return rows
 
     def _read_with_calamine(self, title: str) -> tuple[SheetRows, _MergedRanges]:
         sheet = self._calamine_book.get_sheet_by_name(title)
         limits.check_shape(sheet.total_height, sheet.total_width, self.name)
         rows = sheet.to_python(skip_empty_area=False) if sheet.height else []
-        return [list(map(_normalise_value, row)) for row in rows], sheet.merged_cell_ranges or []
+        # Calamine knows no merged cells in OpenDocument, and raises if it is asked for them.
+        merged_ranges = None if self.name.lower().endswith(".ods") else sheet.merged_cell_ranges
+        return [list(map(_normalise_value, row)) for row in rows], merged_ranges or []
 
     def _read_with_openpyxl(self, title: str) -> tuple[SheetRows, _MergedRanges]:
         from openpyxl.utils import range_boundaries

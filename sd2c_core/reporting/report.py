@@ -114,6 +114,8 @@ def format_fit_command(
     for column, values in run.view.where.items():
         for value in values:
             arguments += ["--where", f"{column}={value}"]
+    if run.view.keeps_totals:
+        arguments.append("--keep-totals")
     for name, setting in run.settings.find_non_defaults().items():
         text = ",".join(map(str, setting)) if isinstance(setting, tuple) else str(setting)
         if name in _SETTINGS_WITH_OPTIONS:

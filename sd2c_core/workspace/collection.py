@@ -33,6 +33,9 @@ from sd2c_core.reading import (
     Corpus,
     CorpusView,
     attach_column_options,
+    describe_total_rows,
+    get_total_rows,
+    mark_total_rows,
     resolve_row_choice,
 )
 from sd2c_core.seeds import make_unused_name
@@ -156,6 +159,8 @@ class Collection:
         wave_ids = (_FIRST_WAVE_ID, *view.waves) if view.waves else ()
         named_waves = tuple((wave_id, metadata.waves[wave_id]) for wave_id in wave_ids)
         table = _load_cached_table(self.folder, named_waves)
+        if view.keeps_totals and get_total_rows(table):
+            table = _load_unmarked_table(self.folder, named_waves)
         attach_column_options(table, metadata.column_options)
         return table
 
@@ -216,7 +221,19 @@ class Collection:
         """Choose the columns that are joined to make each row's text."""
         if not columns:
             raise SD2CError("Choose a column that holds the texts.")
-        self._update_view(lambda view: replace(view, text_columns=tuple(columns)))
+        with self.hold_lock():
+            self._update_view(lambda view: replace(view, text_columns=tuple(columns)))
+            self.update_metadata(lambda stored: replace(stored, is_text_chosen=True))
+
+    def describe_totals(self) -> str:
+        """Name the rows that only add up the others, whether or not they are left out."""
+        return describe_total_rows(self.load_table(replace(self.view, keeps_totals=False)))
+
+    def keep_totals(self, keep: bool) -> None:
+        """Choose whether the rows that only add up the others count as documents."""
+        with self.hold_lock():
+            self._update_view(lambda view: replace(view, keeps_totals=keep))
+            self._resolve_row_choice()
 
     def choose_rows(self, column: str, values: list[str]) -> None:
         """Analyse only the rows with one of `values` in `column`. No values lift that condition."""
@@ -422,6 +439,12 @@ def _load_cached_table(folder: Path, named_waves: tuple[tuple[str, str], ...]) -
     wave_ids, wave_names = zip(*named_waves, strict=True)
     tables = [_load_wave_table(folder, wave_id) for wave_id in wave_ids]
     return concatenate_waves(tables, wave_names)
+
+
+@lru_cache(maxsize=1)
+def _load_unmarked_table(folder: Path, named_waves: tuple[tuple[str, str], ...]) -> pd.DataFrame:
+    """Return the table with no row marked as a total, as one object for `read_column`'s cache."""
+    return mark_total_rows(_load_cached_table(folder, named_waves), ())
 
 
 @lru_cache(maxsize=16)

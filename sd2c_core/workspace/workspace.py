@@ -14,7 +14,7 @@ from sd2c_core.base.atomic import write_atomically
 from sd2c_core.base.notes import to_notes
 from sd2c_core.labels import LabelAction
 from sd2c_core.models.records import read_record, write_record
-from sd2c_core.reading import Corpus, ReadOptions, read_content, resolve_row_choice
+from sd2c_core.reading import Corpus, ReadOptions, read_content
 from sd2c_core.seeds import Seeds, make_unused_name
 from sd2c_core.workspace.collection import Collection
 from sd2c_core.workspace.storage.folders import (
@@ -24,6 +24,11 @@ from sd2c_core.workspace.storage.folders import (
     validate_id,
 )
 from sd2c_core.workspace.storage.metadata import CollectionMetadata
+from sd2c_core.workspace.storage.rereading import (
+    carry_choices,
+    merge_read_options,
+    rename_for_sheet,
+)
 from sd2c_core.workspace.storage.seed_sets import SeedSet, UndoStep
 from sd2c_core.workspace.storage.tables import save_table
 
@@ -100,6 +105,7 @@ class Workspace:
             notes=to_notes(corpus.notes),
             file=file,
             taken=read_result.options_used,
+            requested=choices,
         )
         # The file is worth keeping only if it has a sheet, encoding or header row to choose again.
         has_read_options = bool(str(read_result.options_used))
@@ -109,11 +115,11 @@ class Workspace:
     def reread_collection(
         self, collection: Collection, choices: ReadOptions, seed_set: SeedSet
     ) -> Collection:
-        """Read a collection's original file with other options, into a new collection.
+        """Read a collection's original file with the options that `choices` sets, as a new one.
 
-        The new one starts with the seeds, settings and labels of `seed_set`. Rows must never
-        change under a run, so the old collection stays if it holds any work, and is removed
-        otherwise.
+        It keeps every other choice that still applies, and starts with the seeds, settings and
+        labels of `seed_set`. Rows must never change under a run, so the old collection stays if it
+        holds any work, and is removed otherwise.
         """
         old = collection.metadata
         has_work = bool(
@@ -121,27 +127,18 @@ class Workspace:
         )
         names_in_use = [other.name for other in self.list_collections()] if has_work else []
         reread = self.add_file(
-            name=make_unused_name(old.name, names_in_use),
+            name=make_unused_name(rename_for_sheet(old, choices.sheet), names_in_use),
             file=old.file,
             content=collection.source_path.read_bytes(),
-            choices=choices,
+            choices=merge_read_options(old, choices),
         )
         if collection.replies_folder.exists():
             shutil.copytree(collection.replies_folder, reread.replies_folder)
         reread.update_seed_set(reread.list_seed_set_ids()[0], lambda _: _drop_audit(seed_set))
-        reread.update_metadata(
-            lambda stored: replace(
-                stored,
-                text=old.text,
-                kind=old.kind,
-                context=old.context,
-                columns=old.column_options,
-            )
-        )
-        used_columns = {*old.view.text_columns, *old.view.where}
-        if used_columns <= set(reread.table.columns):
-            view = resolve_row_choice(reread.table, replace(old.view, waves=()))
-            reread.update_metadata(lambda stored: replace(stored, view=view))
+        if old.template_name:
+            shutil.copyfile(collection.template_path, reread.template_path)
+        old_columns = list(collection.load_table(replace(old.view, waves=())))
+        reread.update_metadata(lambda new: carry_choices(old, old_columns, new, reread.table))
         if not has_work:
             self.remove_collection(collection)
         return reread
@@ -153,7 +150,9 @@ class Workspace:
         and labels are left out, since they refer to the original's documents.
         """
         original = collection.metadata
-        corpus = collection.load_corpus().split_into_paragraphs()
+        corpus = collection.load_corpus(
+            replace(original.view, keeps_totals=False)
+        ).split_into_paragraphs()
         metadata = replace(
             original,
             name=f"{original.name}, paragraphs",

@@ -85,6 +85,14 @@ def test_surveymonkey_joins_a_question_to_its_items(name):
     assert list(table[QUESTION]) == COMMENTS
 
 
+def test_a_title_is_not_split_at_its_comma():
+    rows = [["Team", "Your view"], *(["A", text] for text in COMMENTS)]
+    table = read_rows([["Staff survey, March 2024"], [], *rows], "f.csv").table
+    assert (list(table), len(table)) == (rows[0], len(COMMENTS))
+    spaced = [[team, f" {text}"] for team, text in rows]
+    assert list(read_rows([spaced[0], [], *spaced[1:]], "f.csv").table) == rows[0]
+
+
 def test_thousands_of_equal_headers_each_get_a_name():
     assert make_unique_names(["x"] * 50_000)[-1] == "x (50000)"
 
@@ -111,7 +119,7 @@ def test_a_close_guess_of_the_text_column_gets_a_note():
 @csv_and_xlsx
 @pytest.mark.parametrize("footer", ["Total", "GRAND TOTAL:", "```"])
 def test_a_row_that_may_only_close_the_table_is_kept_and_named(name, footer):
-    result = read_rows([HEADER, *BODY, [footer, "", "", 36]], name)
+    result = read_rows([HEADER, *BODY, [footer, "", "", 4]], name)
     assert len(result.table) == len(BODY) + 1
     (note,) = result.notes
     assert f'last row starts with "{footer}"' in note
@@ -128,3 +136,83 @@ def test_a_row_of_units_is_kept_and_named(name):
     assert note.kind == "suspect row"
     for first in ([0, COMMENTS[0], "North", "n/a"], ["", COMMENTS[0], "North", ""]):
         assert read_rows([HEADER, first, *BODY], name).notes == []
+
+
+@csv_and_xlsx
+@pytest.mark.parametrize(
+    ("codes", "questions", "cell"),
+    [
+        (["StartDate", "Q1"], ["Start Date", "Tell us more"], "2024-01-01 10:00:00"),
+        (["StartDate", "Q1"], ["Startdatum", "Ihre Meinung"], "2024-01-01 10:00:00"),
+        (["Q1_NPS", "Q2"], ["How likely are you to come back?", "Tell us more"], 7),
+        (["Q1", "Q2"], ["Which ward?", QUESTION], "North"),
+    ],
+)
+def test_qualtrics_is_known_without_its_ids(name, codes, questions, cell):
+    table = read_rows([codes, questions, *([cell, text] for text in COMMENTS)], name).table
+    assert (list(table), list(table[questions[1]])) == (questions, COMMENTS)
+
+
+@csv_and_xlsx
+@pytest.mark.parametrize("own", [["Respondent ID", "Collector ID"], ["Start Date"]])
+def test_surveymonkey_is_known_without_an_open_question(name, own):
+    top = [[*own, "Booked by", ""], [*[""] * len(own), "Web", "Other (please specify)"]]
+    table = read_rows([*top, *([*[1] * len(own), "Web", text] for text in COMMENTS)], name).table
+    assert list(table) == [*own, "Booked by: Web", "Booked by: Other (please specify)"]
+    assert list(table.iloc[:, -1]) == COMMENTS
+
+
+@csv_and_xlsx
+@pytest.mark.parametrize(
+    ("header", "first", "cell"),
+    [
+        (["Q1", "Q2"], ["Prefer not to say", "Why do you ask?"], 7),
+        (["Q1", "Q2"], ["?", "Nothing to add"], 7),
+        (["Respondent ID", "Comment"], ["", "I lost my number"], 7),
+        (["Start Date", "What you thought"], ["", "Too slow"], "2024-01-01"),
+        (["Web", "Tell us about your stay with us"], ["Web", "Fine"], "Web"),
+        (["Name", "Comment"], ["Ann", "Fine"], "Bo"),
+        (["2024", "Your view"], [3, "Fine"], 7),
+    ],
+)
+def test_an_odd_first_answer_or_header_stays_what_it_is(name, header, first, cell):
+    table = read_rows([header, first, *([cell, text] for text in COMMENTS)], name).table
+    assert (list(table), len(table)) == (header, len(COMMENTS) + 1)
+
+
+@csv_and_xlsx
+@pytest.mark.parametrize(
+    ("facts", "header"),
+    [
+        ([["Report", "Staff"], ["Date", "2024-01-01"], ["Responses", 9], []], ["Team", "Comment"]),
+        ([["Staff survey"], ["Ward:", "All"], ["Run by:", "Ann"], []], ["Team", "Your view"]),
+        ([["Title", "Staff"], ["Export date", "2024-01-01"]], ["Team", "Comment"]),
+        ([["Report", "Staff"], ["Name", "Ann"], [], []], ["Name", "Comment"]),
+    ],
+)
+def test_facts_above_a_table_are_passed_over(name, facts, header):
+    result = read_rows([*facts, header, *(["A", text] for text in COMMENTS)], name)
+    assert (list(result.table), len(result.table)) == (header, len(COMMENTS))
+    assert result.options_used.header_row == len(facts) + 1
+
+
+@csv_and_xlsx
+def test_a_possible_header_below_a_blank_row_is_pointed_out(name):
+    body = [["A", text] for text in COMMENTS]
+    rows = [["Bericht", "Umfrage"], ["Ort", "Bonn"], [], ["Team", "Meinung"], *body]
+    assert "choose it under Header, or with --header-row 4" in read_rows(rows, name).notes[0]
+    assert len(read_rows(rows, name, header_row=4).table) == len(COMMENTS)
+    with_gap = read_rows([["Team", "Meinung"], *body, [], ["A", "Gut"], *body], name)
+    assert with_gap.notes == ["Passed over 1 blank row."]
+
+
+@pytest.mark.parametrize("opening", ["I stayed for two nights in May", "How was it?", "Hello."])
+@pytest.mark.parametrize(
+    "speakers",
+    [["Speaker 1:", "Speaker 2:"], ["Ann", "Bo"], ["00:01:10\tAnn", "00:02:15\tBo"], ["P1", "P2"]],
+)
+def test_a_transcript_has_no_header(speakers, opening):
+    lines = [f"{speakers[row % 2]}\t{text}\n" for row, text in enumerate([opening, *COMMENTS])]
+    result = read_content("".join(lines).encode(), "f.txt")
+    assert Corpus.from_table(result.table).texts.to_pylist() == [opening, *COMMENTS]
+    assert "looks like a document" in result.notes[0]

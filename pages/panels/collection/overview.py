@@ -65,7 +65,8 @@ def render_collection_overview(context: PageContext) -> None:
 
     render_read_options(context)
     warn_of_open_columns(collection)
-    for note in collection.metadata.notes:
+    _render_totals_choice(collection)
+    for note in collection.metadata.current_notes:
         if note.kind in ("guessed encoding", "suspect row"):
             st.warning(escape_markdown(note))
         else:
@@ -137,11 +138,32 @@ def _render_language_choice(collection: Collection, language_name: str) -> None:
     )
 
 
+def _render_totals_choice(collection: Collection) -> None:
+    """Name any rows that only add up the others, and let the user put them back."""
+    if not (description := collection.describe_totals()):
+        return
+    if collection.view.keeps_totals:
+        st.warning(escape_markdown(f"{description} You chose to count totals as documents."))
+    else:
+        fate = "Totals are left out of every count, and have the status “skipped” in a download."
+        st.info(escape_markdown(f"{description} {fate}"))
+    render_saved_input(
+        st.checkbox,
+        "Count totals as documents",
+        value=collection.view.keeps_totals,
+        save=collection.keep_totals,
+        scope=collection.id,
+    )
+
+
 def _render_first_rows(collection: Collection) -> None:
     """Render the top of the table, with every cell as text."""
-    head = collection.table.head(_ROWS_SHOWN)
+    table = collection.table
+    head = table.head(_ROWS_SHOWN)
     cells = {name: column_to_text(head[name]).to_pylist() for name in head.columns}
     st.dataframe(pd.DataFrame(cells), hide_index=True, height=_TABLE_AND_MAP_HEIGHT)
+    if len(head) < len(table):
+        st.caption(f"This table shows only the first {len(head):,} of your {len(table):,} rows.")
 
 
 def _render_small_map(context: PageContext) -> None:

@@ -5,7 +5,6 @@ read again with other options.
 """
 
 from collections.abc import Hashable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,7 @@ import streamlit as st
 from pages.shared.context import PageContext
 from pages.shared.inputs import render_saved_input, render_tab_input
 from pages.shared.text import render_hint
-from sd2c_core.reading import ENCODINGS, GRID_SUFFIXES, TEXTUAL_SUFFIXES, Workbook
+from sd2c_core.reading import ENCODINGS, GRID_SUFFIXES, TEXTUAL_SUFFIXES, ReadOptions, Workbook
 
 _ENCODING_LABELS = {name: f"{description} ({name})" for name, description in ENCODINGS.items()}
 _HEADER_ROW_LABELS = {0: "None", **{row: f"Row {row}" for row in range(1, 101)}}
@@ -33,15 +32,12 @@ def render_read_options(context: PageContext) -> None:
         return
 
     def reread_file(option: str, value: Any) -> str:
-        new_options = replace(options_used, **{option: value})
-        if option != "header_row":  # With another sheet or encoding, the header is guessed anew.
-            new_options = replace(new_options, header_row=None)
         reread = context.workspace.reread_collection(
-            collection, new_options, context.study.seed_set
+            collection, ReadOptions(**{option: value}), context.study.seed_set
         )
         context.switch_to(collection=reread.id)
         message = "Read the file again."
-        if reread.name != metadata.name:
+        if collection in context.workspace.list_collections():
             message += f' The earlier reading stays, with its runs, as "{metadata.name}".'
         return message
 

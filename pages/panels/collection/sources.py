@@ -4,6 +4,7 @@ A collection is a table of texts, which is copied into the workspace when it is 
 is a collection that was exported with its seeds and runs.
 """
 
+import os
 from pathlib import Path
 
 import streamlit as st
@@ -85,8 +86,9 @@ def _render_local_path(context: PageContext) -> None:
         placeholder="Type the path and press Enter",
     ).strip()
     if path_text:
-        path = Path(path_text.strip("\"'")).expanduser()  # A copied path often comes in quotes.
-        if path.is_dir():
+        # A copied path often comes in quotes. Unlike pathlib, os.path raises for no odd path.
+        path = Path(os.path.expanduser(path_text.strip("\"'")))
+        if os.path.isdir(path):
             _open_folder(context, path)
             st.rerun()
         _open_file(context, read_file_bytes(path), path.name)

@@ -19,7 +19,7 @@ from pages.shared.widgets import render_chart, render_table
 from sd2c_core.base import pluralise
 from sd2c_core.counting import PERIODS
 from sd2c_core.findings import Deck, ReportEvidence, Timeline
-from sd2c_core.reading import read_column, read_content
+from sd2c_core.reading import describe_total_rows, read_column, read_content
 from sd2c_core.reporting import build_shares_figure
 from sd2c_core.workspace import ReportActions
 
@@ -163,6 +163,8 @@ def _render_wave_controls(context: PageContext, evidence: ReportEvidence) -> Non
         n_earlier_rows = len(collection.table)
         notes = context.jobs.add_wave(wave.table, wave_name)
         rows = pluralise(len(collection.table) - n_earlier_rows, "row")
+        if totals := describe_total_rows(wave.table):
+            notes.append(f"{totals} The Collection page says whether totals are counted.")
         return " ".join([f"Added {rows} as a new wave.", *wave.notes, *notes])
 
     def remove_last_wave() -> str:

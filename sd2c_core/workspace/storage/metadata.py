@@ -10,8 +10,19 @@ from dataclasses import dataclass, field
 from sd2c_core.base.notes import Note
 from sd2c_core.base.settings import TextSettings
 from sd2c_core.counting import Survey
-from sd2c_core.reading import ColumnOptions, CorpusView, ReadOptions
+from sd2c_core.reading import ColumnOptions, CorpusView, ReadOptions, find_guessed_column
 from sd2c_core.suggestions import CollectionKind
+
+
+@dataclass(frozen=True)
+class SheetChoices:
+    """SheetChoices hold what the user chose for one sheet, as `CollectionMetadata` has it."""
+
+    header_row: int | None
+    view: CorpusView
+    is_text_chosen: bool
+    survey: Survey
+    columns: Mapping[str, ColumnOptions]
 
 
 @dataclass(frozen=True)
@@ -45,6 +56,27 @@ class CollectionMetadata:
     """By column: how the user corrected its reading. Read it as `column_options`."""
     template_name: str = ""
     """The name of the file that the stored PowerPoint template came from; blank without one."""
+    requested: ReadOptions | None = None
+    """Those options in `taken` that the user chose. Read it as `chosen_options`."""
+    is_text_chosen: bool = False
+    """Whether the user chose the text columns. Otherwise they may be a guess."""
+    other_sheets: Mapping[str, SheetChoices] = field(default_factory=dict)
+    """By name: what was chosen for the workbook's other sheets, while they were being read."""
+
+    @property
+    def chosen_options(self) -> ReadOptions:
+        """Return the options that were no guesses. Where that was not recorded, all count."""
+        return self.taken if self.requested is None else self.requested
+
+    @property
+    def current_notes(self) -> list[Note]:
+        """Return the notes, without that on a guessed text column once the user has chosen one."""
+        return [
+            note
+            for note in self.notes
+            if (guess := find_guessed_column(note)) is None
+            or ((guess,) == self.view.text_columns and not self.is_text_chosen)
+        ]
 
     @property
     def column_options(self) -> dict[str, ColumnOptions]:

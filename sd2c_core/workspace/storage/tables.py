@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from sd2c_core.base.errors import explain_errors
-from sd2c_core.reading import SOURCE_VARIABLES, arrow_to_table
+from sd2c_core.reading import SOURCE_VARIABLES, arrow_to_table, get_total_rows, mark_total_rows
 
 # A datetime is also an instance of date, so it must come first.
 _TIME_TYPES: dict[str, Any] = {"datetime": dt.datetime, "date": dt.date, "time": dt.time}
@@ -30,6 +30,8 @@ def save_table(table: pd.DataFrame, path: Path) -> None:
     metadata = {"json_columns": json.dumps(mixed_columns)}
     if SOURCE_VARIABLES in table.attrs:
         metadata["variables"] = table.attrs[SOURCE_VARIABLES]
+    if total_rows := get_total_rows(table):
+        metadata["total_rows"] = json.dumps(total_rows)
     pq.write_table(arrow_table.replace_schema_metadata(metadata), path)
 
 
@@ -44,7 +46,8 @@ def load_table(path: Path) -> pd.DataFrame:
             table[name] = pd.Series(cells, dtype=object)
         if variables := arrow_table.schema.metadata.get(b"variables"):
             table.attrs[SOURCE_VARIABLES] = variables.decode()
-    return table
+        total_rows = json.loads(arrow_table.schema.metadata.get(b"total_rows", "[]"))
+        return mark_total_rows(table, total_rows)
 
 
 def _encode_cell(cell: Any) -> str:

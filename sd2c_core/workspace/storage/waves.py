@@ -13,7 +13,13 @@ import pandas as pd
 from sd2c_core.assignment import NOT_STARTED, Assignment, find_ids
 from sd2c_core.base.errors import SD2CError, include_if, pluralise, quote_names
 from sd2c_core.models import Run
-from sd2c_core.reading import column_to_text, make_unused_column_name
+from sd2c_core.reading import (
+    column_to_text,
+    get_total_mask,
+    make_unused_column_name,
+    mark_total_rows,
+    take_rows,
+)
 from sd2c_core.text import Documents
 
 
@@ -41,7 +47,8 @@ def concatenate_waves(tables: Sequence[pd.DataFrame], names: Sequence[str]) -> p
     named = (copy.assign(**{wave_column: name}) for copy, name in zip(copies, names, strict=True))
     joined = pd.concat(named, ignore_index=True)
     joined.attrs = tables[0].attrs  # An SPSS export then has the first file's names and codes.
-    return joined
+    is_total = np.concatenate([get_total_mask(table) for table in tables])
+    return mark_total_rows(joined, np.flatnonzero(is_total))
 
 
 def align_columns(
@@ -81,6 +88,7 @@ def drop_repeated_waves(
     """
     notes = []
     for name, earlier in earlier_by_name.items():
+        earlier = earlier[~get_total_mask(earlier)]  # A later export has other totals.
         columns = [column for column in earlier if column in new]
         earlier_rows, new_rows = _identify_rows(earlier[columns]), _identify_rows(new[columns])
         n_repeated = int(new_rows.isin(earlier_rows).sum())
@@ -91,12 +99,12 @@ def drop_repeated_waves(
                     "are the same answers, they now count twice: remove the wave."
                 )
             continue
-        if len(earlier) == len(new):
+        if len(earlier) == (~get_total_mask(new)).sum():
             raise SD2CError(
                 f'This file has no rows but those of "{name}", which are counted already. '
                 "Nothing was added."
             )
-        new = new[~new_rows.isin(earlier_rows)].reset_index(drop=True)
+        new = take_rows(new, np.flatnonzero(~new_rows.isin(earlier_rows)))
         notes.append(
             f'The file repeats all of "{name}" ({pluralise(len(earlier), "row")}), which is not '
             "counted again."
