@@ -13,6 +13,7 @@ from typing import Any
 
 from sd2c_core.reading.survey_headers import (
     NUMBER_OR_DATE,
+    SurveyHeader,
     parse_qualtrics_header,
     parse_surveymonkey_header,
 )
@@ -150,8 +151,9 @@ def make_unique_names(headers: Sequence[Any]) -> list[str]:
 
 def _guess_header_index(head: Sequence[Row]) -> int:
     """Return where a survey tool's header starts, or else the first row below any title."""
-    for index in range(min(len(head), _MAX_TITLE_ROWS)):
-        if _parse_survey_header(head, index):
+    rows = _to_even_rows(head)
+    for index in range(min(len(rows), _MAX_TITLE_ROWS)):
+        if _match_survey_header(rows[index:]):
             return index
     start = _count_fact_rows(head)
     return start + find_first_table_row(head[start:])
@@ -184,14 +186,17 @@ def _count_fact_rows(head: Sequence[Row]) -> int:
 
 def _parse_survey_header(head: Sequence[Row], start: int) -> Header | None:
     """Return the Qualtrics or SurveyMonkey header that starts at this index, if there is one."""
-    rows = list(zip(*_to_columns(head[start:]), strict=True))
-    if len(rows) < 2 or not any(rows[0]):
-        return None
-    if not (found := parse_qualtrics_header(rows) or parse_surveymonkey_header(rows)):
+    if not (found := _match_survey_header(_to_even_rows(head[start:]))):
         return None
     names, n_rows = found
     width = max(map(len, head[start : start + 2]))
     return Header(row=start + 1, names=list(names[:width]), n_rows_before_data=start + n_rows)
+
+
+def _match_survey_header(rows: Sequence[Sequence[str]]) -> SurveyHeader | None:
+    if len(rows) < 2 or not any(rows[0]):
+        return None
+    return parse_qualtrics_header(rows) or parse_surveymonkey_header(rows)
 
 
 def _is_after_blank_row(head: Sequence[Row], index: int) -> bool:
@@ -280,6 +285,10 @@ def _has_common_name(row: Row) -> bool:
 def _is_numeric(cells: Sequence[str]) -> bool:
     """Return whether every cell that is not empty is a number or a date."""
     return all(NUMBER_OR_DATE.fullmatch(cell) for cell in cells if cell)
+
+
+def _to_even_rows(rows: Sequence[Row]) -> list[tuple[str, ...]]:
+    return list(zip(*_to_columns(rows), strict=True))
 
 
 def _to_columns(rows: Sequence[Row]) -> list[tuple[str, ...]]:

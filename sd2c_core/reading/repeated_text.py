@@ -6,13 +6,14 @@ returns about how many bytes the cells' text would take.
 
 import re
 import zipfile
+from collections import Counter
 from xml.etree import ElementTree
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 _SHARED_STRING_START = re.compile(rb"<(?:\w+:)?si[\s/>]")
-_SHARED_STRING_CELL = re.compile(rb"""\st=["']s["'][^<]*<(?:\w+:)?v>\s*(\d+)""")
+_SHARED_STRING_CELL = re.compile(rb"""t=["']s["'][^<]*<(?:\w+:)?v>\s*(\d+)""")
 _ODS_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 
@@ -26,12 +27,11 @@ def measure_workbook_text(archive: zipfile.ZipFile) -> int:
         return 0
     _, *items = _SHARED_STRING_START.split(archive.read(strings[0]))
     lengths = dict(enumerate(map(len, items)))
-    return sum(
-        lengths.get(int(cell[1]), 0)
-        for path in paths
-        if path.lower().endswith(".xml") and path not in strings
-        for cell in _SHARED_STRING_CELL.finditer(archive.read(path))
-    )
+    n_cells: Counter[bytes] = Counter()
+    for path in paths:
+        if path.lower().endswith(".xml") and path not in strings:
+            n_cells.update(_SHARED_STRING_CELL.findall(archive.read(path)))
+    return sum(lengths.get(int(index), 0) * count for index, count in n_cells.items())
 
 
 def measure_dictionary_text(table: pa.Table) -> int:

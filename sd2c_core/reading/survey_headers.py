@@ -25,7 +25,7 @@ _QUALTRICS_COLUMNS = {
 }
 """The first two cells of the columns that Qualtrics adds, in newer and in older exports."""
 _QUALTRICS_DATE_CODES = ("StartDate", "EndDate", "RecordedDate")
-_QUESTION_CODE = re.compile(r"Q(?:ID)?\d[\w.#]*")
+_QUESTION_CODE = re.compile(r"(?i)Q(?:ID)?\d[\w.#]*")
 _SURVEYMONKEY_IDS = ("Respondent ID", "Collector ID", "RespondentID", "CollectorID")
 _SURVEYMONKEY_COLUMNS = (*_SURVEYMONKEY_IDS, "Start Date", "End Date", "StartDate", "EndDate")
 _SURVEYMONKEY_SINGLE_ITEMS = ("", "Response", "Open-Ended Response")
@@ -56,27 +56,27 @@ def parse_surveymonkey_header(rows: _Rows) -> SurveyHeader | None:
 
 def _has_questions_under_codes(rows: _Rows) -> bool:
     """Return whether the second row holds questions and no answers, under codes such as Q3_1."""
-    columns = [column for column in zip(*rows, strict=True) if column[0]]
-    questions = [second for code, second, *_ in columns if _QUESTION_CODE.fullmatch(code)]
+    pairs = zip(rows[0], rows[1], strict=True)
+    questions = [second for code, second in pairs if _QUESTION_CODE.fullmatch(code)]
     if not questions or not all(questions) or any(map(NUMBER_OR_DATE.fullmatch, rows[1])):
         return False
-    # An answer may be a question too, but not in a column of numbers, nor in most columns at once.
-    n_asked = sum("?" in question for question in questions)
-    return (n_asked > 1 and 2 * n_asked > len(questions)) or any(
+    # An answer may be a question too, but not in a column of numbers, nor in every column at once.
+    are_all_asked = len(questions) > 1 and all(text.endswith("?") for text in questions)
+    return are_all_asked or any(
         second
         and ("?" in second[1:] or code in _QUALTRICS_DATE_CODES)
         and any(below)
         and all(map(NUMBER_OR_DATE.fullmatch, filter(None, below)))
-        for code, second, *below in columns
+        for code, second, *below in zip(*rows, strict=True)
     )
 
 
 def _has_row_of_items(rows: _Rows) -> bool:
     """Return whether the second row has items, and lacks the ids and dates of a respondent."""
-    columns = list(zip(*rows, strict=True))
-    own = [column for column in columns if column[0] in _SURVEYMONKEY_COLUMNS]
-    if not own or not any(rows[1]) or any(second for _, second, *_ in own):
+    pairs = list(zip(rows[0], rows[1], strict=True))
+    own = [(name, second) for name, second in pairs if name in _SURVEYMONKEY_COLUMNS]
+    if not own or not any(rows[1]) or any(second for _, second in own):
         return False
-    has_id = any(name in _SURVEYMONKEY_IDS for name, *_ in own)
-    has_spanning_question = any(item and not question for question, item, *_ in columns)
+    has_id = any(name in _SURVEYMONKEY_IDS for name, _ in own)
+    has_spanning_question = any(item and not question for question, item in pairs)
     return has_spanning_question or (has_id and (len(own) > 1 or "Response" in rows[1]))

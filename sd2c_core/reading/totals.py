@@ -14,7 +14,7 @@ from sd2c_core.base.arrays import Array
 from sd2c_core.base.notes import Note
 from sd2c_core.reading.corpus import column_to_text
 from sd2c_core.reading.numbers import parse_numbers
-from sd2c_core.reading.total_marks import get_total_rows
+from sd2c_core.reading.total_marks import get_total_mask, get_total_rows
 
 FOOT_ROWS = 6
 """Totals are looked for in this many last rows, since a mean or a footnote may follow them."""
@@ -27,7 +27,8 @@ _HAS_SUMMARY_WORD = re.compile(rf"(?i)\b(?:{_TOTAL_WORDS}|average|mean|median|co
 _MAX_LABEL_WORDS = 4
 _FOOTER = re.compile(rf"(?i)(?:grand )?(?:{_TOTAL_WORDS}):?|`{{3,}}")
 """The first cell of a row that may close a table: a total, or the end of a Markdown code block."""
-_WORD = re.compile(r"[^\W\d_]")
+_WORD = re.compile(r"(?!(?<=\d)[eE][-+]?\d)[^\W\d_]")
+"""Any letter but that of an exponent."""
 _DIGIT = re.compile(r"\d")
 _SUM_TOLERANCE = 0.01
 """A file may show rounded numbers, and the sum of the exact ones."""
@@ -82,7 +83,7 @@ def describe_skipped_totals(table: pd.DataFrame) -> list[str]:
 def describe_possible_footer(table: pd.DataFrame) -> list[Note]:
     """Warn if the last row starts as a total does, though it holds no sum and is not marked."""
     last_cells = [cell for cells in _list_cells(table.tail(1)) for cell in cells.values()]
-    if get_total_rows(table) or not last_cells or not _FOOTER.fullmatch(last_cells[0]):
+    if get_total_mask(table)[-1] or not last_cells or not _FOOTER.fullmatch(last_cells[0]):
         return []
     text = (
         f'The last row starts with "{last_cells[0]}", and was read like the others. '

@@ -145,7 +145,7 @@ def test_a_row_of_units_is_kept_and_named(name):
         (["StartDate", "Q1"], ["Start Date", "Tell us more"], "2024-01-01 10:00:00"),
         (["StartDate", "Q1"], ["Startdatum", "Ihre Meinung"], "2024-01-01 10:00:00"),
         (["Q1_NPS", "Q2"], ["How likely are you to come back?", "Tell us more"], 7),
-        (["Q1", "Q2"], ["Which ward?", QUESTION], "North"),
+        (["q1", "q2"], ["Which ward?", QUESTION], "North"),
     ],
 )
 def test_qualtrics_is_known_without_its_ids(name, codes, questions, cell):
@@ -167,6 +167,7 @@ def test_surveymonkey_is_known_without_an_open_question(name, own):
     ("header", "first", "cell"),
     [
         (["Q1", "Q2"], ["Prefer not to say", "Why do you ask?"], 7),
+        (["Q1", "Q2"], ["Which? No idea", "Why ask? It was fine"], "North"),
         (["Q1", "Q2"], ["?", "Nothing to add"], 7),
         (["Respondent ID", "Comment"], ["", "I lost my number"], 7),
         (["Start Date", "What you thought"], ["", "Too slow"], "2024-01-01"),

@@ -55,6 +55,7 @@ def test_a_total_is_left_out_of_the_rows_and_of_the_columns_readings(name):
     [
         ([["GRAND TOTAL:", 45, None]], [30]),
         ([["Total (n=30)", 45.2, 3.0]], [30]),
+        ([["Total", "4.5E+1", None]], [30]),
         ([["Gesamt", 45, None]], [30]),
         ([TOTAL, ["Mean", 1.5, 3], ["Source: the ward survey", None, None]], [30, 31]),
         ([["Total", 1.5, 3], ["Total", 46.5, 93]], [31]),
@@ -81,6 +82,11 @@ def test_only_a_label_beside_a_sum_makes_a_total(foot, expected, csv_options):
 )
 def test_an_answer_that_happens_to_hold_a_sum_is_kept(content):
     assert get_total_rows(read_content(content.encode(), "f.csv").table) == []
+
+
+def test_a_footer_below_a_total_is_still_pointed_out():
+    (note,) = read_content(make_file([*BODY, TOTAL]) + b"```\n", "f.csv").notes
+    assert 'The last row starts with "```"' in note
 
 
 @pytest.mark.parametrize("chunk_rows", [4, 30, 31, 100])
