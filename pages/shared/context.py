@@ -13,11 +13,12 @@ from typing import NoReturn
 import streamlit as st
 
 from pages.shared.tab import TabState
-from sd2c_core.base import get_parser, is_loopback
+from sd2c_core.base import SD2CError, get_parser, is_loopback
 from sd2c_core.counting import RowFilter
 from sd2c_core.workspace import Collection, JobQueue, Jobs, RunView, Study, Workspace, list_studies
 
 _ADDRESS_PARAMETER = "view"
+_UNAVAILABLE_KEY = "unavailable choices"
 
 
 def is_local_server() -> bool:
@@ -60,6 +61,7 @@ class PageContext:
     def switch_to(self, **ids: str) -> None:
         """Choose another `collection` or `seed_set`, or both, for this tab and for new ones."""
         self.tab.values.update(ids.items())
+        self.tab.values.pop(_UNAVAILABLE_KEY, None)
         self.workspace.save_last_used(**ids)
 
     @cached_property
@@ -81,10 +83,27 @@ class PageContext:
         )
 
     @cached_property
-    def study(self) -> Study:
-        """Return the study of the chosen seed set, by default the collection's first."""
+    def study_or_none(self) -> Study | None:
+        """Return the study of the chosen seed set, by default the first that can be read."""
+        if self.collection_or_none is None:
+            return None
         studies = {study.id: study for study in list_studies(self.collection)}
-        return studies[self._resolve_choice("seed_set", list(studies))]
+        return studies[self._resolve_choice("seed_set", list(studies))] if studies else None
+
+    @property
+    def study(self) -> Study:
+        """Return the study of the chosen seed set, or stop the page if there is none."""
+        if self.study_or_none is None:
+            raise SD2CError(
+                f'No seed set of "{self.collection.name}" can be read. Put one back, or start a '
+                "new seed set in the sidebar."
+            )
+        return self.study_or_none
+
+    @property
+    def unavailable_ids(self) -> set[str]:
+        """Return the ids that the user had chosen, in whose place others had to be opened."""
+        return self.tab.values.get(_UNAVAILABLE_KEY, set())
 
     @cached_property
     def jobs(self) -> Jobs:
@@ -109,7 +128,7 @@ class PageContext:
         """
         history = self.study.history
         picked_id, n_runs_when_picked = self.tab.values.get(("run", self.study.id), ("", 0))
-        is_still_picked = picked_id in history.ids and n_runs_when_picked == len(history.records)
+        is_still_picked = history.has_run(picked_id) and n_runs_when_picked == len(history.records)
         return picked_id if is_still_picked else history.newest_id
 
     def pick_run(self, run_id: str) -> None:
@@ -180,5 +199,7 @@ class PageContext:
         Each tab has its own choice, and a new tab starts where the last one left off.
         """
         chosen_id = self.tab.values.get(kind) or self.workspace.read_last_used().get(kind)
+        if chosen_id and chosen_id not in ids:
+            self.tab.values[_UNAVAILABLE_KEY] = self.unavailable_ids | {chosen_id}
         self.tab.values[kind] = chosen_id if chosen_id in ids else ids[0]
         return self.tab.values[kind]

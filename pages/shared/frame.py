@@ -6,7 +6,7 @@ page shows the state that they led to.
 
 import logging
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -20,11 +20,18 @@ from pages.shared.inputs import (
     render_tab_input,
 )
 from pages.shared.links import install_link_listener
+from pages.shared.passed_over import render_item, render_passed_over
 from pages.shared.tab import TOP_ERROR_SLOT, TabState, get_tab
 from pages.shared.text import build_div, escape_markdown, render_html
 from pages.shared.undo import render_history_controls
-from sd2c_core.base import SD2CError
-from sd2c_core.workspace import Workspace, get_default_folder, is_umap_compiled, list_studies
+from sd2c_core.base import SD2CError, UnreadableFileError
+from sd2c_core.workspace import (
+    Workspace,
+    describe_unreadable,
+    get_default_folder,
+    is_umap_compiled,
+    list_studies,
+)
 
 SIDEBAR_PAGES = {
     "Collection": ("app.py", "folder_open"),
@@ -63,14 +70,16 @@ def open_page(title: str, with_sidebar: bool = True, stylesheet: str = "") -> It
     with _explain_failure(title) as failures:
         context = PageContext(Workspace.open(get_default_folder()), tab)
         if not tab.values:
+            context.workspace.remove_leftovers()
             context.restore_from_address()
         _start_workers(context)
         if with_sidebar:
             with st.sidebar:
                 _render_sidebar(context)
+        named_paths = render_passed_over(context, lists_all=title == "Collection")
     if failures:
         st.stop()
-    with _explain_failure(title):
+    with _explain_failure(title, named_paths):
         statuses_before = context.queue.stamp_statuses()
         yield context
         if tab.dialog and not tab.confirmation:  # Streamlit allows one dialog at a time.
@@ -81,11 +90,20 @@ def open_page(title: str, with_sidebar: bool = True, stylesheet: str = "") -> It
 
 
 @contextmanager
-def _explain_failure(title: str) -> Iterator[list[Exception]]:
-    """Show an exception in the block as a message, and add it to the list that is yielded."""
+def _explain_failure(title: str, named_paths: Container[Path] = ()) -> Iterator[list[Exception]]:
+    """Show an exception in the block as a message, and add it to the list that is yielded.
+
+    `named_paths` are the files of which the page has said already that they cannot be read.
+    """
     failures: list[Exception] = []
     try:
         yield failures
+    except UnreadableFileError as error:
+        failures.append(error)
+        if error.path in named_paths:
+            st.error("The rest of this page needs a file that is named above.")
+        else:
+            render_item(describe_unreadable(error, "The rest of this page cannot be shown."))
     except SD2CError as error:
         failures.append(error)
         st.error(escape_markdown(error))
@@ -136,7 +154,7 @@ def _render_sidebar(context: PageContext) -> None:
     """Render Undo and Redo, the links to the pages, and the choice of collection and seed set."""
     render_html(build_div("brand", "SD2C"), build_div("quiet", "Seed-guided document clustering"))
     with st.container():
-        if context.collection_or_none is not None:
+        if context.study_or_none is not None:
             render_history_controls(context)
     for title, (script, icon) in SIDEBAR_PAGES.items():
         st.page_link(script, label=title, icon=f":material/{icon}:", width="stretch")
@@ -157,7 +175,7 @@ def _render_sidebar(context: PageContext) -> None:
     render_saved_input(
         st.selectbox,
         "Seed set",
-        value=context.study.id,
+        value=context.study_or_none and context.study_or_none.id,
         save=lambda seed_set_id: context.switch_to(seed_set=seed_set_id),
         options=_number_duplicates(seed_set_names),
         help="One collection can be sorted in several ways: by topic, by sentiment.",

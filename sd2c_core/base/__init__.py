@@ -2,9 +2,9 @@
 
 `errors` has the error that users see, `progress` the reports of long work, and `settings` all that
 a user can tune. `arrays` has shared linear algebra, and `devices` chooses where torch runs.
-`atomic` writes files safely, and `array_cache` keeps slow results on disk. `parsers` converts text
-and JSON to typed values, and `hosts` tells whether an address is local. `forks` keeps locks and
-thread pools working in a forked process.
+`atomic` writes files safely, `unreadable` says which file failed, and `array_cache` keeps slow
+results on disk. `parsers` converts text and JSON to typed values, and `hosts` tells whether an
+address is local. `forks` keeps locks and thread pools working in a forked process.
 """
 
 from typing import TYPE_CHECKING
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from sd2c_core.base.parsers import get_parser
     from sd2c_core.base.progress import format_duration
     from sd2c_core.base.settings import DEVICES, MAX_CLUSTERS, METHODS, PUBLISHED_METHODS, Settings
+    from sd2c_core.base.unreadable import UnreadableFileError
 
 __all__ = [
     "Array",
@@ -29,6 +30,7 @@ __all__ = [
     "RemovedError",
     "SD2CError",
     "Settings",
+    "UnreadableFileError",
     "format_duration",
     "get_parser",
     "include_if",
@@ -47,5 +49,6 @@ __getattr__ = export_lazily(
         "parsers": ["get_parser"],
         "progress": ["format_duration"],
         "settings": ["DEVICES", "MAX_CLUSTERS", "METHODS", "PUBLISHED_METHODS", "Settings"],
+        "unreadable": ["UnreadableFileError"],
     },
 )

@@ -17,6 +17,7 @@ import numpy as np
 from sd2c_core.base.arrays import Array
 from sd2c_core.base.atomic import write_atomically
 from sd2c_core.base.errors import SD2CError
+from sd2c_core.base.unreadable import UnreadableFileError, blame_file, stamp_file
 
 CACHE_VERSION = 2
 """Part of every key. Raise it when anything that is cached would now come out differently."""
@@ -53,16 +54,24 @@ class ArrayCache:
         """Return the arrays that were saved under `key`, or None if they are missing or damaged."""
         if self.folder is None:
             return None
+        path = self.folder / f"{key}.npz"
+        if not path.exists():
+            return None
         try:
-            with (self.folder / f"{key}.npz").open("rb") as file, np.load(file) as arrays:
-                return dict(arrays)
-        except (OSError, zipfile.BadZipFile, EOFError, ValueError):
+            with blame_file(path, f'Could not read "{path}"'), path.open("rb") as file:
+                return dict(np.load(file))
+        except UnreadableFileError:
             # Nothing is lost, since computing the arrays again gives the same result.
+            self.delete(key)
             return None
 
     def has_key(self, key: str) -> bool:
-        """Return whether a file exists for `key`, without reading it."""
-        return self.folder is not None and (self.folder / f"{key}.npz").exists()
+        """Return whether `key` has a file that was not cut short, without reading its arrays."""
+        return self.folder is not None and zipfile.is_zipfile(self.folder / f"{key}.npz")
+
+    def stamp(self, key: str) -> tuple[int, ...]:
+        """Return a value that changes whenever `key` is saved, deleted or damaged."""
+        return stamp_file(self.folder / f"{key}.npz") if self.folder else ()
 
     def save(self, key: str, arrays: Mapping[str, Any]) -> None:
         """Save the named arrays under `key`, replacing any earlier ones."""

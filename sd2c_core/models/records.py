@@ -5,6 +5,7 @@ saved as `prefix.field.npy`. Nothing is pickled.
 """
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import fields
 from pathlib import Path
@@ -14,11 +15,13 @@ import numpy as np
 
 from sd2c_core.base.arrays import Array
 from sd2c_core.base.atomic import retry_if_locked, write_atomically
-from sd2c_core.base.errors import SD2CError, explain_errors
 from sd2c_core.base.parsers import get_parser
+from sd2c_core.base.unreadable import NewerFormatError, UnreadableFileError, blame_file
 from sd2c_core.models import format_1, format_2
 
 FORMAT_VERSION = 3
+ARRAY_FILE = r"[a-z][a-z0-9_]*\.[a-z0-9_]+\.npy"
+"""This matches the name of an array's file, and not that of a copy such as "run.of_row (1).npy"."""
 Record = TypeVar("Record")
 
 _FILE_OF_FIELD = {
@@ -52,23 +55,26 @@ def read_record(path: Path, kind: str, record: type[Record]) -> Record:
 
     Keys that the dataclass no longer has are passed over. The file itself is left as it is.
     """
-    with explain_errors(f'"{path}" could not be read as an SD2C {kind}', OSError, ValueError):
+    with blame_file(path, f'"{path}" could not be read as an SD2C {kind}'):
         text = retry_if_locked(path.read_text)
     return parse_record(text, path, kind, record)
 
 
 def parse_record(text: str | bytes, path: Path, kind: str, record: type[Record]) -> Record:
     """Do as `read_record` does, with content that has been read from `path` already."""
-    with explain_errors(f'"{path}" could not be read as an SD2C {kind}', ValueError):
+    with blame_file(path, f'"{path}" could not be read as an SD2C {kind}'):
         content = json.loads(text)
-    if not isinstance(content, dict) or content.get("format") != kind:
-        raise SD2CError(f'"{path}" is not an SD2C {kind}.')
-    if (version := content.get("format_version")) not in range(1, FORMAT_VERSION + 1):
-        raise SD2CError(
+    is_of_kind = isinstance(content, dict) and content.get("format") == kind
+    version = content.get("format_version") if is_of_kind else None
+    if not isinstance(version, int) or version < 1:
+        raise UnreadableFileError(f'"{path}" is not an SD2C {kind}.', path)
+    if version > FORMAT_VERSION:
+        raise NewerFormatError(
             f"This {kind} has format version {version}, and this SD2C reads up to "
-            f"version {FORMAT_VERSION}. Upgrade SD2C to open it."
+            f"version {FORMAT_VERSION}. Upgrade SD2C to open it.",
+            path,
         )
-    with explain_errors(f'The {kind} at "{path}" is damaged'):
+    with blame_file(path, f'The {kind} at "{path}" is damaged'):
         if version == 1:
             content = format_1.upgrade_record(kind, content)
         if version in (1, 2):
@@ -97,6 +103,19 @@ def read_arrays(folder: Path, prefix: str) -> dict[str, Any]:
     """Load the arrays that were saved with this prefix, each under the name of its field."""
     arrays = {}
     for path in sorted(folder.glob(f"{prefix}.*.npy")):
-        field = _FIELD_OF_FILE.get(path.stem, path.stem).removeprefix(f"{prefix}.")
-        arrays[field] = np.load(path, allow_pickle=False)
+        if re.fullmatch(ARRAY_FILE, path.name):
+            field = _FIELD_OF_FILE.get(path.stem, path.stem).removeprefix(f"{prefix}.")
+            arrays[field] = read_array(path)
     return arrays
+
+
+def read_array(path: Path) -> Array:
+    """Load the array in one file."""
+    with blame_file(path, f'The array at "{path}" is damaged'), path.open("rb") as file:
+        return np.lib.format.read_array(file, allow_pickle=False)
+
+
+def check_array(path: Path) -> None:
+    """Raise if an array's file is gone, has no valid header or is cut short, without loading it."""
+    with blame_file(path, f'The array at "{path}" is damaged'):
+        np.lib.format.open_memmap(path, mode="r")

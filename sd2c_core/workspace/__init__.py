@@ -5,7 +5,8 @@ A `Workspace` is a folder of collections. A `Collection` is one table of texts w
 collection with one of its seed sets, and makes every edit to that seed set. Each entry below
 imports only from those after it:
 
-- `label_sessions.py` follows a person who labels one text at a time.
+- `label_sessions.py` follows a person who labels one text at a time, and `passed_over.py`
+  names the damaged and stray files that everything else leaves out.
 - `actions/` makes the other changes that a user asks for; `views/` prepares results for a page.
 - `jobs/` does slow work, such as training, in a separate process.
 - `study.py`, `study_state.py`, `history.py`, `workspace.py` and `collection.py` are the entry
@@ -43,6 +44,12 @@ from sd2c_core.workspace.jobs.study_jobs import NAMED_ENCODERS, Jobs, open_demo
 from sd2c_core.workspace.jobs.umap_warmup import is_umap_compiled
 from sd2c_core.workspace.jobs.waiting import describe_job
 from sd2c_core.workspace.label_sessions import AuditSession
+from sd2c_core.workspace.passed_over import (
+    PassedOver,
+    describe_unreadable,
+    find_in_study,
+    find_in_workspace,
+)
 from sd2c_core.workspace.study import LockPolicy, Study, WouldUnlockError, list_studies
 from sd2c_core.workspace.views.annotation_view import AnnotationView
 from sd2c_core.workspace.views.reading_view import ReadingView
@@ -80,6 +87,7 @@ __all__ = [
     "LabelActions",
     "LockPolicy",
     "ModelActions",
+    "PassedOver",
     "PasteOptions",
     "PastePlan",
     "PlannedCluster",
@@ -98,7 +106,10 @@ __all__ = [
     "ToneActions",
     "Workspace",
     "WouldUnlockError",
+    "describe_unreadable",
     "export_project",
+    "find_in_study",
+    "find_in_workspace",
     "get_default_folder",
     "import_project",
     "describe_job",

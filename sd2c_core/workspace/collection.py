@@ -6,9 +6,11 @@ training. A view is a choice of the table's text columns and rows. Several brows
 process share the folder, so the truth is always on disk; the caches here only save loading again.
 """
 
+import hashlib
 import os
+import zipfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from functools import lru_cache
@@ -23,6 +25,12 @@ from sd2c_core.base.array_cache import ArrayCache, make_cache_key
 from sd2c_core.base.atomic import retry_if_locked, write_atomically
 from sd2c_core.base.errors import RemovedError, SD2CError
 from sd2c_core.base.settings import Settings, TextSettings
+from sd2c_core.base.unreadable import (
+    UnreadableFileError,
+    blame_file,
+    find_read_error,
+    stamp_file,
+)
 from sd2c_core.features import Features
 from sd2c_core.labels import LabelRecord
 from sd2c_core.llm import ReplyLog
@@ -45,9 +53,16 @@ from sd2c_core.workspace.storage.feature_cache import deserialise_features, seri
 from sd2c_core.workspace.storage.folders import generate_id, list_entries, validate_id
 from sd2c_core.workspace.storage.list_edits import merge_list_edit
 from sd2c_core.workspace.storage.metadata import CollectionMetadata
-from sd2c_core.workspace.storage.runs import RunRecord, load_run, load_run_record, save_run
+from sd2c_core.workspace.storage.runs import (
+    RECORD_FILE,
+    RunRecord,
+    check_run,
+    load_run,
+    load_run_record,
+    save_run,
+)
 from sd2c_core.workspace.storage.seed_sets import SeedSet, UndoStep
-from sd2c_core.workspace.storage.tables import load_table, save_table
+from sd2c_core.workspace.storage.tables import check_table, load_table, save_table
 from sd2c_core.workspace.storage.waves import (
     align_columns,
     concatenate_waves,
@@ -79,6 +94,13 @@ class Collection:
     def id(self) -> str:
         """Return the collection's id, which is the name of its folder."""
         return self.folder.name
+
+    @property
+    def is_removed(self) -> bool:
+        """Return whether the collection is gone, and has not merely lost a file."""
+        return not any(
+            (self.folder / name).exists() for name in ("collection.json", "table.parquet")
+        )
 
     @property
     def metadata(self) -> CollectionMetadata:
@@ -118,13 +140,33 @@ class Collection:
         return self.folder / "source"
 
     @property
+    def has_source(self) -> bool:
+        """Return whether there is a copy of the original file, and it is as it was kept."""
+        return self.source_path.exists() and not find_read_error(self.check_source)
+
+    def check_source(self) -> None:
+        """Raise if the copy of the original file has changed, since it would give other rows."""
+        path, digest = self.source_path, self.metadata.source_digest
+        with blame_file(path, f'The copy of the original file at "{path}" is damaged'):
+            if digest and digest != _hash_cached_file(path, stamp_file(path)):
+                raise ValueError("it has changed since it was kept")
+
+    @property
     def template_path(self) -> Path:
         """Return where the user's PowerPoint template is kept, if there is one."""
         return self.folder / "template.pptx"
 
     def load_template(self) -> bytes | None:
         """Return the content of the user's PowerPoint template, or None without one."""
-        return self.template_path.read_bytes() if self.metadata.template_name else None
+        if not self.metadata.template_name:
+            return None
+        self.check_template()
+        return self.template_path.read_bytes()
+
+    def check_template(self) -> None:
+        """Raise if the user's PowerPoint template is gone or damaged."""
+        if self.metadata.template_name:
+            _check_cached_template(self.template_path, stamp_file(self.template_path))
 
     @property
     def replies_folder(self) -> Path:
@@ -142,6 +184,16 @@ class Collection:
         self._require_exists()
         with _locks.setdefault(self.folder, FileLock(self.folder / ".changing.lock")):
             yield
+
+    def check_files(self) -> None:
+        """Raise if a table, seed set or run cannot be read, even one that the lists pass over."""
+        for wave_id in (_FIRST_WAVE_ID, *self.view.waves):
+            check_table(self.get_wave_path(wave_id))
+        self.check_template()
+        for path in list_entries(self.folder / "seed_sets", ".json"):
+            self.load_labels(path.stem)
+        for run_id in self.list_run_ids():
+            self.check_run(run_id)
 
     # The table and its waves
 
@@ -173,6 +225,10 @@ class Collection:
         """Return the name of the column that gives each row's wave, or "" without later waves."""
         return name_wave_column(_load_first_table(self.folder)) if view.waves else ""
 
+    def get_wave_path(self, wave_id: str) -> Path:
+        """Return the path of a wave's file. The first wave, with a blank id, is the first file."""
+        return _get_wave_path(self.folder, wave_id)
+
     def add_wave(self, table: pd.DataFrame, name: str) -> list[str]:
         """Add a later file's rows, and return notes on lacking columns and repeated rows."""
         with self.hold_lock():
@@ -191,7 +247,7 @@ class Collection:
 
             new_id = generate_id()
             wave_names[new_id] = make_unused_name(name.strip(), list(earlier_by_name))
-            with write_atomically(self.folder / "waves" / f"{new_id}.parquet") as draft:
+            with write_atomically(self.get_wave_path(new_id)) as draft:
                 save_table(table, draft)
             new_view = replace(view, waves=(*view.waves, new_id))
             self.update_metadata(lambda stored: replace(stored, view=new_view, waves=wave_names))
@@ -315,14 +371,17 @@ class Collection:
     # Seed sets
 
     def list_seed_set_ids(self) -> list[str]:
-        """List the ids of the seed sets, oldest first."""
-        return [path.stem for path in list_entries(self.folder / "seed_sets")]
+        """List the ids of the seed sets that can be read, oldest first."""
+        ids = (path.stem for path in list_entries(self.folder / "seed_sets", ".json"))
+        return [id_ for id_ in ids if not find_read_error(self.load_seed_set, id_)]
 
     def load_seed_set(self, seed_set_id: str) -> SeedSet:
         """Return a seed set as it is stored now."""
         self._require_exists()
         path = self._get_seed_set_path(seed_set_id)
-        return _load_cached_seed_set(path, retry_if_locked(path.read_bytes))
+        with blame_file(path, f'"{path}" could not be read as an SD2C seed set'):
+            content = retry_if_locked(path.read_bytes)
+        return _load_cached_seed_set(path, content)
 
     def add_seed_set(self, name: str, first_step: UndoStep | None = None) -> str:
         """Create a seed set and return its id. A name that is in use gets a number."""
@@ -346,25 +405,38 @@ class Collection:
 
     def measure_replies(self) -> int:
         """Return the size of all logged replies, which grows whenever one arrives."""
-        return sum(path.stat().st_size for path in list_entries(self.replies_folder))
+        return sum(path.stat().st_size for path in list_entries(self.replies_folder, ".jsonl"))
 
     def load_labels(self, seed_set_id: str) -> LabelRecord:
-        """Return a seed set's record of labels, with the models' replies that have come so far."""
-        return LabelRecord(
-            tuple(
-                self.get_reply_log(action.log).fill(action) if action.log else action
-                for action in self.load_seed_set(seed_set_id).labels.actions
-            )
-        )
+        """Return a seed set's record of labels, with the models' replies that have come so far.
+
+        Raise if replies that have not been withdrawn cannot be read, since counts rest on them.
+        """
+        record = self.load_seed_set(seed_set_id).labels
+        actions = list(record.actions)
+        for action_id, action in record.iter_actions("trial", "reading"):
+            if action.log:
+                actions[action_id] = self.get_reply_log(action.log).fill(action)
+        return LabelRecord(tuple(actions))
 
     # Runs
 
+    def list_run_ids(self) -> list[str]:
+        """List the ids of all runs, oldest first, with the deleted and the unreadable ones too."""
+        return [folder.name for folder in list_entries(self.folder / "runs")]
+
     def load_run_records(self) -> dict[str, RunRecord]:
-        """Return every run's record by its id, oldest first, with the deleted runs too."""
-        return {
-            folder.name: _load_cached_record(folder, _list_run_files(folder))
-            for folder in list_entries(self.folder / "runs")
-        }
+        """Return each record that can be read by its run's id, oldest first, deleted runs' too."""
+        records = {}
+        for folder in list_entries(self.folder / "runs"):
+            with suppress(UnreadableFileError):
+                records[folder.name] = _load_cached_record(folder, stamp_file(folder / RECORD_FILE))
+        return records
+
+    def check_run(self, run_id: str) -> None:
+        """Raise if a file that a run needs is gone or damaged, without loading the run."""
+        folder = self.get_run_folder(run_id)
+        _check_cached_run(folder, _stamp_run(folder))
 
     def get_run_folder(self, run_id: str) -> Path:
         """Return the path of a run's folder."""
@@ -375,7 +447,9 @@ class Collection:
         folder = self.get_run_folder(run_id)
         if not folder.exists():
             raise RemovedError("That run has been deleted.")
-        return _load_cached_run(folder, _list_run_files(folder))
+        stamp = _stamp_run(folder)
+        _check_cached_run(folder, stamp)
+        return _load_cached_run(folder, stamp)
 
     def add_run(self, run: Run) -> Run:
         """Save a run, and return it with its new id and time."""
@@ -386,7 +460,7 @@ class Collection:
         return run
 
     def _require_exists(self) -> None:
-        if not (self.folder / "collection.json").exists():
+        if self.is_removed:
             raise RemovedError("That collection has been removed, perhaps in another tab.")
 
     def _get_seed_set_path(self, seed_set_id: str) -> Path:
@@ -413,10 +487,12 @@ class Collection:
             if (arrays := self.cache.load(cache_key)) is not None:
                 return deserialise_features(arrays, text_settings)
             features = pipeline.prepare(self.load_corpus(view), text_settings)
-            oldest_first = sorted((self.folder / "cache").glob("features-*"), key=os.path.getmtime)
+            oldest_first = sorted(
+                (self.folder / "cache").glob("features-*.npz"), key=os.path.getmtime
+            )
             n_kept = _MAX_FEATURES_ON_DISK - 1
             for path in oldest_first[:-n_kept]:
-                path.unlink()
+                self.cache.delete(path.stem)
             self.cache.save(cache_key, serialise_features(features))
             return features
 
@@ -428,14 +504,20 @@ def _load_first_table(folder: Path) -> pd.DataFrame:
 def _load_wave_table(folder: Path, wave_id: str) -> pd.DataFrame:
     if wave_id == _FIRST_WAVE_ID:
         return _load_first_table(folder)
-    return load_table(folder / "waves" / f"{validate_id(wave_id)}.parquet")
+    return load_table(_get_wave_path(folder, wave_id))
+
+
+def _get_wave_path(folder: Path, wave_id: str) -> Path:
+    if wave_id == _FIRST_WAVE_ID:
+        return folder / "table.parquet"
+    return folder / "waves" / f"{validate_id(wave_id)}.parquet"
 
 
 @lru_cache(maxsize=3)
 def _load_cached_table(folder: Path, named_waves: tuple[tuple[str, str], ...]) -> pd.DataFrame:
     """Join the (id, name) waves, which begin with the first file. With none, load that alone."""
     if not named_waves:
-        return load_table(folder / "table.parquet")
+        return load_table(_get_wave_path(folder, _FIRST_WAVE_ID))
     wave_ids, wave_names = zip(*named_waves, strict=True)
     tables = [_load_wave_table(folder, wave_id) for wave_id in wave_ids]
     return concatenate_waves(tables, wave_names)
@@ -453,20 +535,46 @@ def _load_cached_seed_set(path: Path, content: bytes) -> SeedSet:
     return parse_record(content, path, "seed set", SeedSet)
 
 
-# In the two loaders below, the second argument serves only as part of the cache's key: it differs
+# In the functions below, the second argument serves only as part of the cache's key: it differs
 # whenever what is stored has changed.
 
 
 @lru_cache(maxsize=1024)
-def _load_cached_record(folder: Path, file_names: tuple[str, ...]) -> RunRecord:
+def _load_cached_record(folder: Path, stamp: object) -> RunRecord:
     return load_run_record(folder)
 
 
 @lru_cache(maxsize=4)
-def _load_cached_run(folder: Path, file_names: tuple[str, ...]) -> Run:
+def _load_cached_run(folder: Path, stamp: object) -> Run:
     return load_run(folder)
 
 
-def _list_run_files(folder: Path) -> tuple[str, ...]:
-    """List a run's files. A run changes only by gaining files, or by losing all but one."""
-    return tuple(sorted(os.listdir(folder)))
+@lru_cache(maxsize=1024)
+def _check_cached_run(folder: Path, stamp: object) -> None:
+    check_run(folder)
+
+
+@lru_cache(maxsize=4)
+def _check_cached_template(path: Path, stamp: object) -> None:
+    with blame_file(path, f'The template at "{path}" is damaged'), zipfile.ZipFile(path) as archive:
+        if member := archive.testzip():
+            raise ValueError(f'its part "{member}" has changed')
+
+
+@lru_cache(maxsize=4)
+def _hash_cached_file(path: Path, stamp: object) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _stamp_run(folder: Path) -> int:
+    """Return a hash of the names, sizes and times of a run's files, its model's included."""
+    stamps = []
+    for part in (folder, folder / "model"):
+        # A deleted run has no model, and a draft can go at any moment.
+        with suppress(OSError), os.scandir(part) as entries:
+            for entry in entries:
+                if not entry.name.startswith("."):
+                    status = entry.stat()
+                    stamps.append((entry.name, status.st_size, status.st_mtime_ns))
+    return hash(frozenset(stamps))

@@ -105,6 +105,12 @@ class Study(StudyState):
 
         self.edit_seeds(edit)
 
+    def unlock_all(self) -> None:
+        """Unlock every cluster, as one step of Undo."""
+        with self.as_one_step():
+            for cluster in self.seeds.locked_clusters:
+                self.set_lock(cluster.key, locked=False)
+
     def remove_cluster(self, key: int) -> None:
         """Remove a cluster, unless it is locked."""
 
@@ -265,7 +271,7 @@ class Study(StudyState):
                     f"{history.get_name(run_id)} holds the locked documents of {names}. "
                     "Unlock that first, or train again."
                 )
-            if run_id in history.ids:
+            if history.has_run(run_id):
                 delete_run(self.collection.get_run_folder(run_id))
 
     def _find_reopened(self, cluster: Cluster, other: Cluster) -> list[int]:
@@ -309,7 +315,7 @@ class Study(StudyState):
 
 
 def list_studies(collection: Collection) -> list[Study]:
-    """List a study for each of a collection's seed sets, oldest first."""
+    """List a study for each of a collection's seed sets that can be read, oldest first."""
     return [Study(collection, seed_set_id) for seed_set_id in collection.list_seed_set_ids()]
 
 

@@ -8,6 +8,7 @@ adds the edits.
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from sd2c_core.base.errors import SD2CError, quote_names
 from sd2c_core.base.lazy import LazyMapping
 from sd2c_core.base.settings import Settings
 from sd2c_core.counting import list_input_changes
@@ -107,7 +108,15 @@ class StudyState:
         A locked cluster keeps the documents that the user saw in it, and they saw it with their
         training labels applied. So the labels are applied if any cluster is locked.
         """
-        previous = self.history.load_previous_run(restored_run)
+        history = self.history
+        if seeds.locked_clusters and history.find_lost_previous_id(restored_run):
+            # An older run would lock other documents than those that the user saw.
+            names = quote_names(cluster.name for cluster in seeds.locked_clusters)
+            raise SD2CError(
+                f"The run that holds the locked documents of {names} cannot be read. "
+                "Put its file back, or unlock that."
+            )
+        previous = history.load_previous_run(restored_run)
         if previous is None or not seeds.locked_clusters:
             return previous
         labelled = self.load_run(previous.id)
@@ -153,6 +162,8 @@ class StudyState:
         a flat cluster in both: one that documents are assigned to directly, unlike a subcluster
         or a parent that only adds up its children.
         """
+        if self.history.find_lost_previous_id(self.seed_set.current_step.restored_run):
+            return False
         seeds, previous = self.seeds, self.previous_run
         absorbed_keys = seeds.get_cluster(key).absorbed
         if previous is None or seeds.position_by_key[key] not in seeds.flat_positions:

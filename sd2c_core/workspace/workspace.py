@@ -5,13 +5,17 @@ lists of clusters with their seeds, or keywords) and its runs (finished training
 here is simply a pair of seeds and settings.
 """
 
+import hashlib
 import os
 import shutil
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from sd2c_core.base.atomic import write_atomically
+from sd2c_core.base.atomic import remove_abandoned_drafts, retry_if_locked, write_atomically
+from sd2c_core.base.errors import RemovedError, explain_errors
 from sd2c_core.base.notes import to_notes
+from sd2c_core.base.unreadable import NewerFormatError, UnreadableFileError, find_read_error
 from sd2c_core.labels import LabelAction
 from sd2c_core.models.records import read_record, write_record
 from sd2c_core.reading import Corpus, ReadOptions, read_content
@@ -21,6 +25,7 @@ from sd2c_core.workspace.storage.folders import (
     generate_id,
     list_entries,
     remove_folder,
+    remove_leftovers,
     validate_id,
 )
 from sd2c_core.workspace.storage.metadata import CollectionMetadata
@@ -31,6 +36,9 @@ from sd2c_core.workspace.storage.rereading import (
 )
 from sd2c_core.workspace.storage.seed_sets import SeedSet, UndoStep
 from sd2c_core.workspace.storage.tables import save_table
+
+SET_ASIDE_PREFIX = "workspace.damaged-"
+"""A damaged `workspace.json` is kept under a name that starts so."""
 
 
 def get_default_folder() -> Path:
@@ -58,15 +66,27 @@ class Workspace:
     def open(cls, folder: Path) -> "Workspace":
         """Open the workspace in a folder, and create it if there is none."""
         workspace = cls(folder.expanduser().resolve())
+        # Reading the record now reports a newer format at once.
+        workspace.read_last_used()
         if not workspace._record_path.exists():
             write_record(workspace._record_path, "workspace", _WorkspaceRecord())
-        # Reading the record now reports a damaged one, or a newer format, at once.
-        workspace.read_last_used()
         return workspace
 
     def read_last_used(self) -> dict[str, str]:
-        """Return the ids of the "collection" and the "seed_set" that the user last had open."""
-        return read_record(self._record_path, "workspace", _WorkspaceRecord).last
+        """Return the ids of the "collection" and the "seed_set" that the user last had open.
+
+        A damaged record is set aside under another name, so that no save replaces it.
+        """
+        path = self._record_path
+        try:
+            return read_record(path, "workspace", _WorkspaceRecord).last
+        except NewerFormatError:
+            raise
+        except UnreadableFileError:
+            aside = path.with_name(f"{SET_ASIDE_PREFIX}{generate_id()}.json")
+            with explain_errors(f'Could not move "{path}"', OSError), suppress(FileNotFoundError):
+                retry_if_locked(lambda: path.rename(aside))
+            return {}
 
     def save_last_used(self, **last: str) -> None:
         """Remember a choice, such as the open `collection`, so that a new tab starts there."""
@@ -74,9 +94,22 @@ class Workspace:
         write_record(self._record_path, "workspace", record)
 
     def list_collections(self) -> list[Collection]:
-        """List the collections, oldest first."""
-        folders = list_entries(self.folder / "collections")
-        return [Collection(folder) for folder in folders if (folder / "collection.json").exists()]
+        """List the collections whose record can be read, oldest first."""
+        return [collection for collection, error in self.survey_collections() if error is None]
+
+    def survey_collections(self) -> list[tuple[Collection, UnreadableFileError | None]]:
+        """List all collections, oldest first, each with why its record cannot be read, if so."""
+        found = []
+        for collection in map(Collection, list_entries(self.folder / "collections")):
+            with suppress(RemovedError):
+                found.append((collection, find_read_error(getattr, collection, "metadata")))
+        return found
+
+    def remove_leftovers(self) -> None:
+        """Delete the drafts and the half-removed folders that killed processes left behind."""
+        remove_abandoned_drafts(self.folder)
+        for name in ("collections", "jobs", "progress"):
+            remove_leftovers(self.folder / name)
 
     def get_collection(self, collection_id: str) -> Collection:
         """Return a handle on the collection with this id, without checking that it exists."""
@@ -121,10 +154,11 @@ class Workspace:
         labels of `seed_set`. Rows must never change under a run, so the old collection stays if it
         holds any work, and is removed otherwise.
         """
+        collection.check_source()
         old = collection.metadata
-        has_work = bool(
-            collection.load_run_records() or old.waves or len(collection.list_seed_set_ids()) > 1
-        )
+        # What cannot be read, and a conflicted copy, may hold work too.
+        n_seed_sets = len(list((collection.folder / "seed_sets").glob("[!.]*.json")))
+        has_work = bool(collection.list_run_ids() or old.waves or n_seed_sets > 1)
         names_in_use = [other.name for other in self.list_collections()] if has_work else []
         reread = self.add_file(
             name=make_unused_name(rename_for_sheet(old, choices.sheet), names_in_use),
@@ -158,6 +192,8 @@ class Workspace:
             name=f"{original.name}, paragraphs",
             demo=False,
             file="",
+            source_digest="",
+            template_name="",
             view=replace(original.view, waves=()),
             waves={},
         )
@@ -181,6 +217,8 @@ class Workspace:
     ) -> Collection:
         """Write a new collection's folder, with one seed set. It appears whole or not at all."""
         collection = self.get_collection(generate_id())
+        if source:
+            metadata = replace(metadata, source_digest=hashlib.sha256(source).hexdigest())
         with write_atomically(collection.folder) as draft:
             write_record(draft / "collection.json", "collection", metadata)
             save_table(corpus.table, draft / "table.parquet")

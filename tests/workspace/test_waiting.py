@@ -63,9 +63,10 @@ def test_a_wait_is_told_from_the_first_job_ahead_to_the_start(jobs, other_jobs):
         assert read_wait(jobs, own) == (text, "")
     text = 'Waiting for the encoder\'s reading of the collection "Tickets" (not started yet)'
     assert read_wait(jobs, own) == (text, second.id)
-    queue.workspace.remove_collection(jobs.study.collection)
-    assert "of a collection that has been removed" in read_wait(jobs, own)[0]
-    queue.cancel_job(second.id)
+    with under_way(second):
+        queue.workspace.remove_collection(jobs.study.collection)
+        text = "of a collection that has been removed (cancelled, and about to stop)"
+        assert text in read_wait(jobs, own)[0]
     assert "No other job is ahead" in read_wait(jobs, own)[0]
     assert worker.pick_next_job(queue) == own
 

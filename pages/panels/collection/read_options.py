@@ -27,7 +27,7 @@ def render_read_options(context: PageContext) -> None:
     options_used = metadata.taken
     if not metadata.file or not str(options_used):  # There was no file, or nothing to guess.
         return
-    if not collection.source_path.exists():
+    if not collection.has_source:
         render_hint(f'Read from "{metadata.file}": {options_used}.')
         return
 

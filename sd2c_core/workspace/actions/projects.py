@@ -16,9 +16,10 @@ from sd2c_core.workspace.actions.template import store_template
 from sd2c_core.workspace.collection import Collection
 from sd2c_core.workspace.jobs.study_jobs import require_offered_encoder
 from sd2c_core.workspace.storage.folders import ID_PATTERN, generate_id
+from sd2c_core.workspace.storage.runs import RUN_FILE
 from sd2c_core.workspace.workspace import Workspace
 
-_RUN_FILE_PATTERN = rf"run\.json|[a-z][a-z0-9_.-]{{0,60}}\.npy|model/{MODEL_FILE}"
+_RUN_FILE_PATTERN = rf"{RUN_FILE}|model/{MODEL_FILE}"
 _PROJECT_FILE_PATTERN = (
     r"collection\.json"
     r"|table\.parquet"
@@ -34,6 +35,7 @@ _PROJECT_FILE_PATTERN = (
 def export_project(collection: Collection) -> bytes:
     """Return a collection as the content of a zip file."""
     with collection.hold_lock():
+        collection.check_files()  # Otherwise it would be refused only when it is opened.
         return pack_folder(collection.folder, _PROJECT_FILE_PATTERN)
 
 
@@ -66,6 +68,7 @@ def import_project_folder(workspace: Workspace, folder: Path) -> Collection:
 
 def _validate_collection(collection: Collection, allow_any_encoder: bool) -> None:
     """Load every part of a collection, so that a damaged one raises now and not on some page."""
+    collection.check_files()
     Corpus.from_table(collection.table, collection.view)
     if (template := collection.load_template()) is not None:
         store_template(collection, template, collection.metadata.template_name)
@@ -75,8 +78,6 @@ def _validate_collection(collection: Collection, allow_any_encoder: bool) -> Non
     ]
     if not current_steps:
         raise ValueError("it has no seeds")
-    for seed_set_id in collection.list_seed_set_ids():
-        collection.load_labels(seed_set_id)
     for run_id, record in collection.load_run_records().items():
         if not record.deleted:
             model = collection.load_run(run_id).model

@@ -49,8 +49,8 @@ def load_collection_map(collection: Collection, request: CollectionMapRequest) -
         return CollectionMap(coordinates, find_regions(features, coordinates), is_provisional)
 
     # The map stays in memory until the request changes or the worker's map arrives.
-    is_drawn = collection.cache.has_key(cache_key)
-    return features.memoise("own map", (cache_key, is_drawn), build_map)
+    stamp = collection.cache.stamp(cache_key)
+    return features.memoise("own map", (cache_key, stamp), build_map)
 
 
 def draw_collection_map(collection: Collection, request: CollectionMapRequest) -> None:

@@ -3,7 +3,7 @@
 The app and the workers communicate only through files. Each job is a folder that holds:
 
     request.json    what was asked for, written by the app
-    attachment      bytes that go with the request, such as an uploaded model
+    attachment      bytes that go with the request, such as an uploaded model, until the job ends
     status.json     the progress or the result, written by the worker
     running.lock    held by the worker while it does the job
     cancelled       an empty file by which the app asks the worker to stop
@@ -24,13 +24,17 @@ from typing import Any, Generic, TypeVar
 from filelock import FileLock, Timeout
 
 from sd2c_core.base.atomic import write_atomically
+from sd2c_core.base.unreadable import UnreadableFileError, find_read_error
 from sd2c_core.models.records import read_record, write_record
+from sd2c_core.workspace.collection import Collection
 from sd2c_core.workspace.jobs.lanes import Lane, get_lane
 from sd2c_core.workspace.jobs.requests import JobRequest, ModelRequest
 from sd2c_core.workspace.storage.folders import generate_id, list_entries, remove_folder
 from sd2c_core.workspace.workspace import Workspace
 
 WAITING, RUNNING, DONE, FAILED, CANCELLED = "waiting", "running", "done", "failed", "cancelled"
+UNKNOWN = "unknown"
+"""The state of a job whose status cannot be read. It is not done again, and has no result."""
 RequestT_co = TypeVar("RequestT_co", bound=JobRequest, covariant=True)
 RequestT = TypeVar("RequestT", bound=JobRequest)
 
@@ -61,7 +65,7 @@ class JobStatus:
     """A JobStatus says how far a job has come. Its fields are the keys of `status.json`."""
 
     state: str = WAITING
-    """One of WAITING, RUNNING, DONE, FAILED and CANCELLED."""
+    """One of WAITING, RUNNING, DONE, FAILED, CANCELLED and UNKNOWN."""
     stage: str = ""
     """What the worker is doing, in words for the user."""
     done: int = 0
@@ -107,6 +111,11 @@ class Job(Generic[RequestT_co]):
         return _read_cached_request(self.folder)
 
     @property
+    def collection(self) -> Collection:
+        """Return the collection that the job is for."""
+        return Workspace(self.folder.parents[1]).get_collection(self.request.collection)
+
+    @property
     def lock_path(self) -> Path:
         """Return the path of the lock that the worker holds while it does this job."""
         return self.folder / "running.lock"
@@ -118,8 +127,8 @@ class Job(Generic[RequestT_co]):
 
     @property
     def is_cancelled(self) -> bool:
-        """Return whether the user has asked for the job to stop."""
-        return (self.folder / "cancelled").exists()
+        """Return whether the user has asked for the job to stop, or removed its collection."""
+        return (self.folder / "cancelled").exists() or self.collection.is_removed
 
     @property
     def is_stopping(self) -> bool:
@@ -170,13 +179,27 @@ class Job(Generic[RequestT_co]):
                 if isinstance(self.request, ModelRequest):
                     reason = "The app was stopped meanwhile. The replies so far are kept."
                 status = replace(status, state=FAILED, reason=reason)
-        if self.is_cancelled and status.state != DONE:
+        if status.state != DONE and self.is_cancelled:
             return replace(status, state=CANCELLED)
         return status
 
+    def check_files(self) -> None:
+        """Raise if the job's request or status cannot be read."""
+        _read_cached_request(self.folder)
+        self._load_status()
+
     def _read_stored_status(self) -> JobStatus:
+        try:
+            return self._load_status()
+        except UnreadableFileError:
+            return JobStatus(UNKNOWN)
+
+    def _load_status(self) -> JobStatus:
+        # A job that has ended has no attachment, so it does not wait again if its status is lost.
         path = self.folder / "status.json"
-        return read_record(path, "job status", JobStatus) if path.exists() else JobStatus()
+        if (self.folder / "attachment").exists() and not path.exists():
+            return JobStatus()
+        return read_record(path, "job status", JobStatus)
 
 
 @lru_cache(maxsize=4 * _MAX_OLD_JOBS)
@@ -224,11 +247,15 @@ class JobQueue:
         Pages ask here so that they need not import torch to look for themselves.
         """
         path = self.get_worker_info_path("training")
-        return read_record(path, "worker", WorkerInfo).device if path.exists() else ""
+        try:
+            return read_record(path, "worker", WorkerInfo).device
+        except UnreadableFileError:  # The next worker writes it again.
+            return ""
 
     def list_jobs(self) -> list[Job[JobRequest]]:
-        """List the jobs in every state, oldest first."""
-        return [Job(folder) for folder in list_entries(self.folder)]
+        """List the jobs in every state whose request can be read, oldest first."""
+        folders = list_entries(self.folder)
+        return [Job(path) for path in folders if not find_read_error(_read_cached_request, path)]
 
     def cancel_job(self, job_id: str) -> None:
         """Cancel the job with this id, unless it has ended meanwhile."""
@@ -254,9 +281,9 @@ class JobQueue:
     def stamp_statuses(self) -> dict[Path, int]:
         """Return the time at which each job's status was last written, by the job's folder."""
         stamps = {}
-        for folder in list_entries(self.folder):
+        for job in self.list_jobs():
             with suppress(FileNotFoundError):
-                stamps[folder] = (folder / "status.json").stat().st_mtime_ns
+                stamps[job.folder] = (job.folder / "status.json").stat().st_mtime_ns
         return stamps
 
     def has_job_ended_since(self, stamps: dict[Path, int]) -> bool:

@@ -23,6 +23,7 @@ from sd2c_core.workspace.jobs.queue import (
     JobStatus,
 )
 from sd2c_core.workspace.jobs.requests import JobRequest, ModelRequest
+from sd2c_core.workspace.storage.folders import remove_folder
 
 Work = Callable[[ProgressCallback], dict[str, Any]]
 """It does a job, and returns the result to be stored in its status."""
@@ -95,3 +96,11 @@ def run_job(job: Job[JobRequest], queue: JobQueue, work: Work) -> None:
             reason = f"{cause}. The details are in {queue.log_path}."
             job.write_status(JobStatus(FAILED, reason=reason))
         (job.folder / "attachment").unlink(missing_ok=True)
+    _remove_late_cache(job)
+
+
+def _remove_late_cache(job: Job[JobRequest]) -> None:
+    """Delete what a job cached after its collection was removed, which holds the user's texts."""
+    folder = job.collection.folder
+    if all(path.name == "cache" for path in folder.glob("[!.]*")):
+        remove_folder(folder)

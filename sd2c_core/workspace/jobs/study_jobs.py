@@ -19,7 +19,7 @@ from sd2c_core.features import MODEL_COSTS, TRAINED_ENCODERS, is_sentence_encode
 from sd2c_core.models import MapOptions, Model, Run, pack_model
 from sd2c_core.reading import DEMO_NAME, DEMO_SEEDS, Corpus, CorpusView, load_demo_table
 from sd2c_core.seeds import parse_seeds
-from sd2c_core.workspace.jobs.queue import Job, JobQueue, RequestT_co
+from sd2c_core.workspace.jobs.queue import DONE, UNKNOWN, Job, JobQueue, RequestT_co
 from sd2c_core.workspace.jobs.requests import (
     ApplyModelRequest,
     CollectionMapRequest,
@@ -32,6 +32,7 @@ from sd2c_core.workspace.jobs.requests import (
     TrainRequest,
     WaveRequest,
 )
+from sd2c_core.workspace.storage.runs import load_map
 from sd2c_core.workspace.study import Study, list_studies
 
 NAMED_ENCODERS = ("auto", "words", "lsa", *TRAINED_ENCODERS, *MODEL_COSTS)
@@ -46,7 +47,7 @@ class Jobs:
     """Jobs is one study's part of the workspace's queue of background work.
 
     Each `submit_…` method returns at once, and joins an equal job that is waiting or running. Each
-    `find_…_job` method returns the newest such job in any state, or None.
+    `find_…_job` method returns the newest such job in any known state, or None.
     """
 
     queue: JobQueue
@@ -74,11 +75,13 @@ class Jobs:
     def find_training_jobs(self) -> list[Job[TrainRequest]]:
         """List the trainings that are waiting or running, or else only the last one that ended.
 
-        That one is left out once the user has dismissed it.
+        That one is left out once the user has dismissed it, or if it is not known how it ended.
         """
         jobs = self._find_jobs(TrainRequest, seed_set=self.study.id)
         active_jobs = [job for job in jobs if job.read_status().is_active]
-        return active_jobs or [job for job in jobs[-1:] if not job.is_dismissed]
+        return active_jobs or [
+            job for job in jobs[-1:] if not job.is_dismissed and job.read_status().state != UNKNOWN
+        ]
 
     @property
     def is_training(self) -> bool:
@@ -159,8 +162,15 @@ class Jobs:
         return self.queue.submit(RunMapRequest(self.study.collection.id, run.id, options))
 
     def find_run_map_job(self, run: Run, options: MapOptions) -> Job[RunMapRequest] | None:
-        """Return the newest job that draws this run's map with these options."""
-        return self._find_newest_job(RunMapRequest, run=run.id, options=options)
+        """Return the newest job that draws this run's map with these options.
+
+        One that is done is left out if its map has been lost since, so that it is drawn again.
+        """
+        job = self._find_newest_job(RunMapRequest, run=run.id, options=options)
+        if job is None or job.read_status().state != DONE:
+            return job
+        has_map = load_map(self.study.collection.get_run_folder(run.id), options) is not None
+        return job if has_map else None
 
     def find_collection_map_job(
         self, request: CollectionMapRequest
@@ -261,7 +271,7 @@ class Jobs:
         self, request_type: type[RequestT_co], **fields: Any
     ) -> Job[RequestT_co] | None:
         jobs = self._find_jobs(request_type, **fields)
-        return jobs[-1] if jobs else None
+        return jobs[-1] if jobs and jobs[-1].read_status().state != UNKNOWN else None
 
     def _require_allowed_encoder(self, settings: Settings) -> None:
         if settings.encoder not in NAMED_ENCODERS and not self.allow_any_encoder:
@@ -282,7 +292,7 @@ def open_demo(queue: JobQueue) -> Study:
     """Return the built-in example's study; create it and queue its training first if need be."""
     workspace = queue.workspace
     demos = (collection for collection in workspace.list_collections() if collection.metadata.demo)
-    demo = next(demos, None)
+    demo = next(filter(list_studies, demos), None)
     if demo is None:
         corpus = Corpus.from_table(load_demo_table(), CorpusView(text_columns=("text",)))
         demo = workspace.add_collection(DEMO_NAME, corpus, parse_seeds(DEMO_SEEDS), demo=True)

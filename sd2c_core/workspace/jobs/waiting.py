@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sd2c_core.base.errors import RemovedError
+from sd2c_core.base.unreadable import UnreadableFileError
 from sd2c_core.workspace.jobs import requests
 from sd2c_core.workspace.jobs.lanes import Lane, get_lane
 from sd2c_core.workspace.jobs.queue import WAITING, Job, JobQueue
@@ -79,6 +80,8 @@ def describe_job(queue: JobQueue, job: Job[Any]) -> str:
             owner = f'the seed set "{collection.load_seed_set(seed_set_id).name}" in {owner}'
     except RemovedError:
         owner = "a collection that has been removed"
+    except UnreadableFileError:
+        owner = "a collection with a damaged file"
     return f"{name} of {owner}"
 
 

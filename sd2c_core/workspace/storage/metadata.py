@@ -56,6 +56,8 @@ class CollectionMetadata:
     """By column: how the user corrected its reading. Read it as `column_options`."""
     template_name: str = ""
     """The name of the file that the stored PowerPoint template came from; blank without one."""
+    source_digest: str = ""
+    """The SHA-256 of the kept copy of the file. Earlier releases did not record it."""
     requested: ReadOptions | None = None
     """Those options in `taken` that the user chose. Read it as `chosen_options`."""
     is_text_chosen: bool = False

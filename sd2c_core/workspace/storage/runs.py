@@ -7,6 +7,7 @@ its stability scores, are added as further files.
 A run belongs to a *seed set*: one saved list of clusters with their *seeds* (keywords).
 """
 
+import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -15,19 +16,31 @@ import numpy as np
 from sd2c_core.assignment import Assignment, HeldOut
 from sd2c_core.base.arrays import Array
 from sd2c_core.base.atomic import write_atomically
-from sd2c_core.base.errors import RemovedError, explain_errors
+from sd2c_core.base.errors import RemovedError
 from sd2c_core.base.notes import Note
+from sd2c_core.base.unreadable import UnreadableFileError, blame_file
 from sd2c_core.models import MapOptions, Run, RunInputs, load_model, save_model
+from sd2c_core.models.files import MANIFEST, Manifest
 from sd2c_core.models.records import (
+    ARRAY_FILE,
+    check_array,
     collect_arrays,
+    read_array,
     read_arrays,
     read_record,
     write_arrays,
     write_record,
 )
 
-_RECORD_FILE = "run.json"
-_STABILITY_FILE = "stability.npy"
+RECORD_FILE = "run.json"
+STABILITY_FILE = "stability.npy"
+RUN_FILE = rf"run\.json|stability\.npy|map-\d+d-\d+-[\d.]+\.npy|{ARRAY_FILE}"
+"""This matches the name of any file that belongs in a run's folder, beside its model."""
+_ARRAYS_OF_EVERY_RUN = (
+    "run.of_row run.document_ids run.embeddings run.unseeded_start assignment.cluster "
+    "assignment.runner_up assignment.margin assignment.basis assignment.mentions "
+    "assignment.has_seed"
+).split()
 _SHARED_FIELDS = (
     "names notes losses device map_kind top_words seed_set created applied label_digests".split()
 )
@@ -64,27 +77,42 @@ class RunRecord:
     """A hash of the labels that each cluster was trained with, by its key."""
     deleted: bool = False
     """True once the user has deleted the run; only this record is then left."""
+    arrays: tuple[str, ...] = ()
+    """The names of the array files, by which a missing one is noticed. Earlier runs list none."""
 
 
 def save_run(run: Run, folder: Path) -> None:
     """Write a run to a new folder, which appears whole or not at all."""
-    record = RunRecord(
-        inputs=RunInputs(run.view, run.seeds, run.settings),
-        parent=run.previous_id,
-        **{name: getattr(run, name) for name in _SHARED_FIELDS},
-    )
     arrays = collect_arrays(run, "run") | collect_arrays(run.assignment, "assignment")
     if run.held_out is not None:
         arrays |= collect_arrays(run.held_out, "held_out")
+    record = RunRecord(
+        inputs=RunInputs(run.view, run.seeds, run.settings),
+        parent=run.previous_id,
+        arrays=tuple(sorted(arrays)),
+        **{name: getattr(run, name) for name in _SHARED_FIELDS},
+    )
     with write_atomically(folder) as draft:
         write_arrays(draft, arrays)
         save_model(run.model, draft / "model")
-        write_record(draft / _RECORD_FILE, "run", record)
+        write_record(draft / RECORD_FILE, "run", record)
 
 
 def load_run_record(folder: Path) -> RunRecord:
     """Read only a run's `run.json`, which is quick and also works for a deleted run."""
-    return read_record(folder / _RECORD_FILE, "run", RunRecord)
+    return read_record(folder / RECORD_FILE, "run", RunRecord)
+
+
+def check_run(folder: Path) -> None:
+    """Raise if a file that the run needs is gone or damaged. Its arrays are not loaded."""
+    record = load_run_record(folder)
+    if record.deleted:
+        return
+    manifest = read_record(folder / "model" / MANIFEST, "model", Manifest)
+    for name in record.arrays or _infer_array_names(folder, record, manifest):
+        check_array(folder / f"{name}.npy")
+    for name in manifest.arrays:
+        check_array(folder / "model" / f"{name}.npy")
 
 
 def load_run(folder: Path) -> Run:
@@ -92,7 +120,7 @@ def load_run(folder: Path) -> Run:
     record = load_run_record(folder)
     if record.deleted:
         raise RemovedError("That run has been deleted.")
-    with explain_errors(f'The run at "{folder}" is damaged'):
+    with blame_file(folder, f'The run at "{folder}" is damaged'):
         fields = {name: getattr(record, name) for name in _SHARED_FIELDS}
         fields |= read_arrays(folder, "run")
         # A run may be saved with a provisional map, which a UMAP that was drawn later replaces.
@@ -120,7 +148,7 @@ def delete_run(folder: Path) -> None:
     """
     record = replace(load_run_record(folder), deleted=True, notes=[], losses=[], top_words=[])
     with write_atomically(folder) as draft:
-        write_record(draft / _RECORD_FILE, "run", record)
+        write_record(draft / RECORD_FILE, "run", record)
 
 
 def save_map(folder: Path, options: MapOptions, coordinates: Array) -> None:
@@ -131,20 +159,39 @@ def save_map(folder: Path, options: MapOptions, coordinates: Array) -> None:
 
 def load_map(folder: Path, options: MapOptions) -> Array | None:
     """Return the coordinates that were saved for these options, or None if there are none."""
-    path = _get_map_path(folder, options)
-    return np.load(path, allow_pickle=False) if path.exists() else None
+    return _read_added_array(_get_map_path(folder, options))
 
 
 def save_stability(folder: Path, overlaps: list[float]) -> None:
     """Add each seeded cluster's overlap with itself over random restarts to a run's folder."""
-    with write_atomically(folder / _STABILITY_FILE) as draft:
+    with write_atomically(folder / STABILITY_FILE) as draft:
         np.save(draft, np.array(overlaps))
 
 
 def load_stability(folder: Path) -> list[float] | None:
     """Return the saved overlaps, or None if the run's stability has not been measured."""
-    path = folder / _STABILITY_FILE
-    return np.load(path, allow_pickle=False).tolist() if path.exists() else None
+    overlaps = _read_added_array(folder / STABILITY_FILE)
+    return None if overlaps is None else overlaps.tolist()
+
+
+def _read_added_array(path: Path) -> Array | None:
+    """Return a later result, or None if it is absent or damaged, so that it is computed again."""
+    try:
+        return read_array(path)
+    except UnreadableFileError:
+        return None
+
+
+def _infer_array_names(folder: Path, record: RunRecord, manifest: Manifest) -> list[str]:
+    """List the arrays of a run whose record does not: those that it has, and that it must have."""
+    names = [path.stem for path in folder.iterdir() if re.fullmatch(ARRAY_FILE, path.name)]
+    if manifest.mention_weights is not None:
+        names += ["assignment.chances", "assignment.passage"]
+        if record.inputs.seeds.subclusters:
+            names.append("assignment.claims")
+    if record.map_kind:
+        names.append("run.coordinates")
+    return sorted({*names, *_ARRAYS_OF_EVERY_RUN})
 
 
 def _get_map_path(folder: Path, options: MapOptions) -> Path:

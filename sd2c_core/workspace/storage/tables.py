@@ -13,7 +13,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from sd2c_core.base.errors import explain_errors
+from sd2c_core.base.unreadable import blame_file
 from sd2c_core.reading import SOURCE_VARIABLES, arrow_to_table, get_total_rows, mark_total_rows
 
 # A datetime is also an instance of date, so it must come first.
@@ -37,7 +37,7 @@ def save_table(table: pd.DataFrame, path: Path) -> None:
 
 def load_table(path: Path) -> pd.DataFrame:
     """Read a table that `save_table` wrote."""
-    with explain_errors(f'The table at "{path}" is damaged'):
+    with blame_file(path, f'The table at "{path}" is damaged'):
         arrow_table = pq.ParquetFile(path).read()
         table = arrow_to_table(arrow_table)
         table.columns = pd.Index(arrow_table.column_names)
@@ -48,6 +48,12 @@ def load_table(path: Path) -> pd.DataFrame:
             table.attrs[SOURCE_VARIABLES] = variables.decode()
         total_rows = json.loads(arrow_table.schema.metadata.get(b"total_rows", "[]"))
         return mark_total_rows(table, total_rows)
+
+
+def check_table(path: Path) -> None:
+    """Raise if a table's file is gone or cut short, or is no Parquet, without loading its rows."""
+    with blame_file(path, f'The table at "{path}" is damaged'):
+        pq.read_metadata(path)
 
 
 def _encode_cell(cell: Any) -> str:
