@@ -15,6 +15,7 @@ from tickets import LOGIN, SEEDS, move, study_of, tickets, trained
 
 from sd2c_core import ChatModel
 from sd2c_core.models import MapOptions
+from sd2c_core.models.records import write_record
 from sd2c_core.reading import ReadOptions
 from sd2c_core.seeds import Seeds
 from sd2c_core.workspace import (
@@ -95,8 +96,8 @@ def build_rich_workspace(folder):
     pptx.Presentation().save(template)
     store_template(first, template.getvalue(), "House style.pptx")
     trained(study_of(folder, tickets(10, seed=2), name="April"))
-    queue_info = queue.WorkerInfo(pid=0, device="CPU")
-    worker.write_record(jobs.queue.get_worker_info_path("training"), "worker", queue_info)
+    queue_info = queue.WorkerInfo(pid=2**31 - 1, device="CPU")  # No process has this id.
+    write_record(jobs.queue.get_worker_info_path("training"), "worker", queue_info)
     workspace.save_last_used(collection=first.id, seed_set=topics.id)
     return RichWorkspace.open(folder)
 
@@ -137,11 +138,13 @@ def _have_model_read(actions):
     wait_until(lambda: not (actions.find_job().folder / "attachment").exists())
 
 
-def forget_loaded_files():
-    """Drop what this process keeps without looking at the disk again, as a restart would."""
-    collection._load_cached_table.cache_clear()
-    collection._recent_features.clear()
-    queue._read_cached_request.cache_clear()
+def _forget_loaded_copy(path):
+    """Drop what this process keeps of a file without looking at it again, as a restart would."""
+    if path.suffix in (".parquet", ".npz"):
+        collection._load_cached_table.cache_clear()
+        collection._recent_features.clear()
+    if path.name == "request.json":
+        queue._read_cached_request.cache_clear()
 
 
 def damage(path, kind, rng):
@@ -151,7 +154,7 @@ def damage(path, kind, rng):
         path.unlink()
     else:
         path.write_bytes(damaged)
-    forget_loaded_files()
+    _forget_loaded_copy(path)
     return damaged
 
 
@@ -164,4 +167,4 @@ def put_back_afterwards(path):
     finally:
         path.write_bytes(content)
         os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
-        forget_loaded_files()
+        _forget_loaded_copy(path)

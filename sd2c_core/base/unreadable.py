@@ -14,6 +14,14 @@ class UnreadableFileError(SD2CError):
         super().__init__(message)
         self.path = path
 
+    @property
+    def may_pass(self) -> bool:
+        """Return whether the system refused a file that is there, as when a drive is offline."""
+        cause = self.__cause__
+        while cause is not None and not isinstance(cause, OSError):
+            cause = cause.__cause__
+        return cause is not None and not isinstance(cause, FileNotFoundError)
+
 
 class NewerFormatError(UnreadableFileError):
     """A NewerFormatError says that a file is from a later release. Nothing is wrong with it."""

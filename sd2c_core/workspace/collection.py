@@ -11,6 +11,7 @@ import os
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from copy import copy
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from functools import lru_cache
@@ -549,9 +550,18 @@ def _load_cached_run(folder: Path, stamp: object) -> Run:
     return load_run(folder)
 
 
-@lru_cache(maxsize=1024)
 def _check_cached_run(folder: Path, stamp: object) -> None:
-    check_run(folder)
+    if error := _find_cached_run_damage(folder, stamp):
+        raise copy(error)  # The cached one would gather every traceback.
+
+
+@lru_cache(maxsize=1024)
+def _find_cached_run_damage(folder: Path, stamp: object) -> UnreadableFileError | None:
+    """Return what is wrong with a run's files. A refusal that may pass is raised, and not kept."""
+    error = find_read_error(check_run, folder)
+    if error and error.may_pass:
+        raise error
+    return error and copy(error)
 
 
 @lru_cache(maxsize=4)

@@ -64,7 +64,7 @@ def find_in_study(queue: JobQueue, study: Study) -> list[PassedOver]:
     """List what bears on a study's counts or its downloads. It is quick enough for every page."""
     collection = study.collection
     copies = [
-        *list_unmatched(collection.folder, r"(?!collection.+json$).*|collection\.json"),
+        *sorted(collection.folder.glob("collection?*.json")),
         *(
             path
             for path in list_strays(collection.folder / "seed_sets", ".json")

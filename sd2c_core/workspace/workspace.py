@@ -78,6 +78,8 @@ class Workspace:
         A damaged record is set aside under another name, so that no save replaces it.
         """
         path = self._record_path
+        if not path.exists():
+            return {}
         try:
             return read_record(path, "workspace", _WorkspaceRecord).last
         except NewerFormatError:

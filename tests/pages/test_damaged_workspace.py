@@ -9,16 +9,20 @@ from contextlib import suppress
 import pytest
 from page_driver import PageDriver
 from rich_workspace import DAMAGES, build_rich_workspace, damage, put_back_afterwards
+from stand_in import StandIn, read_items, write_reply
 from tickets import BILLING
 
 from pages.shared.frame import SIDEBAR_PAGES
+from sd2c_core import ChatModel
 from sd2c_core.base import SD2CError, UnreadableFileError
+from sd2c_core.base.progress import ignore_progress
 from sd2c_core.models import MapOptions
 from sd2c_core.reading import ReadOptions
 from sd2c_core.workspace import (
     JobQueue,
     Jobs,
     RunView,
+    ToneActions,
     Workspace,
     export_project,
     find_in_study,
@@ -27,6 +31,9 @@ from sd2c_core.workspace import (
     list_studies,
 )
 from sd2c_core.workspace.jobs import tasks, worker
+from sd2c_core.workspace.storage.folders import generate_id
+
+pytestmark = pytest.mark.slow
 
 COMPUTED_AGAIN = r"cache/|/map-|^worker\.json|^progress/|\.size$"
 LOST_UNNOTICED = r"^workspace\.json|/source$|stability"
@@ -92,6 +99,7 @@ def depends_on(fact, path, rich):
 
 
 def list_named_paths(rich):
+    """Return the paths that some page names, with one of the seed sets open."""
     queue, paths = JobQueue(Workspace.open(rich.workspace.folder)), set()
     for collection in queue.workspace.list_collections():
         items = find_in_workspace(queue, collection)
@@ -299,6 +307,23 @@ def test_an_imported_log_that_ends_within_a_line_is_named(rich):
     log.write_bytes(log.read_bytes()[:-5])
     (item,) = find_in_study(rich.queue, rich.topics)
     assert item.path == log and "The counts may lack replies of stand-in" in item.message
+
+
+def test_lost_replies_on_tone_are_named_and_count_as_unread(rich):
+    study, replies = rich.moods, rich.moods.collection.replies_folder
+    questions = RunView.from_study(study, study.history.newest_id).tone_questions
+
+    def judge(prompt):
+        return write_reply((item["id"], ["positive"]) for item in read_items(prompt))
+
+    with StandIn(answer=judge) as server:
+        llm, log = ChatModel(server.model, server.url, ""), replies / f"{generate_id()}.jsonl"
+        ToneActions(rich.queue, study).use_model(llm)
+        questions.ask(llm, log, ignore_progress)
+    assert RunView.from_study(study, study.history.newest_id).tones is not None
+    log.write_bytes(log.read_bytes()[:-5])
+    assert [item.path for item in find_in_study(rich.queue, study)] == [log]
+    assert RunView.from_study(study, study.history.newest_id).tones is None
 
 
 def test_a_damaged_wave_can_be_removed(app, rich):
