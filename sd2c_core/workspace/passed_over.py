@@ -160,7 +160,7 @@ def _find_lost_previous_run(study: Study) -> Iterator[PassedOver]:
         which = "the newest" if history.is_own(lost_id) else "which may be this seed set's newest"
     cost = f"{history.get_name(lost_id)}, {which}, cannot be read."
     if history.newest_id:
-        cost += f" The pages show {history.get_name(history.newest_id)} instead."
+        cost += f" {history.get_name(history.newest_id)} takes its place."
     if locked := step.seeds.locked_clusters:
         names = quote_names(cluster.name for cluster in locked)
         cost += f" It holds the locked documents of {names}, so nothing can be trained."
@@ -225,7 +225,8 @@ def _find_in_run(collection: Collection, run_id: str) -> Iterator[PassedOver]:
         if record:
             name = RunHistory.from_collection(collection, record.seed_set).get_name(run_id)
         cost = f"{name} is left out, and meanwhile the project cannot be downloaded."
-        yield describe_unreadable(error, cost, "move that run's folder out of the workspace")
+        or_else = "move that run's folder out of the workspace, which renumbers the later runs"
+        yield describe_unreadable(error, cost, or_else)
     stability = folder / STABILITY_FILE
     if stability.exists() and (error := find_read_error(check_array, stability)):
         item = describe_unreadable(error, "A run's stability is left out.", "measure it again")

@@ -157,6 +157,7 @@ class Workspace:
         holds any work, and is removed otherwise.
         """
         collection.check_source()
+        collection.check_template()
         old = collection.metadata
         # What cannot be read, and a conflicted copy, may hold work too.
         n_seed_sets = len(list((collection.folder / "seed_sets").glob("[!.]*.json")))

@@ -257,14 +257,15 @@ def test_training_goes_on_past_damaged_runs_and_jobs_and_no_run_changes_its_numb
     for path in (first / "run.json", newest / "assignment.chances.npy", *statuses):
         damage(path, "truncated", rng)
     app.open("explore")
-    app.expect_text("Run 3, the newest, cannot be read. The pages show Run 2 instead.")
+    app.expect_text("Run 3, the newest, cannot be read. Run 2 takes its place.")
     assert list_shown_paths(app) == [str(newest / "assignment.chances.npy")]
     with pytest.raises(UnreadableFileError, match="run.json"):
         export_project(study.collection)
     new_id = train(app, study).result["run"]
     assert study.history.get_name(new_id) == "Run 4"
     assert study.history.describe_origin(second.name) == "From Run 1 (lost)"
-    app.rerun()
+    app.go_to("Share")
+    app.expect_text("The project has a file that cannot be read.")
     assert not list_shown_paths(app)
 
 

@@ -13,7 +13,7 @@ from pages.shared.inputs import render_saved_input
 from pages.shared.seed_words import render_codebook_downloads
 from pages.shared.text import escape_markdown, render_warnings
 from pages.shared.widgets import render_image_format_choice
-from sd2c_core.base import pluralise
+from sd2c_core.base import UnreadableFileError, pluralise
 from sd2c_core.findings import Deck
 from sd2c_core.workspace import Collection, ReportActions, RunView, export_project, make_file_stem
 
@@ -165,6 +165,11 @@ def _render_handover_card(run_view: RunView) -> None:
 
 
 def _render_project_download(collection: Collection) -> None:
+    try:
+        collection.check_files()
+    except UnreadableFileError:
+        st.warning("The project has a file that cannot be read. The Collection page names it.")
+        return
     render_download_button(
         "Project",
         data=partial(export_project, collection),
