@@ -4,6 +4,8 @@
   `spreadsheets`, `json_records`, `spss_stata`, `document_files`, `pdf` or `folders`, helped by
   `encodings`, `headers` and `grids`. `options` and `notes` say how a file was read, and `limits`
   and `sd2c_zips` refuse the wrong ones. `variables` keeps an SPSS file's own labels for export.
+- `pdf` finds a PDF's paragraphs with the `pdf_*` modules, and `paragraphs` those of plain text.
+  Both use `line_cues`.
 - `survey_headers` knows the survey tools' headers. `totals` finds the rows that only add up the
   others, and `total_marks` keeps them marked. `repeated_text` measures a packed file for `limits`.
 - `corpus` chooses the text columns and the rows of a table, and `dates` parses a column of dates.

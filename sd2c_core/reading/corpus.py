@@ -17,11 +17,10 @@ from sd2c_core.base.arrays import Array
 from sd2c_core.base.errors import SD2CError, quote_names
 from sd2c_core.base.settings import TextSettings
 from sd2c_core.reading.options import COLUMN_ALIASES
+from sd2c_core.reading.paragraphs import split_paragraphs
 from sd2c_core.reading.total_marks import get_total_mask, mark_total_rows, take_rows
 from sd2c_core.reading.variables import SourceVariable, get_source_variables
 from sd2c_core.text import COLUMN_SEPARATOR, get_text_rules
-
-_PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
 
 # These serve to guess the text column.
 _TEXT_COLUMN_NAME = re.compile(
@@ -141,7 +140,7 @@ class Corpus:
         text_column, *other_text_columns = self.view.text_columns
         if other_text_columns:
             raise SD2CError("Splitting into paragraphs needs a single text column.")
-        paragraphs_by_row = [_split_paragraphs(text) for text in self.texts.to_pylist()]
+        paragraphs_by_row = [split_paragraphs(text) for text in self.texts.to_pylist()]
         n_paragraphs = [len(paragraphs) for paragraphs in paragraphs_by_row]
         source_rows = np.repeat(np.arange(len(paragraphs_by_row)), n_paragraphs)
         table = take_rows(self.table, source_rows)
@@ -261,10 +260,3 @@ def _cell_to_text(cell: object) -> str:
     text = cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell)
     # The round trip replaces lone surrogates, which Arrow refuses.
     return text if text.isascii() else text.encode(errors="replace").decode()
-
-
-def _split_paragraphs(text: str) -> list[str]:
-    """Split a text at its blank lines, or at every line break if it has no blank line."""
-    text = text.replace("\r\n", "\n").strip()
-    paragraphs = _PARAGRAPH_BREAK.split(text) if _PARAGRAPH_BREAK.search(text) else text.split("\n")
-    return [paragraph.strip() for paragraph in paragraphs]

@@ -1,11 +1,12 @@
 """Extract the text of a Word, PDF or HTML file, with a blank line between its paragraphs."""
 
 import io
+import re
 import zipfile
 from pathlib import PurePosixPath
 from typing import Any
 
-from sd2c_core.base.errors import SD2CError
+from sd2c_core.base.errors import SD2CError, pluralise, quote_names
 from sd2c_core.reading import limits
 from sd2c_core.reading.pdf import extract_pdf_paragraphs
 from sd2c_core.reading.spreadsheets import refuse_encrypted_file
@@ -26,11 +27,29 @@ _IS_HIDDEN_IN_WORD = (
 )
 
 
-def extract_binary_text(content: bytes, name: str) -> str:
-    """Return the text of a PDF or Word file. The extension of `name` says which it is."""
+def extract_binary_text(content: bytes, name: str) -> tuple[str, list[str]]:
+    """Return the text of a PDF or Word file, and the lines at a PDF's edges that were left out.
+
+    The extension of `name` says which kind of file it is.
+    """
     if PurePosixPath(name).suffix.lower() == ".pdf":
-        return "\n\n".join(extract_pdf_paragraphs(content))
-    return "\n\n".join(_extract_word_paragraphs(content, name))
+        paragraphs, left_out = extract_pdf_paragraphs(content)
+        return "\n\n".join(paragraphs), left_out
+    return "\n\n".join(_extract_word_paragraphs(content, name)), []
+
+
+def describe_left_out(lines: list[str]) -> list[str]:
+    """Return a note, if lines were left out of PDFs, that counts them and quotes each kind."""
+    if not lines:
+        return []
+    example_by_kind: dict[str, str] = {}
+    for line in lines:
+        example_by_kind.setdefault(re.sub(r"\d+", "0", line), line)
+    examples = quote_names(example_by_kind.values(), limit=5)
+    return [
+        f"Left out {pluralise(len(lines), 'line')} of page numbers, headers and footers, "
+        f"such as {examples}."
+    ]
 
 
 def strip_markup(text: str, name: str) -> str:

@@ -16,11 +16,11 @@ import pyarrow.parquet as pq
 
 from sd2c_core.base.errors import SD2CError, explain_errors
 from sd2c_core.reading import limits
-from sd2c_core.reading.corpus import Corpus, CorpusView
 from sd2c_core.reading.delimited import DELIMITED_SUFFIXES, parse_delimited_rows
 from sd2c_core.reading.document_files import (
     DOCUMENT_SUFFIXES,
     TEXT_SUFFIXES,
+    describe_left_out,
     extract_binary_text,
     strip_markup,
 )
@@ -30,6 +30,7 @@ from sd2c_core.reading.grids import Grid
 from sd2c_core.reading.headers import Row, make_unique_names
 from sd2c_core.reading.json_records import parse_json_lines, parse_json_records, records_to_table
 from sd2c_core.reading.options import ReadOptions, ReadResult
+from sd2c_core.reading.paragraphs import split_marked_paragraphs, split_paragraphs
 from sd2c_core.reading.repeated_text import measure_dictionary_text
 from sd2c_core.reading.sd2c_zips import refuse_sd2c_folder, refuse_sd2c_zip
 from sd2c_core.reading.spreadsheets import EXCEL_SUFFIXES, Workbook
@@ -149,7 +150,8 @@ def _read_by_suffix(content: bytes, name: str, suffix: str, options: ReadOptions
         return read_document_files(files, name, options.encoding)
     if suffix in (".docx", ".pdf"):
         with explain_errors(f'"{name}" could not be read'):
-            return _split_document(extract_binary_text(content, name))
+            text, left_out = extract_binary_text(content, name)
+        return _tabulate_paragraphs(split_marked_paragraphs(text), describe_left_out(left_out))
     text, encoding, encoding_notes = decode_with_notes(content, name, options.encoding)
     result = _parse_text(text, name, suffix, options.header_row)
     return ReadResult(
@@ -201,17 +203,15 @@ def _parse_text(text: str, name: str, suffix: str, header_row: int | None) -> Re
         return ReadResult(records_to_table(parse_json_records(text, name), name))
     if suffix == ".txt":
         return ReadResult(lines_to_table(text))
-    return _split_document(strip_markup(text, name))
+    if suffix == ".md":
+        return _tabulate_paragraphs(split_paragraphs(text), notes=[])
+    return _tabulate_paragraphs(split_marked_paragraphs(strip_markup(text, name)), notes=[])
 
 
-def _split_document(text: str) -> ReadResult:
+def _tabulate_paragraphs(paragraphs: list[str], notes: list[str]) -> ReadResult:
     """Make a table with a row for each paragraph of one long text."""
-    one_row = pd.DataFrame({"text": [text]}, dtype=str)
-    corpus = Corpus(one_row, CorpusView(text_columns=("text",)))
-    table = corpus.split_into_paragraphs().table[["text"]]
-    if not text.strip():
-        table = table.iloc[:0]
-    return ReadResult(table, notes=["Each paragraph of the file is a document."])
+    table = pd.DataFrame({"text": [text for text in paragraphs if text]}, dtype=str)
+    return ReadResult(table, notes=["Each paragraph of the file is a document.", *notes])
 
 
 def _iter_lines(text: str) -> io.StringIO:

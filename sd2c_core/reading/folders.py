@@ -14,6 +14,7 @@ from sd2c_core.reading import limits
 from sd2c_core.reading.document_files import (
     DOCUMENT_SUFFIXES,
     TEXT_SUFFIXES,
+    describe_left_out,
     extract_binary_text,
     strip_markup,
 )
@@ -63,6 +64,7 @@ def read_document_files(files: FileLoaders, name: str, encoding: str | None) -> 
     rows = []
     notes: list[str] = []
     other_files = []
+    left_out: list[str] = []
     n_characters = 0
     for file in sorted(files):
         path = PurePosixPath(file)
@@ -73,7 +75,8 @@ def read_document_files(files: FileLoaders, name: str, encoding: str | None) -> 
             continue
         try:
             with explain_errors(f'"{file}" could not be read'):
-                text, file_notes = _extract_text(files[file](), file, encoding)
+                text, file_notes, running_lines = _extract_text(files[file](), file, encoding)
+            left_out += running_lines
         except SD2CError as error:
             text, file_notes = "", [f"{error} Its row is empty."]
         notes += file_notes
@@ -90,18 +93,20 @@ def read_document_files(files: FileLoaders, name: str, encoding: str | None) -> 
     table = pd.DataFrame(rows, columns=["file", "folder", "text"], dtype=str)
     if table["folder"].nunique() == 1:
         table = table.drop(columns="folder")
-    return ReadResult(table, _summarise_notes(notes, other_files))
+    return ReadResult(table, describe_left_out(left_out) + _summarise_notes(notes, other_files))
 
 
-def _extract_text(content: bytes, file: str, encoding: str | None) -> tuple[str, list[str]]:
-    """Return one document's text, and notes about it."""
+def _extract_text(
+    content: bytes, file: str, encoding: str | None
+) -> tuple[str, list[str], list[str]]:
+    """Return one document's text, notes about it, and the lines that were left out of it."""
     if file.lower().endswith(TEXT_SUFFIXES):
         text, _encoding, notes = decode_with_notes(content, file, encoding)
-        return strip_markup(text, file), notes
-    text = extract_binary_text(content, file)
+        return strip_markup(text, file), notes, []
+    text, left_out = extract_binary_text(content, file)
     if not text.strip() and file.lower().endswith(".pdf"):
-        return text, [f'"{file}" has no text in it; a scan needs text recognition first.']
-    return text, []
+        return text, [f'"{file}" has no text in it; a scan needs text recognition first.'], left_out
+    return text, [], left_out
 
 
 def _summarise_notes(file_notes: list[str], other_files: list[str]) -> list[str]:

@@ -1,125 +1,91 @@
 """Extract the paragraphs of a PDF.
 
-A PDF holds only lines and their places on the page, so the paragraphs are inferred from the layout.
+A PDF holds only lines and their places on the page, so the paragraphs are inferred from the layout:
+`pdf_lines` reads the lines, `pdf_running_lines` finds those that are no part of the text, and
+`pdf_breaks` groups the rest, within the columns that `pdf_columns` finds. Here they are joined.
 """
 
 import re
-import statistics
-from dataclasses import dataclass
+from collections import Counter
 from itertools import pairwise
-from threading import Lock
 
-_LINE = re.compile(r"[^\s\x02\ufffe](?:[^\r\n\x02\ufffe]*[^\s\x02\ufffe])?([\x02\ufffe]?)")
-"""One line without the white space around it. The group is a hyphen that ends the line.
+from sd2c_core.reading.pdf_breaks import group_into_paragraphs
+from sd2c_core.reading.pdf_lines import UNSPACED, extract_pdf_lines
+from sd2c_core.reading.pdf_running_lines import find_running_lines
 
-PDFium writes such a hyphen as U+0002 or U+FFFE, with no line break after it.
-"""
-_SENTENCE_END = re.compile(r"""[.!?:。！？]["')”’]?$""")
-_HYPHENATED_END = re.compile(r"[^\W\d]-$")
-
-# Line spacing is the distance between the bottoms of two lines, in line heights.
-_MIN_LINE_SPACING = 0.5
-_DEFAULT_LINE_SPACING = 1.3
-_MAX_LINE_SPACING = 2.1
-_PARAGRAPH_SPACING_FACTOR = 1.2
-# The width of a word is only estimated, so it is overstated by some characters and by a factor.
-_SPARE_CHARACTERS = 3
-_SPARE_WIDTH_FACTOR = 1.3
-
-_pdfium_lock = Lock()
-"""PDFium is not thread-safe, and each browser tab of the app is a thread."""
+_WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
+_WORD_BEFORE_HYPHEN = re.compile(r"(?<![^\W\d_])([^\W\d_]+)[-‐]$")
+_LETTERS = re.compile(r"[^\W\d_]+")
+_TIGHT_END = re.compile(rf"(?:[^\s-][-‐–—]|[{UNSPACED}])$")
+"""A line that ends so was wrapped where the text has no space."""
+_SOFT_HYPHEN = "\xad"
+_MIN_HYPHENATED_SHARE = 0.04
 
 
-@dataclass(frozen=True)
-class _PdfLine:
-    """A _PdfLine is a line of text with its box, in points from the page's bottom left corner."""
-
-    text: str
-    page: int
-    left: float
-    right: float
-    bottom: float
-    height: float
-    page_width: float
-
-
-def extract_pdf_paragraphs(content: bytes) -> list[str]:
-    """Return the text of each paragraph, with words that were hyphenated joined again."""
-    lines = _extract_lines(content)
-    if not lines:
-        return []
-    line_spacing, right_margin = _estimate_layout(lines)
-    paragraphs = [lines[0].text]
-    for line, next_line in pairwise(lines):
-        if _is_paragraph_break(line, next_line, line_spacing, right_margin):
-            paragraphs.append(next_line.text)
-        elif _HYPHENATED_END.search(line.text) and next_line.text[0].islower():
-            paragraphs[-1] = paragraphs[-1][:-1] + next_line.text
-        else:
-            paragraphs[-1] += f" {next_line.text}"
-    return paragraphs
+def extract_pdf_paragraphs(content: bytes) -> tuple[list[str], list[str]]:
+    """Return the text of each paragraph, and the page numbers, headers and footers left out."""
+    lines = extract_pdf_lines(content)
+    running = find_running_lines(lines)
+    left_out = [line.text for line in lines if line in running]
+    body = [line for line in lines if line not in running]
+    if not body:
+        return [], left_out
+    paragraphs = [[line.text for line in group] for group in group_into_paragraphs(body)]
+    joiner = _LineJoiner(paragraphs)
+    return [joiner.join(paragraph) for paragraph in paragraphs], left_out
 
 
-def _extract_lines(content: bytes) -> list[_PdfLine]:
-    import pypdfium2
+class _LineJoiner:
+    """A _LineJoiner makes "delivery" of "deli-" and "very", but keeps the hyphen of "check-in".
 
-    lines = []
-    with _pdfium_lock, pypdfium2.PdfDocument(content) as pages:
-        for number, page in enumerate(pages):
-            text_page = page.get_textpage()
-            last_index = text_page.count_chars() - 1
-            for match in _LINE.finditer(text_page.get_text_range()):
-                first, last = min(match.start(), last_index), min(match.end() - 1, last_index)
-                left, bottom, _, top = text_page.get_charbox(first, loose=True)
-                _, _, right, _ = text_page.get_charbox(last, loose=True)
-                line = _PdfLine(
-                    text=match[0][:-1] + "-" if match[1] else match[0],
-                    page=number,
-                    left=left,
-                    right=right,
-                    bottom=bottom,
-                    height=max(top - bottom, 1),
-                    page_width=page.get_width(),
-                )
-                lines.append(line)
-    return lines
-
-
-def _estimate_layout(lines: list[_PdfLine]) -> tuple[float, float]:
-    """Return the line spacing within a paragraph, and the position of the right margin."""
-    # A line that stops within a sentence was wrapped, so the next one is in the same paragraph.
-    wrapped = [pair for pair in pairwise(lines) if not _SENTENCE_END.search(pair[0].text)]
-    spacings = [
-        (line.bottom - next_line.bottom) / line.height
-        for line, next_line in wrapped
-        if line.page == next_line.page
-    ]
-    spacings = [spacing for spacing in spacings if spacing > _MIN_LINE_SPACING]
-    # The list is repeated because `quantiles` needs at least two values.
-    first_decile = statistics.quantiles((spacings or [_DEFAULT_LINE_SPACING]) * 2, n=10)[0]
-
-    right_margin = max(line.right for line in lines)
-    if not wrapped:  # No line reaches the margin, so it is taken to mirror the left one.
-        right_margin = max(right_margin, min(line.page_width - line.left for line in lines))
-    return min(first_decile, _MAX_LINE_SPACING), right_margin
-
-
-def _is_paragraph_break(
-    line: _PdfLine, next_line: _PdfLine, line_spacing: float, right_margin: float
-) -> bool:
-    """Return whether a paragraph ends between two lines.
-
-    It ends at a wider gap. After a full sentence, it also ends at an indent, at a new page, or if
-    the next word would have fitted on the line.
+    It goes by how the PDF writes those words elsewhere, and else by what most of its hyphens are.
     """
-    is_same_page = line.page == next_line.page
-    gap = line.bottom - next_line.bottom
-    if is_same_page and gap > _PARAGRAPH_SPACING_FACTOR * line_spacing * line.height:
-        return True
-    if not _SENTENCE_END.search(line.text):
-        return False
-    next_word_length = len(next_line.text.split()[0]) + _SPARE_CHARACTERS
-    next_word_width = next_word_length * (line.right - line.left) / len(line.text)
-    is_short = line.right + _SPARE_WIDTH_FACTOR * next_word_width < right_margin
-    is_indented = next_line.left > line.left + line.height / 2
-    return is_short or is_indented or not is_same_page
+
+    def __init__(self, paragraphs: list[list[str]]) -> None:
+        self._words = Counter(
+            word for lines in paragraphs for word in _WORD.findall(" ".join(lines).lower())
+        )
+        broken_words = [
+            halves
+            for lines in paragraphs
+            for pair in pairwise(lines)
+            if (halves := _find_broken_word(*pair))
+        ]
+        self._words.subtract(half for halves in broken_words for half in halves)
+        votes = Counter(self._is_compound(*halves) for halves in broken_words)
+        n_wrapped = sum(len(lines) - 1 for lines in paragraphs)
+        has_many = len(broken_words) > _MIN_HYPHENATED_SHARE * n_wrapped
+        self._hyphenates = votes[False] > votes[True] or (votes[False] == votes[True] and has_many)
+
+    def join(self, lines: list[str]) -> str:
+        """Return the text of a paragraph, given its lines."""
+        pieces = []
+        for line, next_line in pairwise(lines):
+            if line.endswith(_SOFT_HYPHEN) or self._ends_in_added_hyphen(line, next_line):
+                pieces.append(line[:-1])
+            else:
+                pieces.append(line if _TIGHT_END.search(line[-2:]) else f"{line} ")
+        return "".join([*pieces, lines[-1]])
+
+    def _ends_in_added_hyphen(self, line: str, next_line: str) -> bool:
+        halves = _find_broken_word(line, next_line)
+        if halves is None:
+            return False
+        is_compound = self._is_compound(*halves)
+        return self._hyphenates if is_compound is None else not is_compound
+
+    def _is_compound(self, start: str, end: str) -> bool | None:
+        """Return whether a hyphen belongs between the halves, or None if the PDF does not show."""
+        if self._words[f"{start}-{end}"] > max(self._words[start + end], 0):
+            return True
+        if self._words[start + end] > 0:
+            return False
+        return True if self._words[start] > 0 and self._words[end] > 0 else None
+
+
+def _find_broken_word(line: str, next_line: str) -> tuple[str, str] | None:
+    """Return the halves, in lower case, of a word that has a hyphen at the end of the line."""
+    start, end = _WORD_BEFORE_HYPHEN.search(line), _LETTERS.match(next_line)
+    if start and end and (end[0].islower() or (start[1] + end[0]).isupper()):
+        return start[1].lower(), end[0].lower()
+    return None

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from tickets import FILLER, THEMES
 
-from sd2c_core.reading import pdf
+from sd2c_core.reading import pdf_lines
 from sd2c_core.reading.files import read_content
 
 WORDS = [*FILLER, *" ".join(THEMES.values()).split(), "café", "a", "not"]
@@ -60,7 +60,7 @@ def test_pdfs_are_read_one_at_a_time(monkeypatch):
     open_pdf, was_locked = pypdfium2.PdfDocument, []
 
     def open_and_record_lock(content):
-        was_locked.append(pdf._pdfium_lock.locked())
+        was_locked.append(pdf_lines._pdfium_lock.locked())
         return open_pdf(content)
 
     monkeypatch.setattr(pypdfium2, "PdfDocument", open_and_record_lock)
