@@ -5,6 +5,7 @@ import random
 import re
 import shutil
 from contextlib import suppress
+from itertools import cycle
 
 import pytest
 from page_driver import PageDriver
@@ -191,8 +192,9 @@ def test_the_app_opens_with_each_kind_of_file_damaged(app, rich):
     for path in list_files(rich):
         name = path.relative_to(folder).as_posix()
         if rich.elsewhere.collection.id not in name:
-            kind = re.sub(r"\d{16}-\w{6}|-\w{32}|\w+\.\w+(?=\.npy)(?<!\d)", "", name)
+            kind = re.sub(r"\d{16}-\w{6}|-\w{32}|(?<=/)\w+\.\w+(?=\.npy)", "", name)
             paths_by_kind.setdefault(kind, []).append(path)
+    other_pages = cycle(list(SIDEBAR_PAGES)[1:])
     for paths in paths_by_kind.values():
         path, kind = rng.choice(paths), rng.choice(["truncated", "emptied", "garbage"])
         with put_back_afterwards(path):
@@ -200,7 +202,7 @@ def test_the_app_opens_with_each_kind_of_file_damaged(app, rich):
             app.open()
             shown = list_shown_paths(app)
             assert shown == list(map(str, list_named_paths(rich))), (path, kind)
-            app.go_to(rng.choice(list(SIDEBAR_PAGES)[1:]))
+            app.go_to(next(other_pages))
             is_needed = path.suffix in (".parquet", ".jsonl")
             assert is_needed or not app.page.error, (path, app.read_text())
             for aside in folder.glob("workspace.damaged-*"):
