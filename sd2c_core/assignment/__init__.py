@@ -23,7 +23,7 @@ from sd2c_core.assignment.clustering import (
 )
 from sd2c_core.assignment.constraints import Constraints, Locks
 from sd2c_core.assignment.gate import GateInput, RejectionGate, mask_unknown_texts
-from sd2c_core.assignment.gate_fitting import compute_word_similarity, fit_assigner
+from sd2c_core.assignment.gate_fitting import fit_assigner
 from sd2c_core.assignment.hierarchy import (
     flatten_assignment,
     flatten_clustering,
@@ -82,7 +82,6 @@ __all__ = [
     "check_assignment",
     "check_seeds",
     "check_subclusters",
-    "compute_word_similarity",
     "find_ids",
     "fit_assigner",
     "fit_subcluster_classifier",

@@ -3,7 +3,7 @@
 Some cluster always scores best, even for an unrelated text. So each cluster's seeds (the user's
 keywords for it) are masked, and a classifier predicts from a document's other words whether it held
 one. Where that works well, the theme has a vocabulary of its own, and a low probability admits a
-document. Where it does not, a document without a seed needs a word that is used as the seeds are.
+document. Where it does not, a document without a seed must be close to the seeds in meaning.
 `gate_fitting.py` fits the gate.
 """
 
@@ -78,8 +78,6 @@ class RejectionGate:
     odds_with_seed: Array
     seed_terms: Array
     """(terms, clusters) These three are the fields of `TermOdds`."""
-    related: Array
-    """(terms, clusters) How far each term is used as the cluster's seeds are."""
     intercept: Array
     slope: Array
     """(clusters,) These calibrate a sum of log odds into a probability."""
@@ -87,6 +85,8 @@ class RejectionGate:
     """(clusters,) The probability that admits a document at the middle strictness."""
     prototypes: Array | None = None
     """(clusters, dimensions) With a pretrained encoder, a vector of each cluster's meaning."""
+    related: Array | None = None
+    """(terms, clusters) How far each term is used as the seeds are. Only older models have it."""
     context_min_proba: Array | None = None
     seed_decides: Array | None = None
     """(clusters,) Only format 1 has these two; see `format_1_mentions.py`."""
@@ -98,7 +98,7 @@ def apply_gate(
     """Decide which clusters would admit each document.
 
     `strictness` is (clusters,), from 0, which admits everything, to 1, which admits only documents
-    with a seed. In between, a seed, related words, a high probability or a close meaning will do.
+    with a seed. In between, a seed, a high probability or a close meaning will do.
     """
     tfidf, seed_counts = gate_input.tfidf, gate_input.matches.cluster_counts
     lengths, has_seed = gate_input.lengths[:, None], seed_counts > 0
@@ -106,11 +106,7 @@ def apply_gate(
     demand = (strictness / np.maximum(1 - strictness, 1e-9)) ** rules.demand_power
     may_infer = strictness < 1
 
-    relatedness = replace_values(tfidf, np.ones(tfidf.nnz)) @ gate.related
-    min_relatedness = rules.least_related * np.maximum(demand, rules.least_related_demand)
-    has_related_word = may_infer & (relatedness > min_relatedness)
-    if rules.name == "support":  # Models of format 1 also limit the length.
-        has_related_word &= lengths <= rules.loose_text
+    has_related_word = may_infer & _find_related_words(gate, gate_input, demand, rules)
 
     term_odds = TermOdds(gate.odds_without_seed, gate.odds_with_seed, gate.seed_terms)
     scores = term_odds.score(tfidf, has_seed, rules)
@@ -135,6 +131,20 @@ def apply_gate(
         seed_proba=seed_proba,
         has_related_word=has_related_word,
     )
+
+
+def _find_related_words(
+    gate: RejectionGate, gate_input: GateInput, demand: Array, rules: Rules
+) -> Array:
+    """Return where the gate of an older model admits a document by words related to the seeds."""
+    tfidf = gate_input.tfidf
+    if gate.related is None:
+        return np.zeros((tfidf.shape[0], len(demand)), bool)
+    relatedness = replace_values(tfidf, np.ones(tfidf.nnz)) @ gate.related
+    is_related = relatedness > rules.least_related * np.maximum(demand, rules.least_related_demand)
+    if rules.name == "support":  # Models of format 1 also limit the length.
+        is_related &= gate_input.lengths[:, None] <= rules.loose_text
+    return is_related
 
 
 def mask_unknown_texts(centred: Array | None, raw: Array | None) -> Array | None:

@@ -61,13 +61,11 @@ def fit_gate(seed_features: SeedFeatures, cluster: Array, tuning: Tuning) -> Rej
     seed_rows = np.flatnonzero(has_seed.any(axis=1))
     presence = replace_values(tfidf, np.ones(tfidf.nnz))
     cooccurrence = presence[seed_rows].T @ has_seed[seed_rows].astype(np.float32)
-    prior = tuning.gate.prior_documents
-    denominator = (features.document_frequency[:, None] - 1 + prior).astype(np.float32)
+    frequency = features.document_frequency[:, None].astype(np.float32)
 
     def estimate_seed_rate(left_out: int) -> Array:
-        """Estimate P(seed | term) from the other documents, shrunk towards the base rate."""
-        count = np.clip(cooccurrence - left_out, 0, denominator - prior)
-        return (count + prior * base_rate) / denominator
+        """Estimate P(seed | term) from the other documents, and one more at the base rate."""
+        return (np.clip(cooccurrence - left_out, 0, frequency - 1) + base_rate) / frequency
 
     term_odds = TermOdds(
         without_seed=(logit(estimate_seed_rate(left_out=0)) - logit(base_rate)) * ~seed_terms,
@@ -93,32 +91,14 @@ def fit_gate(seed_features: SeedFeatures, cluster: Array, tuning: Tuning) -> Rej
         + (strength <= 0)  # More than 1 shuts this way in.
     )
     min_proba = np.maximum(min_proba, _find_faintest_proba(proba, has_seed, tuning.gate))
-
-    # If any theme is weak, all admit words that are used like their seeds and occur with them.
-    related = np.zeros_like(cooccurrence)
-    if (weakness > 1).any() and features.should_use_contexts:
-        similarity = compute_word_similarity(features, seed_terms)
-        common = slice(len(similarity))
-        seed_rate = estimate_seed_rate(left_out=0)[common] * ~seed_terms[common]
-        expected = features.document_frequency[common, None] * base_rate
-        is_significant = cooccurrence[common] > expected + np.sqrt(expected)
-        related[common] = similarity**tuning.gate.similarity_power * seed_rate * is_significant
     return RejectionGate(
         odds_without_seed=term_odds.without_seed,
         odds_with_seed=term_odds.with_seed,
         seed_terms=seed_terms,
-        related=related,
         intercept=intercept,
         slope=slope,
         min_proba=min_proba,
     )
-
-
-def compute_word_similarity(features: Features, seed_terms: Array) -> Array:
-    """Return the (commonest terms, clusters) cosines of context vectors to the seeds', from 0."""
-    vectors = features.context_vectors
-    seed_frequency = (seed_terms * features.document_frequency[:, None])[: len(vectors)]
-    return np.maximum(vectors @ normalise_rows(seed_frequency.T @ vectors).T, 0)
 
 
 def fit_logistic_columns(scores: Array, targets: Array, base_rate: Array) -> tuple[Array, Array]:

@@ -1,10 +1,9 @@
 """Fit a mixture model by EM, with the user's seeds as a prior on each document's cluster.
 
 *Seeds* are the keywords that the user gives a cluster; an *unseeded* cluster has none, and collects
-the documents that fit no other. A component, called a *centre*, scores a document by naive Bayes,
-by cosines to its mean vectors and by the votes of the document's nearest neighbours. A cluster may
-own several centres. After each E-step the responsibilities are smoothed over the neighbour graph by
-label propagation.
+the documents that fit no other. A component, called a *centre*, scores a document by naive Bayes
+and by cosines to its mean vectors. A cluster may own several centres. After each E-step the
+responsibilities are smoothed over the neighbour graph by label propagation.
 """
 
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sd2c_core.assignment.tuning import MixtureTuning
-from sd2c_core.base.arrays import Array, normalise_rows, one_hot, softmax
+from sd2c_core.base.arrays import Array, normalise_rows, softmax
 from sd2c_core.features import Features
 
 
@@ -66,31 +65,34 @@ class Mixture:
         self.seeded_count = supervision.seed_prior.shape[1]
         self.unconstrained = ~supervision.must_link.any(axis=1)
         self.drifted = False
-        self.set_centres(responsibilities, cluster_of_centre)
+        self._seed_rows = np.flatnonzero(supervision.seed_prior.max(axis=1) > 0)
+        self._cluster_by_seeds = supervision.seed_prior[self._seed_rows].argmax(axis=1)
+        bonus = supervision.seed_prior + (0 if supervision.anchors is None else supervision.anchors)
+        # The last column, of zeros, is for every unseeded centre.
+        self._bonus = np.pad(bonus, ((0, 0), (0, 1))).astype(np.float32)
+        self.responsibilities = responsibilities.astype(np.float32)
+        self.cluster_of_centre = cluster_of_centre
         self._first_agreement: Array | None = None
         self._state_before_drift: tuple[Array, Array] | None = None
-
-        _, term_by_document = features.damped_counts
-        term_totals = term_by_document @ np.ones((len(responsibilities), 1))
-        relative_frequency = term_totals / max(term_totals.sum() / max(len(term_totals), 1), 1e-9)
-        self._word_prior = 1 + tuning.common_word_prior * (relative_frequency - 1)
 
     @property
     def cluster(self) -> Array:
         """Return the cluster of each document's best centre."""
         return self.cluster_of_centre[self.scores.argmax(axis=1)]
 
-    def set_centres(self, responsibilities: Array, cluster_of_centre: Array) -> None:
-        """Replace the centres by those that these responsibilities describe."""
-        self.responsibilities = responsibilities.astype(np.float32)
-        self.cluster_of_centre = cluster_of_centre
+    def keep_centres(self, remains: Array) -> None:
+        """Remove the centres that this mask leaves out; the rest share their documents."""
+        self.scores = self.scores[:, remains]
+        self.responsibilities = softmax(self.scores)
+        self.cluster_of_centre = self.cluster_of_centre[remains]
 
     def add_centre(self, documents: Array, cluster: int) -> None:
         """Give a cluster a new centre, which starts with all of these documents."""
         responsibilities = np.pad(self.responsibilities, ((0, 0), (0, 1)))
         responsibilities[documents] = 0
         responsibilities[documents, -1] = 1
-        self.set_centres(responsibilities, np.r_[self.cluster_of_centre, cluster])
+        self.responsibilities = responsibilities
+        self.cluster_of_centre = np.r_[self.cluster_of_centre, cluster]
 
     def run(self, rounds: int) -> None:
         """Run this many rounds of EM, or fewer if the clusters drift away from their seeds."""
@@ -130,7 +132,7 @@ class Mixture:
         """Take the M-step, and return the E-step's scores without the seeds' prior."""
         document_by_term, term_by_document = self.features.damped_counts
         tuning, mass = self.tuning, responsibilities.sum(axis=0) + 1e-6
-        pseudo_counts = tuning.smoothing * self._word_prior * (mass / mass.mean())
+        pseudo_counts = tuning.smoothing * mass / mass.mean()
         term_counts = term_by_document @ responsibilities + pseudo_counts
         log_likelihood = document_by_term @ np.log(term_counts / term_counts.sum(axis=0))
         scores = tuning.word_weight * log_likelihood + np.log(mass + 1)
@@ -140,18 +142,11 @@ class Mixture:
         ):
             if vectors is not None:
                 scores += vectors @ (weight * normalise_rows(responsibilities.T @ vectors)).T
-        same_cluster = self.cluster_of_centre[:, None] == self.cluster_of_centre
-        votes = (self.features.neighbours @ responsibilities) @ same_cluster.astype(np.float32)
-        return scores + tuning.neighbour_weight * votes
+        return scores
 
     def _add_seed_prior(self, data_scores: Array) -> Array:
-        is_seeded = self.cluster_of_centre < self.seeded_count
-        clusters = self.cluster_of_centre[is_seeded]
-        scores = data_scores.copy()
-        if self.supervision.anchors is not None:
-            scores[:, is_seeded] += self.supervision.anchors[:, clusters]
-        scores[:, is_seeded] += self.supervision.seed_prior[:, clusters]
-        return scores
+        columns = np.minimum(self.cluster_of_centre, self.seeded_count)
+        return data_scores + self._bonus.take(columns, axis=1)
 
     def _propagate(self, posterior: Array) -> Array:
         """Mix each document's posterior with those of its nearest neighbours."""
@@ -184,13 +179,13 @@ class Mixture:
 
         It is the true positive rate less the false positive rate, among documents with a seed.
         """
-        prior = self.supervision.seed_prior
-        seed_rows = np.flatnonzero(prior.max(axis=1) > 0)
-        centres = np.flatnonzero(self.cluster_of_centre < self.seeded_count)
-        by_seeds = one_hot(prior[seed_rows].argmax(axis=1), self.seeded_count)
-        best_centre = centres[data_scores[np.ix_(seed_rows, centres)].argmax(axis=1)]
-        by_data = one_hot(self.cluster_of_centre[best_centre], self.seeded_count)
-        sizes, agreed = by_seeds.sum(axis=0), (by_seeds * by_data).sum(axis=0)
+        by_seeds, count = self._cluster_by_seeds, self.seeded_count
+        is_seeded = self.cluster_of_centre < count
+        best_centre = np.where(is_seeded, data_scores[self._seed_rows], -np.inf).argmax(axis=1)
+        by_data = self.cluster_of_centre[best_centre]
+        sizes = np.bincount(by_seeds, minlength=count)
+        agreed = np.bincount(by_seeds[by_seeds == by_data], minlength=count)
+        false_positives = np.bincount(by_data, minlength=count) - agreed
         true_positive_rate = agreed / np.maximum(sizes, 1)
-        false_positive_rate = (by_data.sum(axis=0) - agreed) / np.maximum(len(seed_rows) - sizes, 1)
+        false_positive_rate = false_positives / np.maximum(len(by_seeds) - sizes, 1)
         return (true_positive_rate - false_positive_rate)[sizes >= self.tuning.drift_documents]

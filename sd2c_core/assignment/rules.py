@@ -20,7 +20,7 @@ class Rules:
     demand_power: float = 2
     """Each threshold is multiplied by the *demand*: the odds of the strictness, to this power."""
     least_related: float = 0.06
-    """The summed weight of words related to the seeds that admits a document."""
+    """The summed weight of related words that admits a document; only older models have any."""
     least_related_demand: float = 0.2
     """However loose a cluster is, this share of `least_related` is required."""
     least_meaning: float = 0.3

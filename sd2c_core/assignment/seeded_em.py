@@ -2,34 +2,40 @@
 
 This module sets up and drives the `Mixture`. Each of the user's clusters starts from the documents
 that hold its seeds (the user's keywords for it) or resemble them. *Unseeded clusters* start far
-from all seeds, and compete for the documents that fit none. A cluster may gain further *centres*
-(mixture components) on the way. A *warm start* is where the previous training left each document.
+from all seeds, and compete for the documents that fit none. Their start is random, so EM is fitted
+from several, and the fits are averaged. A cluster may gain further *centres* (mixture components)
+on the way. A *warm start* is where the previous training left each document.
 """
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Literal
 
 import numpy as np
 
 from sd2c_core.assignment.assigner import pool_centre_scores
+from sd2c_core.assignment.consensus import Fit, average_fits, drop_outvoted, number_unseeded
 from sd2c_core.assignment.mixture import Mixture, Supervision
 from sd2c_core.assignment.seed_features import SeedFeatures
-from sd2c_core.assignment.tuning import TUNING, MixtureTuning, SeededEmTuning, Tuning
+from sd2c_core.assignment.strays import return_strays
+from sd2c_core.assignment.tuning import TUNING, SeededEmTuning, Tuning, UnseededTuning
 from sd2c_core.assignment.unseeded import (
     NOT_STARTED,
     drop_claimed,
+    drop_redundant,
+    find_distant_documents,
     guess_unseeded_count,
-    initialise_unseeded,
-    select_unseeded,
+    partition_documents,
+    split_off_other_themes,
 )
 from sd2c_core.assignment.warm_start import WarmStart
 from sd2c_core.base.arrays import (
     Array,
     any_along_axis,
-    kmeans,
+    count_cores,
     normalise_rows,
-    one_hot,
     softmax,
     to_row_shares,
 )
@@ -50,7 +56,7 @@ class EmResult:
     unseeded_numbers: list[int]
     """As the user sees them: Other 1, Other 2. A number stays with its cluster between runs."""
     unseeded_start: Array
-    """(sample,) Where the unseeded clusters began. A run that begins there ends much the same."""
+    """(sample,) The unseeded clusters that later runs must keep, such as a removed cluster."""
     drifted: bool
     """True if EM stopped early because the clusters were leaving their seeds."""
 
@@ -73,33 +79,87 @@ def run_seeded_em(
     start_mixture = _prepare_mixture(seed_features, similarity, tuning)
 
     wanted = 0 if seed_features.too_few_documents else settings.other
+    inherited = np.full(len(seed_features.features), NOT_STARTED)
     if warm is not None and wanted != 0:
-        start = _inherit_unseeded_start(seed_features, warm, tuning)
-    else:
-        active = seed_features.active
-        seed_weight = seed_features.cluster_tfidf[:, active]
-        must_link = seed_features.must_link[:, active]
-        claimed = any_along_axis(seed_weight) | any_along_axis(must_link)
-        start = initialise_unseeded(
-            vectors=seed_features.features.whitened_lsa,
-            claimed=claimed,
-            similarity=similarity.max(axis=1),
-            count=guess_unseeded_count(claimed, tuning.unseeded) if wanted == "auto" else wanted,
-            random_state=settings.random_state,
-        )
-        if wanted == "auto":
-            # A short trial shows which of the unseeded clusters the data bear out.
-            trial = start_mixture(start)
-            trial.run(tuning.seeded_em.rounds[0])
-            start = select_unseeded(trial, start, seed_weight, tuning.unseeded)
+        inherited = _inherit_unseeded_start(seed_features, warm, tuning)
+    spared = int(inherited.max()) + 1
+    starts = _draw_starts(seed_features, similarity, inherited, wanted, settings, tuning)
 
-    mixture = start_mixture(start)
-    schedule = tuning.seeded_em.quick_rounds if quick else tuning.seeded_em.rounds
-    mixture.run(schedule[0])
-    for rounds in schedule[1:]:
-        _return_strays(mixture, seed_features, tuning.seeded_em)
-        mixture.run(rounds)
-    return _collect_result(mixture, seed_features, start)
+    def fit(start: Array, step: float) -> Mixture:
+        # The fits differ in what they drop, too, so that only some keep a doubtful cluster.
+        limit = tuning.unseeded.max_overlap * (1 + step * tuning.unseeded.overlap_spread)
+        selection = replace(tuning.unseeded, max_overlap=limit) if wanted == "auto" else None
+        mixture = start_mixture(start)
+        _run_rounds(mixture, seed_features, quick, tuning.seeded_em, selection, spared)
+        return mixture
+
+    steps = (2 * np.arange(len(starts)) + 1) / len(starts) - 1  # These lie evenly about 0.
+    with ThreadPoolExecutor(min(count_cores(), len(starts))) as pool:
+        mixtures = list(pool.map(fit, starts, steps))
+    fits = [Fit(each.scores, each.cluster_of_centre, each.seeded_count) for each in mixtures]
+    consensus = average_fits(fits, tuning.unseeded) if len(fits) > 1 else fits[0]
+    if wanted == "auto":
+        consensus = drop_outvoted(consensus, spared)
+    drifted = any(mixture.drifted for mixture in mixtures)
+    return _collect_result(consensus, seed_features, warm, inherited, drifted)
+
+
+def _draw_starts(
+    seed_features: SeedFeatures,
+    similarity: Array,
+    inherited: Array,
+    wanted: int | Literal["auto"],
+    settings: Settings,
+    tuning: Tuning,
+) -> list[Array]:
+    """Return each fit's start: the inherited unseeded clusters, and then randomly drawn ones."""
+    features, active = seed_features.features, seed_features.active
+    has_seed = any_along_axis(seed_features.cluster_tfidf[:, active])
+    claimed = has_seed | any_along_axis(seed_features.must_link[:, active])
+    first = int(inherited.max()) + 1
+    count = (guess_unseeded_count(claimed, tuning.unseeded) if wanted == "auto" else wanted) - first
+    is_free = ~claimed & (inherited == NOT_STARTED)
+    if count <= 0 or not is_free.any():
+        return [inherited]
+    distant = find_distant_documents(is_free, similarity.max(axis=1), count)
+    vectors, ids = features.whitened_lsa[distant], features.documents.ids[distant]
+    starts = []
+    for rng in np.random.default_rng(settings.random_state).spawn(tuning.unseeded.fits):
+        start = inherited.copy()
+        start[distant] = first + partition_documents(vectors, ids, count, rng)
+        starts.append(start)
+    return starts
+
+
+def _run_rounds(
+    mixture: Mixture,
+    seed_features: SeedFeatures,
+    quick: bool,
+    tuning: SeededEmTuning,
+    selection: UnseededTuning | None,
+    spared: int,
+) -> None:
+    """Run one fit to its end.
+
+    With a `selection`, it adds unseeded clusters and drops some, but never the first `spared`.
+    """
+    seed_weight = seed_features.cluster_tfidf[:, seed_features.active]
+    seeds_nearby = mixture.features.neighbours @ seed_weight
+    drawn = range(spared, mixture.cluster_of_centre.max() + 1 - mixture.seeded_count)
+    mixture.run(tuning.early_rounds)
+    late_rounds = tuning.quick_late_rounds if quick else tuning.late_rounds
+    for round_number in range(late_rounds):
+        if mixture.drifted:
+            return
+        if selection:
+            drop_redundant(mixture, drawn, seeds_nearby, selection)
+        if round_number == 0:
+            return_strays(mixture, seed_features, tuning)
+        # If every unseeded cluster has gone, the seeds cover the collection and no theme is hidden.
+        has_unseeded = mixture.cluster_of_centre.max() >= mixture.seeded_count
+        if selection and has_unseeded and round_number == late_rounds // 3:
+            split_off_other_themes(mixture, seed_weight, selection)
+        mixture.run(1)
 
 
 def _compute_seed_similarity(seed_features: SeedFeatures, tuning: Tuning) -> Array:
@@ -146,12 +206,13 @@ def _prepare_mixture(
         anchors=anchors,
     )
     seeded = _initialise_responsibilities(seed_weight, similarity, tuning.seeded_em) * ~ruled_out
+    smoothing = tuning.mixture.smoothing + seed_features.scarcity * tuning.small.smoothing
     make_mixture = partial(
         Mixture,
         features=seed_features.features,
         supervision=supervision,
         second_view=None if view is None else view.documents,
-        tuning=_adapt_to_sample_size(seed_features, tuning),
+        tuning=replace(tuning.mixture, smoothing=smoothing),
     )
 
     def start_mixture(start: Array) -> Mixture:
@@ -163,16 +224,6 @@ def _prepare_mixture(
         )
 
     return start_mixture
-
-
-def _adapt_to_sample_size(seed_features: SeedFeatures, tuning: Tuning) -> MixtureTuning:
-    """Smooth the word counts more, and trust the built-in word vectors more, in a small sample."""
-    scarcity, view, mixture = seed_features.scarcity, seed_features.second_view, tuning.mixture
-    mixture = replace(mixture, smoothing=mixture.smoothing + scarcity * tuning.small.smoothing)
-    if view is not None and view.knowledge == "words":
-        share = mixture.word_table_share + scarcity * (1 - mixture.word_table_share)
-        mixture = replace(mixture, second_view_weight=share * mixture.second_view_weight)
-    return mixture
 
 
 def _compute_seed_prior(seed_weight: Array, ruled_out: Array, tuning: SeededEmTuning) -> Array:
@@ -192,61 +243,30 @@ def _initialise_responsibilities(
 
 
 def _inherit_unseeded_start(seed_features: SeedFeatures, warm: WarmStart, tuning: Tuning) -> Array:
-    """Start as the previous run did, less the documents that the edit has claimed."""
+    """Return the clusters that the previous run hands on, less what the edit has claimed."""
     size = len(seed_features.features)
     newly_seeded = (seed_features.cluster_tfidf > 0) & ~warm.had_seed[:size]
     must_link = seed_features.must_link[:, seed_features.active]
     claimed = any_along_axis(newly_seeded) | any_along_axis(must_link)
-    return drop_claimed(warm.unseeded_start[:size], claimed, tuning.unseeded)
+    start = drop_claimed(warm.unseeded_start[:size], claimed, tuning.unseeded)
+    numbers = np.unique(start[start != NOT_STARTED])
+    return np.where(start == NOT_STARTED, NOT_STARTED, np.searchsorted(numbers, start))
 
 
-def _return_strays(mixture: Mixture, seed_features: SeedFeatures, tuning: SeededEmTuning) -> None:
-    """Make each group whose seeds clearly vote for another cluster a further centre of that one.
-
-    A theme that is written about in two styles can otherwise lose one of them to a smaller cluster.
-    Several seeds must agree, since one alone may just have a second meaning.
-    """
-    if mixture.drifted:
-        return
-    document_votes = to_row_shares(seed_features.cluster_tfidf[:, seed_features.active])
-    seed_in_cluster = seed_features.matches.membership[:, seed_features.active]
-    best_centre = mixture.scores.argmax(axis=1)
-    for cluster in range(mixture.seeded_count):
-        members = np.flatnonzero((best_centre == cluster) & mixture.unconstrained)
-        for group_count in tuning.stray_splits:
-            if len(members) < 2 * group_count:
-                break
-            group, _ = kmeans(mixture.features.whitened_lsa[members], group_count, max_iter=6)
-            in_group = one_hot(group, group_count)
-            votes = in_group.T @ document_votes[members]
-            winner, won, at_home = votes.argmax(axis=1), votes.max(axis=1), votes[:, cluster]
-            noise = tuning.stray_deviations * np.sqrt(won + at_home)
-            wins_clearly = won > tuning.stray_ratio * at_home + noise
-
-            by_seed = (seed_features.seed_tfidf[members].T @ in_group) * seed_in_cluster[:, winner]
-            strongest_seed = by_seed.max(axis=0, initial=0)
-            seeds_agree = strongest_seed < tuning.stray_one_seed * by_seed.sum(axis=0)
-            is_widespread = won > tuning.stray_coverage * np.bincount(group, minlength=group_count)
-
-            strays = np.flatnonzero(wins_clearly & seeds_agree & is_widespread)
-            for stray in strays:
-                mixture.add_centre(members[group == stray], winner[stray])
-            members = members[~np.isin(group, strays)]
-
-
-def _collect_result(mixture: Mixture, seed_features: SeedFeatures, start: Array) -> EmResult:
-    """Renumber the mixture's clusters, which are only the active ones, to the user's positions."""
+def _collect_result(
+    fit: Fit, seed_features: SeedFeatures, warm: WarmStart | None, inherited: Array, drifted: bool
+) -> EmResult:
+    """Renumber the fit's clusters, which are only the active ones, to the user's positions."""
     active, seeded_count = seed_features.active, len(seed_features.seeds)
-    cluster = mixture.cluster_of_centre.copy()
-    is_unseeded = cluster >= len(active)
-    numbers = (cluster[is_unseeded] - len(active) + 1).tolist()
-    cluster[~is_unseeded] = active[cluster[~is_unseeded]]
-    cluster[is_unseeded] = seeded_count + np.arange(len(numbers))
+    numbers = number_unseeded(fit, warm)
+    cluster = fit.cluster_of_centre.copy()
+    cluster[~fit.is_unseeded] = active[cluster[~fit.is_unseeded]]
+    cluster[fit.is_unseeded] = seeded_count + np.searchsorted(sorted(numbers), numbers)
     return EmResult(
-        centre_scores=mixture.scores,
+        centre_scores=fit.scores,
         cluster_of_centre=cluster,
         seeded_count=seeded_count,
-        unseeded_numbers=numbers,
-        unseeded_start=start,
-        drifted=mixture.drifted,
+        unseeded_numbers=sorted(numbers),
+        unseeded_start=inherited,
+        drifted=drifted,
     )

@@ -21,14 +21,8 @@ class MixtureTuning:
     """The weight of the cosine to the centre's mean LSA vector."""
     second_view_weight: float = 8.0
     """The weight of the same cosine in the encoder's vectors, which are the second view."""
-    word_table_share: float = 0.75
-    """The built-in word vectors say less than an encoder, and get this share of that weight."""
-    neighbour_weight: float = 0.5
-    """The weight of the votes of a document's nearest neighbours."""
     smoothing: float = 0.02
     """The strength of the prior on each cluster's word distribution."""
-    common_word_prior: float = 0.5
-    """The share of that prior that follows the collection's own word counts."""
     propagation: float = 0.6
     """The neighbours' share in each step of label propagation."""
     propagation_steps: int = 2
@@ -60,9 +54,10 @@ class SeededEmTuning:
     """That bonus grows as this power of the seeds' weight in the document."""
     long_list: float = 2
     """A list of seeds over this many times the usual length is damped, if it is commoner too."""
-    rounds: tuple[int, ...] = (5, 5, 10)
-    """EM runs in these stretches. Between them, stray groups return to their seeds' cluster."""
-    quick_rounds: tuple[int, ...] = (3, 2)
+    early_rounds: int = 4
+    late_rounds: int = 10
+    """EM runs in two stretches. Between them, stray groups return to their seeds' cluster."""
+    quick_late_rounds: int = 3
     quick_above: int = 1_000_000
     """The preview takes the quick rounds above this many (document, term) pairs."""
     hysteresis: float = 12.0
@@ -92,24 +87,18 @@ class UnseededTuning:
     """Such a group has under this share of the best group's seed weight."""
     max_outward_links: float = 0.15
     """It also has under this many links to the other groups for each link within itself."""
-    rounds_after_split: int = 3
-    rounds_after_drop: int = 2
-    max_affinity: float = 0.13
-    """Above this affinity to one seeded cluster, an unseeded one is a part of it, and is dropped.
-    Affinity is the share of neighbours in that cluster, plus a weighted and capped cosine."""
-    cosine_weight: float = 0.17
-    cosine_cap: float = 0.15
-    little_left: float = 0.24
-    """With less than this share outside the seeded clusters, the seeds cover the collection."""
-    vague_links: float = 0.25
-    """Then an unseeded cluster with this many links to seeded ones, per inner link, is dropped."""
-    max_growth: float = 1.5
-    max_growth_when_little_left: float = 2.2
-    """A seeded cluster that grows this many times as much as the median one is a catch-all."""
-    catch_all_share: float = 0.2
-    """A dropped cluster is restored if this share of it went to a catch-all."""
-    restore_all_share: float = 0.15
-    """All dropped clusters are restored if those hold this share of the collection."""
+    fits: int = 4
+    """EM is fitted from this many random starts, and the scores are averaged."""
+    max_overlap: float = 1.25
+    """Above this overlap with the seeded clusters, an unseeded one is dropped."""
+    overlap_spread: float = 0.2
+    """The fits' limits are spread evenly over this share on either side of `max_overlap`."""
+    own_size_power: float = 0.25
+    """In the overlap, a cluster's own size has this weight against the mean unseeded size."""
+    close_knit: float = 0.55
+    """Overlap counts in full if this share of the seeded clusters' neighbours are their own."""
+    max_deficit: float = 4
+    """In the average, one fit puts the unseeded clusters at most this far behind the seeded."""
     max_claimed_share: float = 0.4
     """A cluster of the previous run is dissolved if new seeds occur in this share of it."""
 
@@ -118,8 +107,6 @@ class UnseededTuning:
 class GateTuning:
     """These set what the rejection gate asks of a document that holds no seed."""
 
-    prior_documents: int = 20
-    """The pseudo-count that shrinks each term's rate of seed documents to the overall rate."""
     distinct_theme: float = 0.12
     """Below this strength of a theme, the probability that is required rises steeply."""
     base_min_proba: float = 0.1
@@ -128,8 +115,6 @@ class GateTuning:
     """With fewer seed documents, a theme has no strength."""
     faintest_share: float = 0.03
     """A member must score above this quantile of the seed documents."""
-    similarity_power: int = 6
-    """A related word counts as this power of its similarity to the seeds."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Decide where the unseeded clusters of EM start, and how many of them to keep.
+"""Decide where the unseeded clusters of one EM fit start, and which of them it keeps.
 
 Unseeded clusters collect the documents that fit no seed (a keyword that the user gave a cluster),
 which would otherwise swell the user's clusters. A `start` is (documents,): the unseeded cluster in
@@ -10,9 +10,18 @@ import numpy as np
 
 from sd2c_core.assignment.mixture import Mixture
 from sd2c_core.assignment.tuning import UnseededTuning
-from sd2c_core.base.arrays import Array, kmeans, normalise_rows, one_hot, softmax
+from sd2c_core.base.arrays import (
+    Array,
+    kmeans,
+    normalise_rows,
+    one_hot,
+    refine_centres,
+    scramble_integers,
+)
 
 NOT_STARTED = -1
+_SAME_POINT = 1e-5
+"""The squared distance below which two documents cannot start different clusters."""
 
 
 def guess_unseeded_count(claimed: Array, tuning: UnseededTuning) -> int:
@@ -26,17 +35,31 @@ def guess_unseeded_count(claimed: Array, tuning: UnseededTuning) -> int:
     return min(by_coverage, by_size)
 
 
-def initialise_unseeded(
-    vectors: Array, claimed: Array, similarity: Array, count: int, random_state: int
-) -> Array:
-    """Return a start from k-means on the unclaimed documents that are least like any seed."""
-    start = np.full(len(vectors), NOT_STARTED)
-    distant = np.flatnonzero(~claimed & (similarity <= np.median(similarity)))
-    if len(distant) < 2 * count:
-        distant = np.flatnonzero(~claimed)
-    if count and len(distant):
-        start[distant], _ = kmeans(vectors[distant], count, random_state)
-    return start
+def find_distant_documents(is_free: Array, similarity: Array, count: int) -> Array:
+    """Return the free documents that are least like any seed, or all of them if those are few."""
+    distant = np.flatnonzero(is_free & (similarity <= np.median(similarity)))
+    return distant if len(distant) >= 2 * count else np.flatnonzero(is_free)
+
+
+def partition_documents(vectors: Array, ids: Array, count: int, rng: np.random.Generator) -> Array:
+    """Label the documents with up to `count` groups, by k-means from a k-means++ start.
+
+    Each document's random numbers come from the hash of its text. So the same documents are drawn
+    as centres when a seed is edited or a few rows are removed, and much the same groups come out.
+    """
+    chosen: list[int] = []
+    to_nearest = np.ones(len(vectors))
+    squared_norms = (vectors**2).sum(axis=1)
+    while len(chosen) < count and to_nearest.max() > _SAME_POINT:
+        hashes = scramble_integers(ids ^ rng.integers(2**64, dtype=np.uint64))
+        waiting_times = -np.log(((hashes >> np.uint64(12)) + 0.5) / 2**52)
+        # The first of these exponential clocks to ring is a draw in proportion to its rate.
+        rates = np.where(to_nearest > _SAME_POINT, to_nearest, 0)
+        chosen.append(int((rates / waiting_times).argmax()))
+        distances = squared_norms + squared_norms[chosen[-1]] - 2 * vectors @ vectors[chosen[-1]]
+        to_nearest = distances if len(chosen) == 1 else np.minimum(to_nearest, distances)
+    labels, _ = refine_centres(vectors, vectors[chosen])
+    return labels
 
 
 def drop_claimed(start: Array, newly_claimed: Array, tuning: UnseededTuning) -> Array:
@@ -48,57 +71,12 @@ def drop_claimed(start: Array, newly_claimed: Array, tuning: UnseededTuning) -> 
     return np.where(newly_claimed, NOT_STARTED, start)
 
 
-def select_unseeded(
-    mixture: Mixture, start: Array, seed_weight: Array, tuning: UnseededTuning
-) -> Array:
-    """Return the start that the data bear out, given a trial mixture after its first rounds.
+def split_off_other_themes(mixture: Mixture, seed_weight: Array, tuning: UnseededTuning) -> None:
+    """Make an unseeded cluster of each close-knit group in which its cluster's seeds are faint.
 
-    Other themes that hide in seeded clusters are added, and redundant clusters are dropped unless
-    a seeded cluster would swell without them. `seed_weight` is (documents, seeded clusters).
+    `seed_weight` is (documents, seeded clusters).
     """
-    if mixture.drifted:
-        return start
-    start = _split_off_other_themes(mixture, start, seed_weight, tuning)
-    mixture.run(tuning.rounds_after_split)
-    before = mixture.cluster
-    while not mixture.drifted and (dropped := _find_redundant_centres(mixture, tuning)).any():
-        remaining = ~dropped
-        responsibilities = softmax(mixture.scores[:, remaining])
-        mixture.set_centres(responsibilities, mixture.cluster_of_centre[remaining])
-        mixture.run(tuning.rounds_after_drop)
-    needed = find_needed_clusters(before, mixture.cluster, mixture.seeded_count, tuning)
-    clusters = np.union1d(mixture.cluster_of_centre, needed)
-    numbers = clusters[clusters >= mixture.seeded_count] - mixture.seeded_count
-    return np.where(np.isin(start, numbers), np.searchsorted(numbers, start), NOT_STARTED)
-
-
-def find_needed_clusters(
-    before: Array, after: Array, seeded_count: int, tuning: UnseededTuning
-) -> Array:
-    """Return the dropped clusters whose documents made a seeded cluster swell out of proportion.
-
-    `before` and `after` give each document's cluster around the drop. Where the seeds cover
-    everything, the freed documents go to all clusters alike. One that grows far more than the
-    others has become a catch-all, and its count would be an invention.
-    """
-    size_before = one_hot(before, seeded_count).sum(axis=0)
-    size_after = one_hot(after, seeded_count).sum(axis=0)
-    growth = (size_after + tuning.min_size) / (size_before + tuning.min_size)
-    usual_growth = np.median(growth) if seeded_count > 1 else 1
-    little_left = (before >= seeded_count).mean() < tuning.little_left
-    max_growth = tuning.max_growth_when_little_left if little_left else tuning.max_growth
-    in_catch_all = np.isin(after, np.flatnonzero(growth > usual_growth * max_growth))
-    share_lost = np.bincount(before, in_catch_all) / np.maximum(np.bincount(before), 1)
-    needed = np.flatnonzero(share_lost > tuning.catch_all_share)
-    needed_share = np.isin(before, needed[needed >= seeded_count]).mean()
-    return np.unique(before) if needed_share > tuning.restore_all_share else needed
-
-
-def _split_off_other_themes(
-    mixture: Mixture, start: Array, seed_weight: Array, tuning: UnseededTuning
-) -> Array:
-    """Make an unseeded cluster of each close-knit group in which its cluster's seeds are faint."""
-    features, best_cluster, start = mixture.features, mixture.cluster, start.copy()
+    features, best_cluster = mixture.features, mixture.cluster
     for cluster in range(mixture.seeded_count):
         members = np.flatnonzero((best_cluster == cluster) & mixture.unconstrained)
         if len(members) < 2 * tuning.split_groups * tuning.min_size:
@@ -112,33 +90,59 @@ def _split_off_other_themes(
         outward_links = links.sum(axis=1) - links.diagonal()
         is_apart = outward_links < tuning.max_outward_links * links.diagonal()
         for group in np.flatnonzero(is_apart & is_faint & (sizes >= tuning.min_size)):
-            documents = members[in_group[:, group] > 0]
-            number = max(mixture.cluster_of_centre.max() + 1 - mixture.seeded_count, 0)
-            start[documents] = number
-            mixture.add_centre(documents, mixture.seeded_count + number)
-    return start
+            mixture.add_centre(members[in_group[:, group] > 0], mixture.cluster_of_centre.max() + 1)
 
 
-def _find_redundant_centres(mixture: Mixture, tuning: UnseededTuning) -> Array:
-    """Return a (centres,) mask of the unseeded clusters that are no theme of their own.
+def drop_redundant(
+    mixture: Mixture, candidates: range, seeds_nearby: Array, tuning: UnseededTuning
+) -> None:
+    """Remove those of the `candidates` among the unseeded clusters that are no theme of their own.
 
-    One is a part of a seeded cluster when many of its documents' neighbours are there and the two
-    are alike. And when little is left outside the seeded clusters, one with many neighbours across
-    all of those is only the collection's vaguer documents.
+    Such a cluster is only a part of the seeded ones, or their vaguer documents. It shows by its
+    *overlap*: it is like the seeded clusters, it has won few documents from them, and they cover
+    most of the collection.
+
+    `seeds_nearby` is (documents, seeded clusters): the mean seed weight of the neighbours.
     """
     features, cluster_of_centre = mixture.features, mixture.cluster_of_centre
+    may_go = np.isin(cluster_of_centre - mixture.seeded_count, candidates)
+    if not may_go.any():
+        return
     members = one_hot(mixture.scores.argmax(axis=1), len(cluster_of_centre))
-    sizes = members.sum(axis=0)
-    is_unseeded = cluster_of_centre >= mixture.seeded_count
     centre_to_seeded = one_hot(cluster_of_centre, mixture.seeded_count)
+    in_seeded = members @ centre_to_seeded
+    sizes, seeded_size = members.sum(axis=0), max(in_seeded.sum(), 1)
 
-    links = members.T @ (features.neighbours @ members)
-    links_to_seeded = links @ centre_to_seeded
-    sums = members.T @ (features.lsa - features.lsa.mean(axis=0))
+    # The candidates that are gone count in the mean, so that a last small one does not linger.
+    mean_size = sizes[may_go].sum() / len(candidates)
+    blended_sizes = sizes**tuning.own_size_power * mean_size ** (1 - tuning.own_size_power)
+    relative_size = blended_sizes / (seeded_size / mixture.seeded_count)
+    # Loose clusters would take in anything that is dropped, and their counts would be inventions.
+    cohesion = (in_seeded * (features.neighbours @ in_seeded)).sum() / seeded_size
+    trust = min(cohesion / tuning.close_knit, 1) ** 2
+    likeness = _measure_likeness(members, centre_to_seeded, seeds_nearby, features.lsa)
+    coverage = seeded_size / len(features)
+    overlap = trust * coverage * likeness / np.maximum(relative_size, 1e-6)
+
+    remains = ~may_go | ((overlap <= tuning.max_overlap) & (sizes > 1))
+    if not remains.all():
+        mixture.keep_centres(remains)
+
+
+def _measure_likeness(
+    members: Array, centre_to_seeded: Array, seeds_nearby: Array, lsa: Array
+) -> Array:
+    """Add, for each centre, how common seeds are near it, and its best cosine to a seeded cluster.
+
+    `members` is (documents, centres), and `centre_to_seeded` is (centres, seeded clusters). Each
+    cluster's seeds are measured against their rate at home, so that rare ones count alike. The
+    ratio stops at 1, since a tiny cluster's rate can be next to nothing.
+    """
+    sizes, seed_sums = members.sum(axis=0), members.T @ seeds_nearby
+    seeded_sizes = np.maximum(sizes @ centre_to_seeded, 1)
+    rate_at_home = (seed_sums * centre_to_seeded).sum(axis=0) / seeded_sizes
+    relative_rates = seed_sums / np.maximum(sizes, 1)[:, None] / (rate_at_home + 1e-6)
+    sums = members.T @ lsa
+    sums -= np.outer(sizes, sums.sum(axis=0) / len(lsa))
     cosines = normalise_rows(sums) @ normalise_rows(centre_to_seeded.T @ sums).T
-    neighbour_share = links_to_seeded / np.maximum(sizes, 1)[:, None]
-    affinity = neighbour_share + tuning.cosine_weight * np.minimum(cosines, tuning.cosine_cap)
-
-    little_left = sizes[is_unseeded].sum() < tuning.little_left * sizes.sum()
-    is_vague = little_left & (links_to_seeded.sum(axis=1) > tuning.vague_links * links.diagonal())
-    return is_unseeded & ((affinity.max(axis=1) > tuning.max_affinity) | is_vague | (sizes < 2))
+    return np.minimum(relative_rates, 1).sum(axis=1) + cosines.max(axis=1)

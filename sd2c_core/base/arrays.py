@@ -172,6 +172,13 @@ def kmeans(
     `benchmarks/libraries.py`.
     """
     centres = _choose_initial_centres(points, k, np.random.default_rng(random_state))
+    return refine_centres(points, centres, max_iter, spherical)
+
+
+def refine_centres(
+    points: Array, centres: Array, max_iter: int = 10, spherical: bool = True
+) -> tuple[Array, Array]:
+    """Run Lloyd's k-means from these centres, and return each point's label and the new centres."""
     labels = find_nearest_centres(points, centres)
     for _ in range(max_iter):
         members = one_hot(labels, len(centres))

@@ -21,7 +21,6 @@ import numpy as np
 
 from sd2c_core.assignment import (
     Clustering,
-    compute_word_similarity,
     get_main_members,
     mark_eligible_documents,
 )
@@ -73,7 +72,7 @@ def suggest_words_quickly(
         members = (members + get_main_members(clustering.assignment, seeds, len(seeds))) / 2
     scores = vocabulary.score_distinctiveness(members)
     # Only the commonest terms, which are the first columns, have a similarity.
-    similarity = compute_word_similarity(features, is_query_term).T
+    similarity = _compute_word_similarity(features, is_query_term).T
     scores[:, : similarity.shape[1]] *= 1 + _SIMILARITY_BOOST * similarity**_SIMILARITY_POWER
 
     # No cluster's seed is suggested, nor a phrase that holds one, nor any cluster's exclusion.
@@ -193,3 +192,10 @@ def _compute_meaning_similarity(
     texts = [query, *(spellings[column] for column in columns)]
     vectors = normalise_rows(encoder.encode(texts) - mean_vector)
     return np.maximum(vectors[1:] @ vectors[0], 0)
+
+
+def _compute_word_similarity(features: Features, seed_terms: Array) -> Array:
+    """Return the (commonest terms, clusters) cosines of context vectors to the seeds', from 0."""
+    vectors = features.context_vectors
+    seed_frequency = (seed_terms * features.document_frequency[:, None])[: len(vectors)]
+    return np.maximum(vectors @ normalise_rows(seed_frequency.T @ vectors).T, 0)
