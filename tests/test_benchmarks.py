@@ -93,6 +93,13 @@ def test_accuracy_is_high_before_and_after_the_network(run_benchmark):
     assert accuracies == pytest.approx({"seeded EM": 100, "network": 100}, abs=2)
 
 
+def test_plain_themes_are_steady(run_benchmark):
+    counts, accuracy = map(read_figures, run_benchmark("steadiness --feedback own"))
+    assert counts["Widest spread of a count"] < 2
+    assert 0 < counts["Largest move of a share"] < 10
+    assert accuracy == pytest.approx({"Mean accuracy": 100, "Spread": 0}, abs=2)
+
+
 def test_suggested_seeds_find_the_themes_and_corrections_have_nothing_to_add(run_benchmark):
     (figures,) = map(read_figures, run_benchmark("corrections"))
     assert figures["True K"] == figures["Proposed K"] == 4

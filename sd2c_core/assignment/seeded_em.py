@@ -39,6 +39,7 @@ from sd2c_core.base.arrays import (
     softmax,
     to_row_shares,
 )
+from sd2c_core.base.blas import limit_blas_to_one_thread
 from sd2c_core.base.settings import Settings
 
 _RULED_OUT_SCORE = -1e4
@@ -94,7 +95,7 @@ def run_seeded_em(
         return mixture
 
     steps = (2 * np.arange(len(starts)) + 1) / len(starts) - 1  # These lie evenly about 0.
-    with ThreadPoolExecutor(min(count_cores(), len(starts))) as pool:
+    with limit_blas_to_one_thread(), ThreadPoolExecutor(count_cores()) as pool:
         mixtures = list(pool.map(fit, starts, steps))
     fits = [Fit(each.scores, each.cluster_of_centre, each.seeded_count) for each in mixtures]
     consensus = average_fits(fits, tuning.unseeded) if len(fits) > 1 else fits[0]

@@ -29,7 +29,7 @@ class PreviousRun:
     unseeded_numbers: list[int]
     """The number in the name of each unseeded cluster: 2 for "Other 2"."""
     unseeded_start: Array
-    """(documents,) The unseeded cluster in which each began, counted from 0, or NOT_STARTED."""
+    """(documents,) The unseeded clusters that it hands on, counted from 0, or NOT_STARTED."""
     min_proba: Array
     """(clusters,) The probability that its rejection gate required for each cluster."""
     label_digests: dict[int, str]
@@ -41,7 +41,7 @@ class WarmStart:
     """A WarmStart says where the previous run left today's documents, among today's clusters."""
 
     unseeded_start: Array
-    """(documents,) The unseeded cluster in which each starts, counted from 0, or NOT_STARTED."""
+    """(documents,) The unseeded clusters that must be kept, counted from 0, or NOT_STARTED."""
     had_seed: Array
     """(documents, clusters) The document held one of the cluster's seeds before the edit."""
     unedited: Array

@@ -69,8 +69,8 @@ def _configure_process() -> None:
     # another on the way out.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
-    # Idle BLAS threads spin by default, on the cores that our sparse products want.
-    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "12")
+    # Our own threads fill the cores, and BLAS's would only spin beside them. See `base/blas.py`.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A thread that is back from Arrow or SciPy would wait 5 ms for one that is importing torch.
     sys.setswitchinterval(0.0005)
     for stream in (sys.stdout, sys.stderr):

@@ -47,7 +47,7 @@ class Run(Clustering):
     embeddings: Array
     """(documents, code size) The autoencoder's codes."""
     unseeded_start: Array
-    """(documents,) The unseeded cluster in which each began; the next run starts there too."""
+    """(documents,) Each one's unseeded cluster, if later runs must keep it, as a removed one."""
     notes: list[Note]
     """The warnings for the user."""
     losses: list[dict[str, float]]

@@ -44,7 +44,7 @@ class _FittedMethod:
     trained: TrainedNetwork
     unseeded_numbers: list[int]
     unseeded_start: Array | int
-    """The unseeded cluster in which each document of the sample began, or NOT_STARTED."""
+    """The sample's unseeded clusters that later runs must keep, or NOT_STARTED."""
     notes: list[Note]
 
 

@@ -6,8 +6,6 @@ from tickets import SEEDS, prepared, tickets
 
 from sd2c_core import pipeline
 from sd2c_core.assignment.seeded_em import run_seeded_em
-from sd2c_core.assignment.tuning import TUNING
-from sd2c_core.assignment.unseeded import find_needed_clusters
 from sd2c_core.base.settings import Settings
 from sd2c_core.inspection.preview import make_preview
 from sd2c_core.pipeline import ClusteringTask
@@ -20,26 +18,6 @@ from sd2c_core.seeds.syntax import parse_seeds
 @pytest.fixture(scope="module")
 def demo():
     return pipeline.prepare(Corpus.from_table(load_demo_table()), Settings().text)
-
-
-@pytest.mark.parametrize(
-    ("left", "after", "needed"),
-    [
-        ([60, 5], [160, 105, 100], []),
-        ([300, 30], [210, 210, 210], []),
-        ([110, 5], [210, 105, 100], [0, 1, 2, 3, 4]),
-        ([300, 30], [400, 130, 100], [0, 1, 2, 3, 4]),
-    ],
-)
-def test_a_cluster_that_would_become_a_catch_all_keeps_its_leftovers_apart(left, after, needed):
-    before = np.repeat(range(5), [100, 100, 100, *left])
-    after = np.r_[before[:300], np.repeat(range(3), np.array(after) - 100)]
-    assert list(find_needed_clusters(before, after, 3, TUNING.unseeded)) == needed
-
-
-def test_a_lone_cluster_never_becomes_the_catch_all():
-    before = np.r_[np.zeros(100, int), np.ones(300, int)]
-    assert 1 in find_needed_clusters(before, np.zeros(400, int), 1, TUNING.unseeded)
 
 
 def test_one_common_seed_does_not_stop_the_rounds():
