@@ -4,14 +4,15 @@ OpenBLAS has one pool for the whole process. When two threads call it at once, e
 waits for that pool, and a fit of one second can take thirty.
 """
 
-import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
 
 from threadpoolctl import ThreadpoolController
 
-_lock = threading.Lock()
+from sd2c_core.base.forks import make_fork_safe_lock
+
+_lock = make_fork_safe_lock()
 _limit = ExitStack()
 _holders = 0
 
