@@ -38,8 +38,8 @@ def apply_hysteresis(
     strictness = np.array(seed_features.seeds.resolve_strictness(settings.strictness))
     verdict = apply_gate(assigner.gate, seed_features.gate_input, strictness, assigner.rules)
     edited_admits = ~warm.unedited & (verdict.admitted | settings.must_assign_all)
-    is_new = np.broadcast_to(~same_number.any(axis=0), (size, len(em_result.unseeded_numbers)))
-    is_open = np.c_[edited_admits, is_new][:, cluster_of_centre]
+    is_open = np.pad(edited_admits, ((0, 0), (0, len(em_result.unseeded_numbers))))
+    is_open = is_open[:, cluster_of_centre]
 
     is_penalised = was_at_centre.any(axis=1, keepdims=True) & ~is_open & ~was_at_centre
     penalty = np.float32(tuning.hysteresis) * is_penalised

@@ -100,7 +100,7 @@ def drop_redundant(
 
     Such a cluster is only a part of the seeded ones, or their vaguer documents. It shows by its
     *overlap*: it is like the seeded clusters, it has won few documents from them, and they cover
-    most of the collection.
+    most of the collection, or one of them surrounds it.
 
     `seeds_nearby` is (documents, seeded clusters): the mean seed weight of the neighbours.
     """
@@ -110,18 +110,21 @@ def drop_redundant(
         return
     members = one_hot(mixture.scores.argmax(axis=1), len(cluster_of_centre))
     centre_to_seeded = one_hot(cluster_of_centre, mixture.seeded_count)
-    in_seeded = members @ centre_to_seeded
-    sizes, seeded_size = members.sum(axis=0), max(in_seeded.sum(), 1)
+    sizes = members.sum(axis=0)
+    seeded_size = max((sizes @ centre_to_seeded).sum(), 1)
 
     # The candidates that are gone count in the mean, so that a last small one does not linger.
     mean_size = sizes[may_go].sum() / len(candidates)
     blended_sizes = sizes**tuning.own_size_power * mean_size ** (1 - tuning.own_size_power)
     relative_size = blended_sizes / (seeded_size / mixture.seeded_count)
+    links = members.T @ (features.neighbours @ members)
+    links_to_seeded = links @ centre_to_seeded
     # Loose clusters would take in anything that is dropped, and their counts would be inventions.
-    cohesion = (in_seeded * (features.neighbours @ in_seeded)).sum() / seeded_size
+    cohesion = (links_to_seeded * centre_to_seeded).sum() / seeded_size
     trust = min(cohesion / tuning.close_knit, 1) ** 2
     likeness = _measure_likeness(members, centre_to_seeded, seeds_nearby, features.lsa)
-    coverage = seeded_size / len(features)
+    links_outward = np.maximum(sizes - links.diagonal(), 1)
+    coverage = np.maximum(seeded_size / len(features), links_to_seeded.max(axis=1) / links_outward)
     overlap = trust * coverage * likeness / np.maximum(relative_size, 1e-6)
 
     remains = ~may_go | ((overlap <= tuning.max_overlap) & (sizes > 1))

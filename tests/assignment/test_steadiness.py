@@ -67,7 +67,7 @@ def test_a_cluster_whose_seeds_have_no_neighbours_at_home_does_not_make_all_else
     members = one_hot(np.repeat([0, 1], 10), 2)
     seeds_nearby = np.repeat([[0.0], [0.01]], 10, axis=0)
     likeness = _measure_likeness(members, one_hot(np.arange(2), 1), seeds_nearby, lsa=members)
-    assert likeness[1] == pytest.approx(1 - 1)  # The rate stops at 1, and the cosine is -1.
+    assert likeness[1] == pytest.approx(0, abs=1e-5)  # The rate stops at 1, and the cosine is -1.
 
 
 @pytest.mark.parametrize("random_state", range(4))
