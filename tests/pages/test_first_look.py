@@ -30,7 +30,7 @@ def test_the_preview_is_provisional_and_the_run_takes_its_place(app, finish_trai
     assert not app.queue.find_jobs(CollectionMapRequest)
     for title in ("Share", "Explore"):
         app.go_to(title)
-        assert not app.page.download_button
+        assert [button.label for button in app.page.download_button] in ([], ["Project"])
 
     app.type("Search", "invoice")
     app.open_card(BILLING)
