@@ -45,6 +45,13 @@ def is_job_active(job: Job[Any] | None) -> bool:
     return job is not None and job.read_status().is_active
 
 
+def find_awaited_wave(context: PageContext) -> Job[Any] | None:
+    """Return the waiting or running job that sorts the waves for this seed set, if there is one."""
+    job = context.jobs.find_wave_job()
+    is_own = job is not None and context.study.history.has_run(job.request.run)
+    return job if is_own and is_job_active(job) else None
+
+
 def follow_job(
     queue: JobQueue, job: Job[Any] | None, title: str, is_live: bool = False
 ) -> dict[str, Any] | None:
@@ -68,10 +75,14 @@ def follow_training(context: PageContext, is_train_page: bool = False) -> dict[s
     """Render the seed set's training and those queued behind it, and return its result if done.
 
     The Train page adds a live chart of the losses. Only it keeps the message that a training
-    failed or was cancelled, unless there is no run for the other pages to show.
+    failed or was cancelled, unless there is no run for the other pages to show. A job that sorts
+    the waves ends in a run too, so it is shown here as well.
     """
     training_jobs, tab = context.jobs.find_training_jobs(), context.tab
     with st.container(gap=None):  # It is there without a job too, as in `follow_job`.
+        if wave_job := find_awaited_wave(context):
+            follow_job(context.queue, wave_job, title="Counting the waves")
+            st.caption("The waves have changed. A run that counts them follows, without training.")
         if not training_jobs:
             return None
         job, n_waiting = training_jobs[0], len(training_jobs) - 1

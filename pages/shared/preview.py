@@ -11,6 +11,7 @@ next click or edit is acted on without waiting for it.
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 
+import numpy as np
 import streamlit as st
 
 from pages.shared.context import PageContext
@@ -168,5 +169,8 @@ def measure_change(
         return PreviewChange(change, opening=f"With the last {edits}")
     if not study.list_changes_since(study.collection.load_run(context.run_id)):
         return None
-    change = compare_memberships(study.load_run(context.run_id), view.tally)
-    return PreviewChange(change, opening=f"Since {study.history.get_name(context.run_id)}")
+    run, opening = study.load_run(context.run_id), f"Since {study.history.get_name(context.run_id)}"
+    if not np.isin(view.clustering.document_ids, run.document_ids).all():
+        # Otherwise the gains would pass for the whole difference between the two counts.
+        opening += ", not counting new texts"
+    return PreviewChange(compare_memberships(run, view.tally), opening)

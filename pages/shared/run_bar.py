@@ -12,7 +12,7 @@ import streamlit as st
 
 from pages.shared.context import PageContext
 from pages.shared.inputs import render_button, render_saved_input
-from pages.shared.jobs import follow_training
+from pages.shared.jobs import find_awaited_wave, follow_training
 from pages.shared.links import build_link
 from pages.shared.model_warnings import follow_reading, offer_to_withdraw
 from pages.shared.text import (
@@ -122,7 +122,7 @@ def render_stale_run_warning(context: PageContext, with_labels_offer: bool = Tru
             newest_name = history.get_name(history.newest_id)
             st.warning(f"This is an older run. The newest is {newest_name}.")
             render_button("Show the newest", partial(context.pick_run, history.newest_id))
-        elif changes and not context.jobs.is_training:
+        elif changes and not context.jobs.is_training and not find_awaited_wave(context):
             render_changes_warning(f"{run_view.name} is out of date. Not yet in it:", changes)
             render_button("Train again", context.jobs.submit_training, type="primary")
         elif with_labels_offer:

@@ -86,7 +86,7 @@ def test_a_selection_combines_with_a_search_on_both_maps_and_each_clears(app, tr
     n_both = int(count_line.inner_text().split()[0])
     assert 0 < n_both < n_selected
     app.tick("The collection's own")
-    app.expect_text("No seed shaped it")
+    app.expect_text("No seed shaped this map")
     expect(count_line).to_have_text(f"{n_both} documents selected")
     app.click("Move them")
     app.choose("Move them all to", "Login", app.popover)

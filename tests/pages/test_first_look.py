@@ -47,6 +47,16 @@ def test_the_preview_is_provisional_and_the_run_takes_its_place(app, finish_trai
     assert app.read(".sd-text", app.dialog) == opened
 
 
+def test_an_edit_during_the_training_is_not_promised_final_counts(app, study, finish_training):
+    study.add_word(BILLING, "pizza")
+    app.open("explore")
+    app.expect_text("The training below lacks your latest edits")
+    assert "final counts appear here" not in app.read_text()
+    app.click("Train again")
+    app.expect_text("the final counts appear here when training is done")
+    assert Jobs(app.queue, study).find_training_jobs()[-1].request.inputs == study.inputs
+
+
 def test_the_train_page_leads_to_the_preview(app, finish_training):
     def has_link():
         return any("provisional map" in link.proto.label for link in app.page.get("page_link"))

@@ -81,6 +81,22 @@ def test_compare_lists_the_documents_that_an_edit_moved(app, trained_study):
     assert re.search(THEMES["Food"].replace(" ", "|"), app.read(".sd-document")[0])
 
 
+def test_compare_says_how_many_documents_moved_within_other(app, study):
+    runs = []
+    for n_unseeded in (1, 3):
+        study.update_settings(other=n_unseeded)
+        runs.append(trained(study))
+    before, after = (
+        pd.Series(run.names)[run.assignment.cluster[run.document_of_row]].to_list() for run in runs
+    )
+    n_rows = sum(
+        old != new and old.startswith("Other") and new.startswith("Other")
+        for old, new in zip(before, after, strict=True)
+    )
+    app.open("compare")
+    app.expect_text(f"That leaves out {n_rows} documents that only went from one Other to another")
+
+
 def test_undoing_a_restore_shows_the_newest_run_again(app, trained_study):
     trained_study.add_word(BILLING, "fee")
     trained(trained_study)

@@ -4,6 +4,7 @@ A seed set is one way of clustering the collection, such as by topic or by senti
 are always counted in the same way, and over the same rows.
 """
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -14,6 +15,7 @@ from pages.shared.text import build_tag, render_hint, render_html, render_warnin
 from pages.shared.widgets import render_chart, render_table
 from sd2c_core.base import pluralise
 from sd2c_core.counting import (
+    Movement,
     Tally,
     are_read_alike,
     compare_counts,
@@ -126,6 +128,12 @@ def _render_moved_documents(context: PageContext, baseline: Run) -> None:
     run, tally = context.run_view.run, context.run_view.tally
     movement = compare_main_clusters(baseline, tally)
     st.subheader(f"{pluralise(movement.n_rows_moved, 'document')} moved to another main cluster")
+    if n_new := tally.total - int(movement.copies.sum()):
+        baseline_name = context.study.history.get_name(baseline.id)
+        render_hint(f"That leaves out {pluralise(n_new, 'document')} that {baseline_name} lacks.")
+    if n_regrouped := _count_moves_within_other(movement, baseline, run):
+        regrouped = pluralise(n_regrouped, "document")
+        render_hint(f"That leaves out {regrouped} that only went from one Other to another.")
     if tally.by_mentions:
         n_changed = compare_memberships(baseline, tally).n_rows
         render_hint(f"The mentions of {pluralise(n_changed, 'document')} changed.")
@@ -146,6 +154,13 @@ def _render_moved_documents(context: PageContext, baseline: Run) -> None:
         listing = DocumentListing(movement.documents[is_in_flow], cluster_positions=[])
         with st.container(height=420, border=False):
             render_document_list(context, context.run_view, listing)
+
+
+def _count_moves_within_other(movement: Movement, baseline: Run, run: Run) -> int:
+    """Count the rows that changed their unseeded cluster, which `Movement` takes for no move."""
+    before, after = np.array(baseline.names)[movement.before], np.array(run.names)[movement.after]
+    is_in_other = (movement.before >= len(baseline.seeds)) & (movement.after >= len(run.seeds))
+    return int(movement.copies[is_in_other & (before != after)].sum())
 
 
 def _render_counts_table(counts: pd.DataFrame) -> None:

@@ -20,7 +20,7 @@ from pages.shared.advice import offer_to_assign_everything
 from pages.shared.context import PageContext
 from pages.shared.downloads import render_table_download
 from pages.shared.inputs import render_button, render_tab_input
-from pages.shared.jobs import follow_training
+from pages.shared.jobs import find_awaited_wave, follow_training, is_job_active
 from pages.shared.model_warnings import follow_reading, offer_to_withdraw
 from pages.shared.preview import measure_change
 from pages.shared.review_queue import ChosenTexts, send_to_review
@@ -128,12 +128,15 @@ def _render_preview_banner(focus: Focus) -> None:
     """Render the banner above a preview, which says what the edits have moved."""
     context, live_preview = focus.context, focus.live_preview
     moved = measure_change(context, live_preview, focus.view) if live_preview else None
+    is_in_training = _are_inputs_in_training(context)
     with st.container(horizontal=True, vertical_alignment="center", key="previewing"):
         note = "A quick preview; training gives the final counts."
         if context.run_id:
             note = f"{context.run_view.name} is out of date. {note}"
-        elif context.awaits_first_run:
+        elif is_in_training:
             note = "Look around meanwhile: the final counts appear here when training is done."
+        elif context.awaits_first_run:
+            note = "The training below lacks your latest edits. Train again for their final counts."
         summary = build_tag("b", f"{moved}. " if moved else "These counts are provisional. ")
         render_html(build_div("moved", summary, build_span("quiet", note)))
         if moved and moved.change.n_rows:
@@ -144,14 +147,20 @@ def _render_preview_banner(focus: Focus) -> None:
             hidden = {HIDDEN_PREVIEW_KEY: (context.run_id, context.study.inputs)}
             hide_preview = partial(context.tab.values.update, hidden)
             render_button(f"Show {context.run_view.name}", hide_preview, type="tertiary")
-        if not context.awaits_first_run:
+        if context.run_id or not is_in_training:
             _render_train_button(context)
+
+
+def _are_inputs_in_training(context: PageContext) -> bool:
+    """Return whether the last training that waits or runs has the present seeds and settings."""
+    jobs = context.jobs.find_training_jobs()[-1:]
+    return any(is_job_active(job) and job.request.inputs == context.study.inputs for job in jobs)
 
 
 def _render_train_button(context: PageContext) -> None:
     render_button(
-        "Train again" if context.run_id else "Train",
+        "Train again" if context.run_id or context.awaits_first_run else "Train",
         context.jobs.submit_training,
         type="primary",
-        disabled=context.jobs.is_training,
+        disabled=_are_inputs_in_training(context) or find_awaited_wave(context) is not None,
     )

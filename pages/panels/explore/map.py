@@ -187,7 +187,7 @@ def _format_caption(
     if is_trained:
         sentences.append("Training pulls each cluster together.")
     else:
-        sentences.append("No seed shaped it.")
+        sentences.append("No seed shaped this map.")
     if coordinates.shape[1] == 2:
         sentences.append("Draw a loop to select; scroll to zoom.")
     if len(coordinates) > MAX_DOTS:

@@ -13,7 +13,7 @@ from pages.panels.share.breakdowns import render_breakdown_download, render_incl
 from pages.shared.column_inputs import render_date_order
 from pages.shared.context import PageContext
 from pages.shared.inputs import render_button, render_saved_input, render_tab_input, render_upload
-from pages.shared.jobs import follow_job, is_job_active
+from pages.shared.jobs import find_awaited_wave, follow_job, is_job_active
 from pages.shared.text import escape_markdown, render_hint, render_warnings
 from pages.shared.widgets import render_chart, render_table
 from sd2c_core.base import pluralise
@@ -38,7 +38,8 @@ def render_timeline(context: PageContext, deck: Deck) -> None:
         with st.popover("Waves", icon=":material/add:", key=f"waves-{n_waves}"):
             _render_wave_controls(context, evidence)
     wave_job = context.jobs.find_wave_job()
-    follow_job(context.queue, wave_job, title="Counting the waves")
+    is_in_run_bar = find_awaited_wave(context) is not None
+    follow_job(context.queue, None if is_in_run_bar else wave_job, title="Counting the waves")
     if timeline is None:
         if not is_job_active(wave_job):
             st.info(
