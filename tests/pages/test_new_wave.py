@@ -23,5 +23,5 @@ def test_a_wave_asks_for_no_training_and_its_texts_are_said_not_to_be_compared(a
 
     app.does_jobs = True
     app.open("compare")
-    app.expect_text("That leaves out 2 documents that Run 1 lacks.")
+    app.expect_text("That leaves out 2 documents whose text is not in Run 1.")
     assert "from one Other to another" not in app.read_text()

@@ -129,8 +129,8 @@ def _render_moved_documents(context: PageContext, baseline: Run) -> None:
     movement = compare_main_clusters(baseline, tally)
     st.subheader(f"{pluralise(movement.n_rows_moved, 'document')} moved to another main cluster")
     if n_new := tally.total - int(movement.copies.sum()):
-        baseline_name = context.study.history.get_name(baseline.id)
-        render_hint(f"That leaves out {pluralise(n_new, 'document')} that {baseline_name} lacks.")
+        new, name = pluralise(n_new, "document"), context.study.history.get_name(baseline.id)
+        render_hint(f"That leaves out {new} whose text is not in {name}.")
     if n_regrouped := _count_moves_within_other(movement, baseline, run):
         regrouped = pluralise(n_regrouped, "document")
         render_hint(f"That leaves out {regrouped} that only went from one Other to another.")
