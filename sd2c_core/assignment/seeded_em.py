@@ -23,8 +23,8 @@ from sd2c_core.assignment.strays import return_strays
 from sd2c_core.assignment.tuning import TUNING, SeededEmTuning, Tuning, UnseededTuning
 from sd2c_core.assignment.unseeded import (
     NOT_STARTED,
-    drop_claimed,
     drop_redundant,
+    find_dissolved,
     find_distant_documents,
     guess_unseeded_count,
     partition_documents,
@@ -81,10 +81,12 @@ def run_seeded_em(
 
     wanted = 0 if seed_features.too_few_documents else settings.other
     inherited = np.full(len(seed_features.features), NOT_STARTED)
+    claimed = _mark_claimed(seed_features, seed_features.cluster_tfidf > 0)
     if warm is not None and wanted != 0:
-        inherited = _inherit_unseeded_start(seed_features, warm, tuning)
+        inherited, dissolved = _inherit_unseeded_start(seed_features, warm, tuning)
+        claimed |= dissolved
     spared = int(inherited.max()) + 1
-    starts = _draw_starts(seed_features, similarity, inherited, wanted, settings, tuning)
+    starts = _draw_starts(seed_features, similarity, claimed, inherited, wanted, settings, tuning)
 
     def fit(start: Array, step: float) -> Mixture:
         # The fits differ in what they drop, too, so that only some keep a doubtful cluster.
@@ -108,21 +110,23 @@ def run_seeded_em(
 def _draw_starts(
     seed_features: SeedFeatures,
     similarity: Array,
+    claimed: Array,
     inherited: Array,
     wanted: int | Literal["auto"],
     settings: Settings,
     tuning: Tuning,
 ) -> list[Array]:
     """Return each fit's start: the inherited unseeded clusters, and then randomly drawn ones."""
-    features, active = seed_features.features, seed_features.active
-    has_seed = any_along_axis(seed_features.cluster_tfidf[:, active])
-    claimed = has_seed | any_along_axis(seed_features.must_link[:, active])
+    features = seed_features.features
     first = int(inherited.max()) + 1
-    count = (guess_unseeded_count(claimed, tuning.unseeded) if wanted == "auto" else wanted) - first
-    is_free = ~claimed & (inherited == NOT_STARTED)
-    if count <= 0 or not is_free.any():
+    count = guess_unseeded_count(claimed, tuning.unseeded) if wanted == "auto" else wanted - first
+    candidates = find_distant_documents(~claimed, similarity.max(axis=1), count)
+    distant = candidates[inherited[candidates] == NOT_STARTED]
+    if wanted == "auto":
+        # A run of an earlier release hands on all its unseeded clusters, and so needs no more.
+        count = round(count * len(distant) / max(len(candidates), 1))
+    if count <= 0 or not len(distant):
         return [inherited]
-    distant = find_distant_documents(is_free, similarity.max(axis=1), count)
     vectors, ids = features.whitened_lsa[distant], features.documents.ids[distant]
     starts = []
     for rng in np.random.default_rng(settings.random_state).spawn(tuning.unseeded.fits):
@@ -243,15 +247,29 @@ def _initialise_responsibilities(
     return tuning.start_by_seeds * to_row_shares(seed_weight) + nearest * np.maximum(similarity, 0)
 
 
-def _inherit_unseeded_start(seed_features: SeedFeatures, warm: WarmStart, tuning: Tuning) -> Array:
-    """Return the clusters that the previous run hands on, less what the edit has claimed."""
+def _mark_claimed(seed_features: SeedFeatures, has_seed: Array) -> Array:
+    """Return which documents hold a seed, by this (sample, clusters) mask, or have been placed."""
+    return any_along_axis((has_seed | seed_features.must_link)[:, seed_features.active])
+
+
+def _inherit_unseeded_start(
+    seed_features: SeedFeatures, warm: WarmStart, tuning: Tuning
+) -> tuple[Array, Array]:
+    """Return the start that the previous run hands on, and a mask of where none may begin.
+
+    Seeds that were added for an unseeded cluster's theme dissolve it, so that they get all of it.
+    """
     size = len(seed_features.features)
     newly_seeded = (seed_features.cluster_tfidf > 0) & ~warm.had_seed[:size]
-    must_link = seed_features.must_link[:, seed_features.active]
-    claimed = any_along_axis(newly_seeded) | any_along_axis(must_link)
-    start = drop_claimed(warm.unseeded_start[:size], claimed, tuning.unseeded)
-    numbers = np.unique(start[start != NOT_STARTED])
-    return np.where(start == NOT_STARTED, NOT_STARTED, np.searchsorted(numbers, start))
+    claimed = _mark_claimed(seed_features, newly_seeded)
+    start = warm.unseeded_start[:size]
+    handed_on = start[:, None] == np.arange(start.max() + 1)
+    dissolved = find_dissolved(
+        np.c_[handed_on, warm.was_in_unseeded[:size]], claimed, tuning.unseeded
+    )
+    is_kept = (start != NOT_STARTED) & ~claimed & ~dissolved
+    renumbered = np.searchsorted(np.unique(start[is_kept]), start)
+    return np.where(is_kept, renumbered, NOT_STARTED), dissolved
 
 
 def _collect_result(

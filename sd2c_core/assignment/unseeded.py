@@ -12,6 +12,7 @@ from sd2c_core.assignment.mixture import Mixture
 from sd2c_core.assignment.tuning import UnseededTuning
 from sd2c_core.base.arrays import (
     Array,
+    any_along_axis,
     kmeans,
     normalise_rows,
     one_hot,
@@ -35,10 +36,10 @@ def guess_unseeded_count(claimed: Array, tuning: UnseededTuning) -> int:
     return min(by_coverage, by_size)
 
 
-def find_distant_documents(is_free: Array, similarity: Array, count: int) -> Array:
-    """Return the free documents that are least like any seed, or all of them if those are few."""
-    distant = np.flatnonzero(is_free & (similarity <= np.median(similarity)))
-    return distant if len(distant) >= 2 * count else np.flatnonzero(is_free)
+def find_distant_documents(unclaimed: Array, similarity: Array, count: int) -> Array:
+    """Return the unclaimed documents least like any seed, or all of them if those are few."""
+    distant = np.flatnonzero(unclaimed & (similarity <= np.median(similarity)))
+    return distant if len(distant) >= 2 * count else np.flatnonzero(unclaimed)
 
 
 def partition_documents(vectors: Array, ids: Array, count: int, rng: np.random.Generator) -> Array:
@@ -62,13 +63,10 @@ def partition_documents(vectors: Array, ids: Array, count: int, rng: np.random.G
     return labels
 
 
-def drop_claimed(start: Array, newly_claimed: Array, tuning: UnseededTuning) -> Array:
-    """Return the previous run's start without the clusters and documents that new seeds took."""
-    start = start.copy()
-    for number in np.unique(start[start != NOT_STARTED]):
-        if newly_claimed[start == number].mean() > tuning.max_claimed_share:
-            start[start == number] = NOT_STARTED
-    return np.where(newly_claimed, NOT_STARTED, start)
+def find_dissolved(members: Array, newly_claimed: Array, tuning: UnseededTuning) -> Array:
+    """Mark the documents of those (documents, clusters) of which an edit has claimed much."""
+    is_taken = members[newly_claimed].sum(axis=0) > tuning.max_claimed_share * members.sum(axis=0)
+    return any_along_axis(members[:, is_taken])
 
 
 def split_off_other_themes(mixture: Mixture, seed_weight: Array, tuning: UnseededTuning) -> None:
