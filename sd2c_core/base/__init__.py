@@ -5,7 +5,7 @@ a user can tune. `arrays` has shared linear algebra, and `devices` chooses where
 `atomic` writes files safely, `unreadable` says which file failed, and `array_cache` keeps slow
 results on disk. `parsers` converts text and JSON to typed values, and `hosts` tells whether an
 address is local. `forks` keeps locks and thread pools working in a forked process.
-`blas` keeps BLAS's threads from fighting ours.
+`blas` keeps BLAS's threads from fighting ours. `paths` expands the "~" in a typed path.
 """
 
 from typing import TYPE_CHECKING

@@ -9,13 +9,13 @@ sentence or clause; passages show which clusters a document *mentions*.
 
 from dataclasses import dataclass
 from hashlib import blake2b
-from pathlib import Path
 
 import numpy as np
 
 from sd2c_core.base.array_cache import ArrayCache, make_cache_key
 from sd2c_core.base.arrays import Array
 from sd2c_core.base.errors import SD2CError
+from sd2c_core.base.paths import expand_home
 from sd2c_core.base.progress import Progress, ProgressCallback, ignore_progress
 from sd2c_core.base.settings import Settings
 from sd2c_core.features.encoder_runner import EncoderRunner
@@ -61,7 +61,7 @@ def resolve_encoder_name(settings: Settings, features: Features) -> str:
 
 def is_sentence_encoder_name(name: str) -> bool:
     """Return whether `name` is neither a built-in encoder nor a file of word vectors."""
-    path = Path(name).expanduser()
+    path = expand_home(name)
     is_built_in = name in ("auto", "words", "lsa", *TRAINED_ENCODERS)
     return not (is_built_in or path.is_file() or path.suffix in _VECTOR_FILE_SUFFIXES)
 
@@ -140,7 +140,7 @@ def _is_word_vectors_name(name: str) -> bool:
 
 def _require_vector_file(name: str) -> None:
     """Refuse word vectors that are neither trained here nor in a file that exists."""
-    if name not in TRAINED_ENCODERS and not Path(name).expanduser().is_file():
+    if name not in TRAINED_ENCODERS and not expand_home(name).is_file():
         raise SD2CError(f'There is no file of word vectors at "{name}".')
 
 
@@ -184,7 +184,7 @@ def _open_word_vectors(
         if is_trained_here:
             encoder = train_word_vectors(texts, settings, on_progress)
         else:
-            encoder = read_word_vectors(Path(name).expanduser(), texts)
+            encoder = read_word_vectors(expand_home(name), texts)
         # The cache holds only arrays, so the words are kept as the bytes of one text.
         word_bytes = np.frombuffer("\n".join(encoder.words).encode(), np.uint8)
         arrays = {"words": word_bytes, "vectors": encoder.vectors}
@@ -217,7 +217,7 @@ def _make_word_vectors_key(features: Features, settings: Settings) -> str:
 
 def _fingerprint_encoder(name: str) -> list[object]:
     """Return the name with the size and time of its files: changed files are a new encoder."""
-    path = Path(name).expanduser()
+    path = expand_home(name)
     files = sorted(path.rglob("*")) if path.is_dir() else [path]
     stats = [file.stat() for file in files if file.exists()]
     return [name, *((stat.st_size, stat.st_mtime_ns) for stat in stats)]

@@ -16,6 +16,7 @@ import numpy as np
 from sd2c_core.base.arrays import Array, normalise_rows
 from sd2c_core.base.errors import SD2CError, explain_errors
 from sd2c_core.base.forks import make_fork_safe_lock
+from sd2c_core.base.paths import expand_home
 from sd2c_core.base.progress import ProgressCallback, ignore_progress
 from sd2c_core.features.downloads import download_model, find_downloaded_model
 from sd2c_core.features.encoders import Knowledge
@@ -53,7 +54,7 @@ def list_sentence_models(language: str) -> list[str]:
 
 def is_model_on_disk(name: str) -> bool:
     """Return whether `SentenceEncoder.from_name` would need no download for this name."""
-    return Path(name).expanduser().is_dir() or find_downloaded_model(name) is not None
+    return expand_home(name).is_dir() or find_downloaded_model(name) is not None
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ class SentenceEncoder:
         cls, name: str, device: str, precision: str, on_progress: ProgressCallback
     ) -> "SentenceEncoder":
         """Download the model if that is needed, and settle its revision and its precision."""
-        if (path := Path(name).expanduser()).is_dir():
+        if (path := expand_home(name)).is_dir():
             name, revision = str(path.resolve()), _hash_weights(path)
         else:
             # The hub names a downloaded model's folder after its commit.

@@ -15,6 +15,7 @@ from pathlib import Path
 from sd2c_core.base.atomic import remove_abandoned_drafts, retry_if_locked, write_atomically
 from sd2c_core.base.errors import RemovedError, explain_errors
 from sd2c_core.base.notes import to_notes
+from sd2c_core.base.paths import expand_home
 from sd2c_core.base.unreadable import NewerFormatError, UnreadableFileError, find_read_error
 from sd2c_core.labels import LabelAction
 from sd2c_core.models.records import read_record, write_record
@@ -65,7 +66,7 @@ class Workspace:
     @classmethod
     def open(cls, folder: Path) -> "Workspace":
         """Open the workspace in a folder, and create it if there is none."""
-        workspace = cls(folder.expanduser().resolve())
+        workspace = cls(expand_home(folder).resolve())
         # Reading the record now reports a newer format at once.
         workspace.read_last_used()
         if not workspace._record_path.exists():

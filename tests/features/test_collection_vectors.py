@@ -88,13 +88,15 @@ def test_a_sentence_encoder_needs_both_documents_and_passages(
     assert not is_encoding_ready(prepared(TEXTS, language="en"), settings, cache)
 
 
-def test_a_model_that_is_not_downloaded_is_not_ready(features, monkeypatch):
+@pytest.mark.parametrize("name", ["some/model", "~Documents/model"])
+def test_a_model_that_is_not_downloaded_is_not_ready(features, monkeypatch, name):
     monkeypatch.delattr(sentence_encoder, "download_model")
-    assert not is_encoding_ready(features, Settings(encoder="some/model"), ArrayCache())
+    assert not is_encoding_ready(features, Settings(encoder=name), ArrayCache())
 
 
-def test_a_missing_file_of_word_vectors_is_refused(features, tmp_path):
-    settings = Settings(encoder=str(tmp_path / "missing.vec"))
+@pytest.mark.parametrize("folder", ["missing", "~Documents"])
+def test_a_missing_file_of_word_vectors_is_refused(features, folder):
+    settings = Settings(encoder=f"{folder}/missing.vec")
     with pytest.raises(SD2CError, match="no file of word vectors"):
         is_encoding_ready(features, settings, ArrayCache())
     with pytest.raises(SD2CError, match="no file of word vectors"):

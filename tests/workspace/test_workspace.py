@@ -9,6 +9,7 @@ import subprocess
 import sys
 import zipfile
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -202,3 +203,11 @@ def test_a_project_in_the_wrong_place_is_pointed_to_the_right_one(study):
     for open_file in (read_content, unpack_model):
         with pytest.raises(SD2CError, match="is an SD2C project. Open it"):
             open_file(content, "saved.zip")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows takes any name after ~ for a user's")
+@pytest.mark.parametrize(("typed", "meant"), [("~/x", "home/x"), ("~Documents/x", "~Documents/x")])
+def test_a_tilde_in_the_workspaces_path_means_only_a_real_home(typed, meant, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    assert Workspace.open(Path(typed)).folder == tmp_path.resolve() / meant
