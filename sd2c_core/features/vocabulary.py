@@ -40,6 +40,11 @@ class Vocabulary:
     def __len__(self) -> int:
         return len(self.terms)
 
+    def has_same_columns(self, other: "Vocabulary") -> bool:
+        """Return whether both vocabularies turn a text into the same tf-idf."""
+        has_same_terms = self.terms.to_pylist() == other.terms.to_pylist()
+        return has_same_terms and np.array_equal(self.idf, other.idf)
+
     def compute_tfidf(self, counts: Sparse) -> tuple[Sparse, Array]:
         """Return the tf-idf of the counts in rows of length 1, and the length that each row had."""
         tfidf = apply_tfidf(counts, self.idf)

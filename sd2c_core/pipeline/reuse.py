@@ -28,6 +28,8 @@ def find_reusable_run(task: ClusteringTask) -> Run | None:
         and _describe_flat_clusters(previous.seeds) == _describe_flat_clusters(task.seeds)
         and previous.settings == task.settings
         and np.array_equal(previous.document_ids, task.features.documents.ids)
+        # A run that sorted a new wave has these documents, but its model learned from others.
+        and previous.model.vocabulary.has_same_columns(task.features.vocabulary)
     )
     return previous if is_reusable else None
 
