@@ -15,6 +15,8 @@ from sd2c_core.base import pluralise
 from sd2c_core.workspace import PassedOver, find_in_study, find_in_workspace
 
 _MAX_LISTED = 50
+_LIST_HEIGHT = 310
+"""A list of over two files scrolls, or it would push the page itself out of the window."""
 
 
 def render_passed_over(context: PageContext, lists_all: bool) -> set[Path]:
@@ -50,7 +52,10 @@ def _render_list(items: list[PassedOver]) -> None:
     """Render the files in a box, which starts closed unless one of them held the user's work."""
     label = f"{pluralise(len(items), 'file')} in the workspace passed over"
     is_open = any(item.holds_work for item in items)
-    with st.expander(label, expanded=is_open, icon=":material/warning:" if is_open else None):
+    with (
+        st.expander(label, expanded=is_open, icon=":material/warning:" if is_open else None),
+        st.container(height=_LIST_HEIGHT if len(items) > 2 else "content", border=False),
+    ):
         for item in items[:_MAX_LISTED]:
             st.write(escape_markdown(item.message))
             _render_path_and_way_out(item)

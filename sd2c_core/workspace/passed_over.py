@@ -18,16 +18,20 @@ from sd2c_core.models.records import ARRAY_FILE, check_array
 from sd2c_core.workspace.actions.model_reading import ModelActions
 from sd2c_core.workspace.actions.template import remove_template
 from sd2c_core.workspace.collection import Collection
-from sd2c_core.workspace.history import RunHistory
 from sd2c_core.workspace.jobs.queue import Job, JobQueue
 from sd2c_core.workspace.jobs.study_jobs import Jobs
 from sd2c_core.workspace.storage.folders import list_entries, list_strays, list_unmatched
 from sd2c_core.workspace.storage.runs import RUN_FILE, STABILITY_FILE
 from sd2c_core.workspace.storage.tables import check_table
-from sd2c_core.workspace.study import Study
+from sd2c_core.workspace.study import Study, list_studies
 from sd2c_core.workspace.workspace import SET_ASIDE_PREFIX
 
 _PUT_BACK = "Put it back from a backup, or from your sync program's earlier versions"
+_USE_COPY = (
+    "If it is a conflicted copy, it may hold seeds, labels or choices that the counts lack. To use "
+    "it, move the original out of the workspace and give the copy its name. Otherwise move the "
+    "copy out."
+)
 _COLLECTION_ENTRY = (
     r"collection\.json|table\.parquet|template\.pptx|source|waves|seed_sets|runs|replies|cache"
 )
@@ -63,20 +67,12 @@ def describe_unreadable(error: UnreadableFileError, cost: str, or_else: str = ""
 def find_in_study(queue: JobQueue, study: Study) -> list[PassedOver]:
     """List what bears on a study's counts or its downloads. It is quick enough for every page."""
     collection = study.collection
-    copies = [
-        *sorted(collection.folder.glob("collection?*.json")),
-        *(
-            path
-            for path in list_strays(collection.folder / "seed_sets", ".json")
-            if study.id in path.name
-        ),
-    ]
     return [
         *_find_in_tables(queue, study),
         *_find_in_replies(queue, study),
         *_find_lost_previous_run(study),
         *_find_in_template(collection),
-        *map(_describe_stray, copies),
+        *_find_conflicted_copies(study),
     ]
 
 
@@ -102,6 +98,17 @@ def find_in_workspace(queue: JobQueue, collection: Collection | None) -> list[Pa
         elif path.name != "workspace.json":
             items.append(_describe_stray(path, holds_work=False))
     return sorted(items, key=lambda item: not item.holds_work)
+
+
+def _find_conflicted_copies(study: Study) -> Iterator[PassedOver]:
+    """Yield the strays that are named after the file of a study's collection or seed set."""
+    collection = study.collection
+    opening = "There is a second file for {}, which SD2C does not read. " + _USE_COPY
+    for path in sorted(collection.folder.glob("collection?*.json")):
+        yield PassedOver(path, opening.format(f'the collection "{collection.name}"'))
+    for path in list_strays(collection.folder / "seed_sets", ".json"):
+        if study.id in path.name:
+            yield PassedOver(path, opening.format(f'the seed set "{study.seed_set.name}"'))
 
 
 def _find_in_tables(queue: JobQueue, study: Study) -> Iterator[PassedOver]:
@@ -163,7 +170,7 @@ def _find_lost_previous_run(study: Study) -> Iterator[PassedOver]:
         cost += f" {history.get_name(history.newest_id)} takes its place."
     if locked := step.seeds.locked_clusters:
         names = quote_names(cluster.name for cluster in locked)
-        cost += f" It holds the locked documents of {names}, so nothing can be trained."
+        cost += f" The lost run holds the locked documents of {names}, so nothing can be trained."
         item = describe_unreadable(error, cost, "unlock that and train again")
         yield replace(item, way_out=(f"Unlock {names}", study.unlock_all))
     else:
@@ -220,10 +227,7 @@ def _find_in_seed_sets(collection: Collection) -> Iterator[PassedOver]:
 def _find_in_run(collection: Collection, run_id: str) -> Iterator[PassedOver]:
     folder = collection.get_run_folder(run_id)
     if error := find_read_error(collection.check_run, run_id):
-        record = collection.load_run_records().get(run_id)
-        name = "A run"
-        if record:
-            name = RunHistory.from_collection(collection, record.seed_set).get_name(run_id)
+        name = _name_run(collection, run_id)
         cost = f"{name} is left out, and meanwhile the project cannot be downloaded."
         or_else = "move that run's folder out of the workspace, which renumbers the later runs"
         yield describe_unreadable(error, cost, or_else)
@@ -234,6 +238,14 @@ def _find_in_run(collection: Collection, run_id: str) -> Iterator[PassedOver]:
     strays = list_unmatched(folder, f"model|{RUN_FILE}")
     strays += list_unmatched(folder / "model", rf"model\.json|{ARRAY_FILE}")
     yield from (_describe_stray(path, holds_work=False) for path in strays)
+
+
+def _name_run(collection: Collection, run_id: str) -> str:
+    """Name a run with its seed set, if that is known, since each seed set has its own "Run 1"."""
+    for study in list_studies(collection):
+        if (history := study.history).is_own(run_id):
+            return f'{history.get_name(run_id)} of the seed set "{study.seed_set.name}"'
+    return "A run"
 
 
 def _find_in_logs(collection: Collection) -> Iterator[PassedOver]:
@@ -263,13 +275,6 @@ def _describe_stray(path: Path, holds_work: bool = True) -> PassedOver:
     if re.fullmatch(_FILE_MANAGER_LITTER, path.name):
         message = "Your file manager made this file. SD2C does not read it, and it can stay."
         return PassedOver(path, message, holds_work=False)
-    message = "SD2C did not put this here, and does not read it."
-    if holds_work:
-        message += (
-            " If it is a conflicted copy, it may hold seeds, labels or choices that the counts "
-            "lack. To use it, move the original out of the workspace and give the copy its name. "
-            "Otherwise move the copy out."
-        )
-    else:
-        message += " You can move it out of the workspace."
+    advice = _USE_COPY if holds_work else "You can move it out of the workspace."
+    message = f"SD2C did not put this here, and does not read it. {advice}"
     return PassedOver(path, message, holds_work)

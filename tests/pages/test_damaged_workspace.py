@@ -178,6 +178,7 @@ def test_strays_in_every_folder_cost_nothing_and_are_named(app, rich):
     app.open()
     assert app.page.expander[0].label.endswith("files in the workspace passed over")
     app.go_to("Explore")
+    app.expect_text(f'There is a second file for the seed set "{rich.topics.seed_set.name}"')
     app.expect_text("If it is a conflicted copy, it may hold seeds, labels or choices")
     conflicted = (
         rich.topics.collection.folder / f"seed_sets/{rich.topics.id} (conflicted copy).json"

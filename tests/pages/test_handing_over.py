@@ -21,7 +21,18 @@ def test_a_project_without_a_run_is_downloaded_and_opens_unzipped(
     zipfile.ZipFile(io.BytesIO(app.download("Project"))).extractall(tmp_path / "Tickets-project")
     app.go_to("Collection")
     app.type("A file or a folder on this machine", str(tmp_path / "Tickets-project"))
+    app.expect_toast('Opened the project "Tickets" as a new collection.')
     app.rerun()
     (copy,) = [other for other in workspace.list_collections() if other.id != ours.collection.id]
     assert copy.table.equals(ours.collection.table)
     assert list_studies(copy)[0].seeds == ours.seeds
+
+
+def test_removing_one_of_two_collections_that_look_alike_is_confirmed(app, workspace, table):
+    kept, _ = (study_of(workspace.folder, table).collection for _ in range(2))
+    app.does_jobs = False
+    app.open()
+    app.tick("Remove this collection from the workspace, with its seeds and runs")
+    app.click("Remove for good")
+    app.expect_toast('Removed the collection "Tickets".')
+    assert workspace.list_collections() == [kept]

@@ -204,7 +204,12 @@ def _render_removal(context: PageContext) -> None:
     collection = context.collection
     label = "Remove this collection from the workspace, with its seeds and runs"
     is_sure = st.checkbox(label, key=f"sure-{collection.id}")
-    remove = partial(context.workspace.remove_collection, collection)
+
+    def remove() -> str:
+        name = collection.name
+        context.workspace.remove_collection(collection)
+        return f'Removed the collection "{name}".'
+
     render_button("Remove for good", remove, disabled=not is_sure, key=f"remove-{collection.id}")
 
 

@@ -25,7 +25,7 @@ from sd2c_core.reading import (
     read_file_bytes,
     read_path,
 )
-from sd2c_core.workspace import import_project, import_project_folder, open_demo
+from sd2c_core.workspace import Collection, import_project, import_project_folder, open_demo
 
 _SERIAL_KEY = "opened"
 
@@ -113,11 +113,12 @@ def _render_paste_form(context: PageContext) -> None:
 
 
 def _render_project_upload(context: PageContext) -> None:
-    def open_project(content: bytes, file_name: str) -> None:
+    def open_project(content: bytes, file_name: str) -> str:
         collection = import_project(
             context.workspace, content, file_name, allow_any_encoder=is_local_server()
         )
         context.switch_to(collection=collection.id)
+        return _describe_opened_project(collection)
 
     render_upload("A project exported from the Share page", name="project", action=open_project)
 
@@ -155,9 +156,16 @@ def _open_file(context: PageContext, content: bytes, file_name: str) -> None:
 def _open_folder(context: PageContext, folder: Path) -> None:
     """Add an unzipped project, or else a folder of documents, as a collection and switch to it."""
     if identify_sd2c_folder(folder) == "project":
-        _switch_to_new_collection(context, import_project_folder(context.workspace, folder).id)
+        collection = import_project_folder(context.workspace, folder)
+        _switch_to_new_collection(context, collection.id)
+        context.tab.toasts.append(_describe_opened_project(collection))
     else:
         _open_table(context, folder.resolve().name, read_path(folder))
+
+
+def _describe_opened_project(collection: Collection) -> str:
+    """Say that a project was opened, since its page may look just like the one before."""
+    return f'Opened the project "{collection.name}" as a new collection.'
 
 
 def _open_table(context: PageContext, name: str, read_result: ReadResult) -> None:
