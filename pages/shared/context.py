@@ -60,6 +60,8 @@ class PageContext:
 
     def switch_to(self, **ids: str) -> None:
         """Choose another `collection` or `seed_set`, or both, for this tab and for new ones."""
+        # The last collection's seed set must not be remembered, or a reload could return to it.
+        ids = {"seed_set": "", **ids}
         self.tab.values.update(ids.items())
         self.tab.values.pop(_UNAVAILABLE_KEY, None)
         self.workspace.save_last_used(**ids)

@@ -36,3 +36,19 @@ def test_removing_one_of_two_collections_that_look_alike_is_confirmed(app, works
     app.click("Remove for good")
     app.expect_toast('Removed the collection "Tickets".')
     assert workspace.list_collections() == [kept]
+
+
+def test_a_reload_shows_the_same_seed_set_after_a_visit_to_another_collection(
+    app, workspace, table
+):
+    study_of(workspace.folder, table, name="Theirs")
+    ours = study_of(workspace.folder, table, name="Ours").collection
+    ours.add_seed_set("Sentiment")
+    app.does_jobs = False
+    app.open("share")
+    app.choose("Seed set", "Sentiment")
+    app.choose("Collection", "Theirs")
+    app.choose("Collection", "Ours")
+    shown = app.tab.values["seed_set"]
+    app.open("share")
+    assert app.tab.values["seed_set"] == shown
