@@ -243,6 +243,19 @@ def test_an_edit_leaves_the_other_clusters_alone(run, table):
     assert (run.row_clusters != rerun.row_clusters)[elsewhere].mean() <= 0.02
 
 
+def test_an_edited_cluster_does_not_gain_what_hysteresis_takes_from_a_better_one(run, features):
+    seeds = run.seeds.edit_cluster(LOGIN, words=("password",), strictness=0.0)
+    task = ClusteringTask(features, seeds, run.settings, run)
+    warm, seed_features = task.make_warm_start(), task.build_seed_features(encoded=None)
+    em_result = run_seeded_em(seed_features, run.settings, warm)
+    assigner = fit_assigner(seed_features, em_result.scores, run.settings, warm=warm)
+    clusters = em_result.cluster_of_centre
+    scores = np.tile(2 * (clusters == 1) + (clusters == LOGIN), (len(features), 1))
+    tempted = replace(em_result, centre_scores=scores.astype(np.float32))
+    held = apply_hysteresis(tempted, seed_features, assigner, run.settings, warm, TUNING.seeded_em)
+    assert set(held.scores.argmax(axis=1)[run.assignment.cluster == 0]) == {0}
+
+
 def test_a_slight_gain_moves_a_document_only_into_an_edited_cluster_that_admits_it(run, features):
     seeds = run.seeds.edit_cluster(LOGIN, words=("password",), strictness=1.0)
     ids, settings = features.documents.ids, replace(run.settings, other="auto")

@@ -84,3 +84,21 @@ def number_unseeded(fit: Fit, warm: WarmStart | None) -> list[int]:
     candidates = range(1, count + len(warm.unseeded_numbers) + 1)
     unused = (number for number in candidates if number not in warm.unseeded_numbers)
     return [inherited.get(position) or next(unused) for position in range(count)]
+
+
+def restore_lost(
+    fit: Fit, numbers: list[int], warm: WarmStart, dissolved: Array, tuning: UnseededTuning
+) -> tuple[Fit, list[int]]:
+    """Add back the previous run's unseeded clusters that the fit lacks, and return all numbers.
+
+    Otherwise an edit that tips one over the limit would scatter its documents among clusters that
+    were not edited. It scores below each document's best centre, so only hysteresis fills it.
+    `dissolved` marks the documents of those that new seeds have taken, which stay gone.
+    """
+    members = warm.was_in_unseeded[: len(dissolved)] & ~dissolved[:, None]
+    is_lost = ~np.isin(warm.unseeded_numbers, numbers) & members.any(axis=0)
+    behind = np.where(members[:, is_lost], 1, 2).astype(np.float32) * tuning.max_deficit
+    scores = np.c_[fit.scores, fit.scores.max(axis=1, keepdims=True) - behind]
+    clusters = fit.cluster_of_centre.max() + 1 + np.arange(is_lost.sum())
+    restored = Fit(scores, np.r_[fit.cluster_of_centre, clusters], fit.seeded_count)
+    return restored, numbers + [warm.unseeded_numbers[lost] for lost in np.flatnonzero(is_lost)]

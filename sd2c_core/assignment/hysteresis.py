@@ -39,7 +39,9 @@ def apply_hysteresis(
     verdict = apply_gate(assigner.gate, seed_features.gate_input, strictness, assigner.rules)
     edited_admits = ~warm.unedited & (verdict.admitted | settings.must_assign_all)
     is_open = np.pad(edited_admits, ((0, 0), (0, len(em_result.unseeded_numbers))))
-    is_open = is_open[:, cluster_of_centre]
+    # It must also win outright, or it would gain whatever the penalty takes from a better cluster.
+    is_best = cluster_of_centre == cluster_of_centre[em_result.centre_scores.argmax(axis=1), None]
+    is_open = is_open[:, cluster_of_centre] & is_best
 
     is_penalised = was_at_centre.any(axis=1, keepdims=True) & ~is_open & ~was_at_centre
     penalty = np.float32(tuning.hysteresis) * is_penalised

@@ -16,7 +16,13 @@ from typing import Literal
 import numpy as np
 
 from sd2c_core.assignment.assigner import pool_centre_scores
-from sd2c_core.assignment.consensus import Fit, average_fits, drop_outvoted, number_unseeded
+from sd2c_core.assignment.consensus import (
+    Fit,
+    average_fits,
+    drop_outvoted,
+    number_unseeded,
+    restore_lost,
+)
 from sd2c_core.assignment.mixture import Mixture, Supervision
 from sd2c_core.assignment.seed_features import SeedFeatures
 from sd2c_core.assignment.strays import return_strays
@@ -84,7 +90,8 @@ def run_seeded_em(
     claimed = _mark_claimed(seed_features, seed_features.cluster_tfidf > 0)
     if warm is not None and wanted != 0:
         inherited, dissolved = _inherit_unseeded_start(seed_features, warm, tuning)
-        claimed |= dissolved
+        # A merged cluster has several themes, and could lose one to a new unseeded cluster.
+        claimed |= dissolved | warm.was_in_seeded[: len(dissolved)]
     spared = int(inherited.max()) + 1
     starts = _draw_starts(seed_features, similarity, claimed, inherited, wanted, settings, tuning)
 
@@ -104,7 +111,10 @@ def run_seeded_em(
     if wanted == "auto":
         consensus = drop_outvoted(consensus, spared)
     drifted = any(mixture.drifted for mixture in mixtures)
-    return _collect_result(consensus, seed_features, warm, inherited, drifted)
+    numbers = number_unseeded(consensus, warm)
+    if warm is not None and wanted == "auto":
+        consensus, numbers = restore_lost(consensus, numbers, warm, dissolved, tuning.unseeded)
+    return _collect_result(consensus, numbers, seed_features, inherited, drifted)
 
 
 def _draw_starts(
@@ -273,11 +283,10 @@ def _inherit_unseeded_start(
 
 
 def _collect_result(
-    fit: Fit, seed_features: SeedFeatures, warm: WarmStart | None, inherited: Array, drifted: bool
+    fit: Fit, numbers: list[int], seed_features: SeedFeatures, inherited: Array, drifted: bool
 ) -> EmResult:
     """Renumber the fit's clusters, which are only the active ones, to the user's positions."""
     active, seeded_count = seed_features.active, len(seed_features.seeds)
-    numbers = number_unseeded(fit, warm)
     cluster = fit.cluster_of_centre.copy()
     cluster[~fit.is_unseeded] = active[cluster[~fit.is_unseeded]]
     cluster[fit.is_unseeded] = seeded_count + np.searchsorted(sorted(numbers), numbers)

@@ -44,6 +44,8 @@ class WarmStart:
     """(documents,) The unseeded clusters that must be kept, counted from 0, or NOT_STARTED."""
     had_seed: Array
     """(documents, clusters) The document held one of the cluster's seeds before the edit."""
+    was_in_seeded: Array
+    """(documents,) The document was in one of the user's clusters that is still there."""
     unedited: Array
     """(clusters,) True for a cluster whose words, note and labels are as they were."""
     stays_in: Array
@@ -98,6 +100,7 @@ def make_warm_start(
     return WarmStart(
         unseeded_start=start,
         had_seed=is_known[:, None] & (old.has_seed[old_index] @ old_to_new > 0),
+        was_in_seeded=np.delete(was_in[:, :old_count], removed, axis=1).any(axis=1),
         unedited=is_same.any(axis=0),
         stays_in=was_in[:, :old_count] @ is_same.astype(np.float32) + rejected_by @ old_to_new > 0,
         unseeded_numbers=previous.unseeded_numbers,

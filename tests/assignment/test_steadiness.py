@@ -1,11 +1,13 @@
 """Test that chance in the unseeded clusters' start has little say in the result."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from tickets import SEEDS, THEMES, prepared, tickets
 
 from sd2c_core import pipeline
-from sd2c_core.assignment.consensus import Fit, average_fits, drop_outvoted
+from sd2c_core.assignment.consensus import Fit, average_fits, drop_outvoted, restore_lost
 from sd2c_core.assignment.tuning import TUNING
 from sd2c_core.assignment.unseeded import _measure_likeness, partition_documents
 from sd2c_core.base.arrays import normalise_rows, one_hot
@@ -32,6 +34,16 @@ def test_an_unseeded_cluster_that_the_other_fits_outvote_is_gone_unless_it_is_sp
     average = average_fits([kept, dropped, dropped], TUNING.unseeded)
     assert list(drop_outvoted(average, spared=0).cluster_of_centre) == [0, 1]
     assert list(drop_outvoted(average, spared=1).cluster_of_centre) == [0, 1, 2]
+
+
+def test_an_edit_loses_only_the_unseeded_clusters_that_its_seeds_dissolve():
+    fit = make_fit([[0, -1, -2]] * 3, [0, 1, 2])
+    warm = SimpleNamespace(unseeded_numbers=[1, 2, 5], was_in_unseeded=np.eye(3, dtype=bool))
+    dissolved = np.array([False, True, False])
+    restored, numbers = restore_lost(fit, [1], warm, dissolved, TUNING.unseeded)
+    assert (numbers, list(restored.cluster_of_centre)) == ([1, 5], [0, 1, 2, 3])
+    lead_over_it = restored.scores[2, 0] - restored.scores[2, 3]
+    assert 0 < lead_over_it < TUNING.seeded_em.hysteresis
 
 
 @pytest.mark.parametrize("seed", range(5))
