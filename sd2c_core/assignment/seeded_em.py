@@ -137,7 +137,7 @@ def _draw_starts(
         count = round(count * len(distant) / max(len(candidates), 1))
     if count <= 0 or not len(distant):
         return [inherited]
-    vectors, ids = features.whitened_lsa[distant], features.documents.ids[distant]
+    vectors, ids = features.whitened_lsa[distant], features.text_hashes[distant]
     starts = []
     for rng in np.random.default_rng(settings.random_state).spawn(tuning.unseeded.fits):
         start = inherited.copy()

@@ -38,6 +38,7 @@ from sd2c_core.text import (
     SKIPPED,
     Documents,
     Tokens,
+    compute_document_ids,
     detect_second_language,
 )
 
@@ -105,6 +106,11 @@ class Features:
     def tokens(self) -> Tokens:
         """Return the tokens of the sample."""
         return self.documents.tokens.slice_documents(0, len(self))
+
+    @cached_property
+    def text_hashes(self) -> Array:
+        """Return a hash of each text of the sample, the same however its accents were typed."""
+        return compute_document_ids(self.documents.texts[: len(self)])
 
     @property
     def sample_document_of_row(self) -> Array:
