@@ -8,6 +8,7 @@ from browser_driver import pause_worker
 from playwright.sync_api import expect
 from tickets import BILLING, LOGIN, SEEDS, THEMES
 
+from sd2c_core.base.errors import pluralise
 from sd2c_core.workspace import JobQueue, Jobs, list_studies
 
 pytestmark = pytest.mark.slow
@@ -87,11 +88,12 @@ def test_a_selection_combines_with_a_search_on_both_maps_and_each_clears(app, tr
     assert 0 < n_both < n_selected
     app.tick("The collection's own")
     app.expect_text("No seed shaped this map")
-    expect(count_line).to_have_text(f"{n_both} documents selected")
+    documents = pluralise(n_both, "document")
+    expect(count_line).to_have_text(f"{documents} selected")
     app.click("Move them")
     app.choose("Move them all to", "Login", app.popover)
     app.click("Move")
-    app.expect_toast(f'Moved {n_both} documents to "Login"')
+    app.expect_toast(f'Moved {documents} to "Login"')
     assert list(trained_study.seed_set.labels.main_keys.values()) == [LOGIN] * n_both
     app.expect_text("Run 1:")
     assert read_count(app, LOGIN) >= 60 + n_both
