@@ -19,6 +19,8 @@ settings.load_profile("quick")
 @pytest.fixture(scope="session", autouse=True)
 def own_cache(tmp_path_factory):
     os.environ["SD2C_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+    # A test that names no workspace must not open the developer's own.
+    os.environ["SD2C_WORKSPACE"] = str(tmp_path_factory.mktemp("default") / "workspace")
 
 
 @pytest.hookimpl(wrapper=True)
