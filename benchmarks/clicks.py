@@ -12,7 +12,6 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import harness
-import pandas as pd
 from harness import Figures
 from playwright.sync_api import sync_playwright
 
@@ -130,12 +129,7 @@ def main() -> None:
     timers = {"explore": time_explore_page, "seeds": time_seeds_page}
     parser.add_argument("--pages", nargs="+", choices=timers, default=list(timers))
     arguments = parser.parse_args()
-    checkouts = {"this": harness.CHECKOUT}
-    if arguments.other:
-        # Otherwise the installed package would be timed in its place.
-        if not (arguments.other / "sd2c_core").is_dir():
-            parser.error(f"{arguments.other} is not a checkout of SD2C.")
-        checkouts["other"] = arguments.other
+    checkouts = harness.list_checkouts(parser, arguments.other)
 
     rows = []
     with ExitStack() as stack:
@@ -156,12 +150,7 @@ def main() -> None:
                         rows.append({"checkout": name, "action": action, "seconds": seconds})
                     app.page.goto("about:blank")
 
-    table = pd.DataFrame(rows).pivot_table(
-        values="seconds", index="action", columns="checkout", aggfunc="median", sort=False
-    )
-    if arguments.other:
-        table = table.assign(ratio=table["this"] / table["other"])
-    harness.print_table("Median seconds", table, decimals=2)
+    harness.print_median_seconds("Median seconds", rows, index="action")
 
 
 if __name__ == "__main__":

@@ -13,7 +13,6 @@ from contextlib import suppress
 from pathlib import Path
 
 import harness
-import pandas as pd
 import psutil
 from harness import Figures
 from playwright.sync_api import Browser, sync_playwright
@@ -84,12 +83,7 @@ def main() -> None:
         "--pause", type=float, default=0, metavar="SECONDS", help="read the first page for so long"
     )
     arguments = parser.parse_args()
-    checkouts = {"this": harness.CHECKOUT}
-    if arguments.other:
-        # Otherwise the installed package would be timed in its place.
-        if not (arguments.other / "sd2c_core").is_dir():
-            parser.error(f"{arguments.other} is not a checkout of SD2C.")
-        checkouts["other"] = arguments.other
+    checkouts = harness.list_checkouts(parser, arguments.other)
     if arguments.compiled:
         warm_up_umap()
 
@@ -103,12 +97,7 @@ def main() -> None:
                     print(f"{name}: {shown} after {seconds:.1f} s", file=sys.stderr)
                     rows.append({"checkout": name, "shown": shown, "seconds": seconds})
 
-    table = pd.DataFrame(rows).pivot_table(
-        values="seconds", index="shown", columns="checkout", aggfunc="median", sort=False
-    )
-    if arguments.other:
-        table = table.assign(ratio=table["this"] / table["other"])
-    harness.print_table("Median seconds from the click", table, decimals=2)
+    harness.print_median_seconds("Median seconds from the click", rows, index="shown")
 
 
 if __name__ == "__main__":

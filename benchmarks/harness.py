@@ -63,6 +63,16 @@ def make_parser(
     return parser
 
 
+def list_checkouts(parser: argparse.ArgumentParser, other: Path | None) -> dict[str, Path]:
+    """Return the checkouts to time, by name: "this" one, and the "other" if one was given."""
+    if other is None:
+        return {"this": CHECKOUT}
+    # Otherwise the installed package would be timed in its place.
+    if not (other / "sd2c_core").is_dir():
+        parser.error(f"{other} is not a checkout of SD2C.")
+    return {"this": CHECKOUT, "other": other}
+
+
 def open_vector_cache(arguments: argparse.Namespace) -> ArrayCache:
     """Return the cache of a sentence encoder's vectors, which every state of the code shares.
 
@@ -160,6 +170,16 @@ def print_table(title: str, table: pd.DataFrame, decimals: int = 1) -> None:
     print("|---" * (len(table.columns) + 1) + "|")
     for name, row in table.iterrows():
         print(f"| {name} | " + " | ".join(map(format_cell, row)) + " |")
+
+
+def print_median_seconds(title: str, rows: Sequence[Mapping[str, Any]], index: str) -> None:
+    """Print each checkout's median `seconds` for each `index`, and the ratio if there are two."""
+    table = pd.DataFrame(rows).pivot_table(
+        values="seconds", index=index, columns="checkout", aggfunc="median", sort=False
+    )
+    if "other" in table:
+        table = table.assign(ratio=table["this"] / table["other"])
+    print_table(title, table, decimals=2)
 
 
 def pivot_by_set(rows: Sequence[Mapping[str, Any]], index: str, value: str) -> pd.DataFrame:

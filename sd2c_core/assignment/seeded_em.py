@@ -87,12 +87,13 @@ def run_seeded_em(
 
     wanted = 0 if seed_features.too_few_documents else settings.other
     inherited = np.full(len(seed_features.features), NOT_STARTED)
+    dissolved = np.zeros(len(inherited), bool)
     claimed = _mark_claimed(seed_features, seed_features.cluster_tfidf > 0)
     if warm is not None and wanted != 0:
         inherited, dissolved = _inherit_unseeded_start(seed_features, warm, tuning)
         # A merged cluster has several themes, and could lose one to a new unseeded cluster.
         claimed |= dissolved | warm.was_in_seeded[: len(dissolved)]
-    spared = int(inherited.max()) + 1
+    spared = int(inherited.max()) + 1  # The inherited clusters come first, and are never dropped.
     starts = _draw_starts(seed_features, similarity, claimed, inherited, wanted, settings, tuning)
 
     def fit(start: Array, step: float) -> Mixture:
@@ -137,11 +138,11 @@ def _draw_starts(
         count = round(count * len(distant) / max(len(candidates), 1))
     if count <= 0 or not len(distant):
         return [inherited]
-    vectors, ids = features.whitened_lsa[distant], features.text_hashes[distant]
+    vectors, hashes = features.whitened_lsa[distant], features.text_hashes[distant]
     starts = []
     for rng in np.random.default_rng(settings.random_state).spawn(tuning.unseeded.fits):
         start = inherited.copy()
-        start[distant] = first + partition_documents(vectors, ids, count, rng)
+        start[distant] = first + partition_documents(vectors, hashes, count, rng)
         starts.append(start)
     return starts
 
@@ -265,9 +266,10 @@ def _mark_claimed(seed_features: SeedFeatures, has_seed: Array) -> Array:
 def _inherit_unseeded_start(
     seed_features: SeedFeatures, warm: WarmStart, tuning: Tuning
 ) -> tuple[Array, Array]:
-    """Return the start that the previous run hands on, and a mask of where none may begin.
+    """Return the start that the previous run hands on, and the dissolved clusters' documents.
 
-    Seeds that were added for an unseeded cluster's theme dissolve it, so that they get all of it.
+    Both are (sample,). An unseeded cluster is *dissolved* when the edit's new seeds occur in much
+    of it, so that their cluster can take all of its documents.
     """
     size = len(seed_features.features)
     newly_seeded = (seed_features.cluster_tfidf > 0) & ~warm.had_seed[:size]

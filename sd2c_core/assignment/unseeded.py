@@ -42,7 +42,9 @@ def find_distant_documents(unclaimed: Array, similarity: Array, count: int) -> A
     return distant if len(distant) >= 2 * count else np.flatnonzero(unclaimed)
 
 
-def partition_documents(vectors: Array, ids: Array, count: int, rng: np.random.Generator) -> Array:
+def partition_documents(
+    vectors: Array, text_hashes: Array, count: int, rng: np.random.Generator
+) -> Array:
     """Label the documents with up to `count` groups, by k-means from a k-means++ start.
 
     Each document's random numbers come from the hash of its text. So the same documents are drawn
@@ -52,7 +54,7 @@ def partition_documents(vectors: Array, ids: Array, count: int, rng: np.random.G
     to_nearest = np.ones(len(vectors))
     squared_norms = (vectors**2).sum(axis=1)
     while len(chosen) < count and to_nearest.max() > _SAME_POINT:
-        hashes = scramble_integers(ids ^ rng.integers(2**64, dtype=np.uint64))
+        hashes = scramble_integers(text_hashes ^ rng.integers(2**64, dtype=np.uint64))
         waiting_times = -np.log(((hashes >> np.uint64(12)) + 0.5) / 2**52)
         # The first of these exponential clocks to ring is a draw in proportion to its rate.
         rates = np.where(to_nearest > _SAME_POINT, to_nearest, 0)
@@ -64,7 +66,10 @@ def partition_documents(vectors: Array, ids: Array, count: int, rng: np.random.G
 
 
 def find_dissolved(members: Array, newly_claimed: Array, tuning: UnseededTuning) -> Array:
-    """Mark the documents of those (documents, clusters) of which an edit has claimed much."""
+    """Mark every document of each cluster in which an edit has claimed too large a share.
+
+    `members` is a (documents, clusters) mask, and `newly_claimed` is (documents,).
+    """
     is_taken = members[newly_claimed].sum(axis=0) > tuning.max_claimed_share * members.sum(axis=0)
     return any_along_axis(members[:, is_taken])
 
