@@ -11,6 +11,7 @@ a GPU never waits for the host.
 from functools import cached_property, partial
 from math import ceil
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -26,8 +27,6 @@ _WARM_UP_SHARE = 0.15
 _ENCODING_BLOCK_ROWS = 4096
 _DOCUMENTS_PER_OVERSAMPLED = 16
 """A batch gets one extra, oversampled document for every so many of its own."""
-_DROPOUT_STATE_OFFSET = 2**40
-"""This keeps the random state of an epoch's dropout apart from that of any epoch's batches."""
 
 
 class TrainingLoop:
@@ -81,8 +80,9 @@ class TrainingLoop:
             )
 
         # The number of draws above depends on the seed words. Starting afresh here means that an
-        # edit to the seeds does not change which words are dropped.
-        self.rng.manual_seed(random_state + _DROPOUT_STATE_OFFSET)
+        # edit to the seeds does not change which words are dropped. The state is hashed, not
+        # offset, since the CPU's generator reads only its lowest 32 bits.
+        self.rng.manual_seed(int(np.random.SeedSequence(random_state).generate_state(1)[0]))
         graphed_step = self._get_graphed_step(phase)
         history = []
         for step in range(phase.steps_per_epoch):

@@ -237,6 +237,23 @@ def test_a_device_trains_as_the_cpu_does(device):
     assert on_device == pytest.approx(on_cpu, rel=2e-3)
 
 
+def test_dropout_draws_other_random_numbers_than_any_epochs_shuffle(monkeypatch):
+    first_draws = []
+    draw = torch.rand
+
+    def record(*arguments, **options):
+        draws = draw(*arguments, **options)
+        first_draws.append(tuple(draws.flatten()[:4].tolist()))
+        return draws
+
+    loop = make_loop("cpu", make_guided_problem())
+    phase = replace(FINE_TUNING, guidance_weight=1.0, word_dropout=0.5, steps_per_epoch=1)
+    monkeypatch.setattr(torch, "rand", record)
+    for epoch in range(3):
+        loop.run_epoch(phase, epoch, random_state=epoch)
+    assert len(set(first_draws)) == len(first_draws) > 6
+
+
 @pytest.mark.cuda
 @needs_cuda
 def test_an_epoch_waits_for_the_gpu_only_at_its_end():
