@@ -6,6 +6,7 @@ shortens it. ACC is the accuracy under the best one-to-one matching of clusters 
 """
 
 import json
+import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from pathlib import Path
@@ -64,7 +65,9 @@ def measure_run(data: Path, checkpoints: ArrayCache, name: str, plan: Plan) -> d
     """Train one run, and return its final scores and two curves over the epochs of fine-tuning.
 
     "ACC by epoch" is the first curve. "Unsplit by epoch" is the percentage of the largest class
-    that stays in one cluster, which falls when k-means splits that class.
+    that stays in one cluster, which falls when k-means splits that class. "CPU seconds" leaves out
+    what was cached, such as word vectors and the part before a resumption, and includes any runs
+    that went on at the same time.
     """
     table, features = load_collection(data, name)
     seeds = load_or_simulate_seeds(data, name, plan["seeds"])
@@ -83,12 +86,14 @@ def measure_run(data: Path, checkpoints: ArrayCache, name: str, plan: Plan) -> d
             largest_part = np.bincount(clusters[in_largest_class]).max()
             unsplit_by_epoch[epoch] = 100 * largest_part / in_largest_class.sum()
 
+    started = time.process_time()
     run = pipeline.train(
         ClusteringTask(features, seeds, settings, cache=checkpoints, on_progress=score_epoch),
         with_mentions=False,
     )
+    cpu_seconds = time.process_time() - started
     curves = {"ACC by epoch": acc_by_epoch, "Unsplit by epoch": unsplit_by_epoch}
-    return {**score_clusters(labels, run.row_clusters), **curves}
+    return {**score_clusters(labels, run.row_clusters), "CPU seconds": cpu_seconds, **curves}
 
 
 def measure_agreement_with_authors(data: Path, name: str) -> Figures:
@@ -107,7 +112,7 @@ def print_runs(runs: list[dict[str, Any]]) -> None:
     """Print a table for each score, and one for each curve that any run has."""
     # JSON turns the epochs of a new run into strings, as those read from the journal are.
     table = pd.DataFrame(json.loads(json.dumps(runs)))
-    for score in ("ACC", "ARI", "macro-F1"):
+    for score in ("ACC", "ARI", "macro-F1", "by name", "CPU seconds"):
         cells = table.pivot_table(score, index="row", columns="set", aggfunc=list, sort=False)
         title = (
             f"{score}: mean ± deviation of {table['run'].nunique()} runs; "
@@ -188,8 +193,9 @@ def main() -> None:
         for name in arguments.sets:
             for row, plan in plans.items():
                 # This quick run caches the word vectors, which parallel runs would each train.
-                encoder = plan.get("encoder", "auto")
-                measure_once(name, {"seeds": arguments.seeds, "method": "nn", "encoder": encoder})
+                if plan["method"] not in ("guided", "stm"):
+                    quick_plan = {"method": "nn", "encoder": plan.get("encoder", "auto")}
+                    measure_once(name, {"seeds": arguments.seeds, **quick_plan})
                 run_plans = [
                     {**shared_plan, **plan, "random_state": run} for run in range(arguments.runs)
                 ]

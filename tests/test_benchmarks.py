@@ -150,16 +150,18 @@ def test_a_simulated_reviewer_is_scored_as_the_texts_add_up(run_benchmark):
 
 
 def test_the_papers_methods_are_scored_on_one_shorter_schedule(run_benchmark, tmp_path):
-    command = "published --runs 2 --methods nn guided rep-c --seeds typed --schedule 2 5"
-    acc, _, _, acc_by_epoch, _ = run_benchmark(command)
+    command = "published --runs 2 --methods nn guided rep-c stm --seeds typed --schedule 2 5"
+    acc, _, _, _, cpu_seconds, acc_by_epoch, _ = run_benchmark(command)
     accuracies = read_figures(acc)
     assert accuracies["guided"] == pytest.approx(100, abs=2)
     # word2vec learns little from so few words, but chance would give about 25.
     assert 40 < accuracies["nn"] <= 100
+    assert accuracies["stm"] > 80
+    assert read_figures(cpu_seconds)["rep-c"] > 0
     assert list(acc_by_epoch) == ["1", "5"]
     assert float(acc_by_epoch["5"]["own, rep-c"]) == pytest.approx(accuracies["rep-c"], abs=2)
 
     (journal,) = tmp_path.glob("results/*/published.jsonl")
     plans = [json.loads(line)["plan"] for line in journal.read_text().splitlines()]
     scored_plans = [plan for plan in plans if "random_state" in plan]
-    assert [(plan["pretrain_epochs"], plan["epochs"]) for plan in scored_plans] == [(2, 5)] * 6
+    assert [(plan["pretrain_epochs"], plan["epochs"]) for plan in scored_plans] == [(2, 5)] * 8

@@ -15,12 +15,14 @@ from sd2c_core.base.errors import SD2CError, quote_names
 from sd2c_core.base.parsers import get_parser
 
 PublishedMethod = Literal["doc-c", "doc-e", "rep-c", "rep-e", "doc-rep"]
-Method = Literal["guided", PublishedMethod, "nn", "km", "ae-km", "dkm-c", "dkm-e"]
+Method = Literal["guided", PublishedMethod, "nn", "km", "ae-km", "dkm-c", "dkm-e", "stm"]
 Device = Literal["auto", "cpu", "cuda", "mps"]
 PUBLISHED_METHODS = get_args(PublishedMethod)
 METHODS = get_args(Method)
 DEVICES = get_args(Device)
 MAX_CLUSTERS = 500
+TRAINED_ENCODERS = ("word2vec", "fasttext")
+"""The names of the encoders that are trained on the collection."""
 
 # Stored settings are checked against these ranges too, so a range may widen but never narrow.
 Proportion = Annotated[float, Interval(ge=0, le=1)]
@@ -116,6 +118,9 @@ class Settings:
     hold_centres: bool = False
     """If true, the cluster centres stay where the seeds put them, instead of being trained."""
 
+    sweeps: Annotated[int, Interval(ge=1, le=100_000)] = 50
+    """How many times the sampler of the method "stm" passes over the documents."""
+
     # These are for the encoders word2vec and FastText.
     vector_size: Annotated[int, Interval(ge=2, le=4096)] = 100
     window: PositiveCount = 10
@@ -129,6 +134,9 @@ class Settings:
     @property
     def encoder_name(self) -> str:
         """Return the encoder's name, with "auto" replaced by the method's default."""
+        # STM needs an encoder only for mentions, where LSA stands in for the trained ones anyway.
+        if self.method == "stm" and self.encoder in ("auto", *TRAINED_ENCODERS):
+            return "lsa"
         if self.encoder != "auto":
             return self.encoder
         return "words" if self.is_guided else "word2vec"

@@ -384,7 +384,7 @@ def _make_model_fingerprint(model: Model) -> tuple[object, ...]:
     return (
         asdict(model.seeds),
         asdict(model.settings),
-        model.scorer.centres,
+        model.topics.log_probabilities if model.topics else model.scorer.centres,
         model.assigner.gate.slope,
         [part and asdict(part) for part in optional_parts],
     )

@@ -58,7 +58,7 @@ def evaluate(
 
     methods = [method.strip().lower() for method in options["method"]] or [settings.method]
     for method in methods:
-        announce_long_run(features, settings.apply_changes({"method": method}))
+        announce_long_run(features, seeds, settings.apply_changes({"method": method}))
     cache = ArrayCache.from_user_folder()
     experiment = Experiment(seeds=seeds, settings=settings, methods=methods, n_runs=n_runs)
     comparison = evaluate_methods(features, labels, experiment, cache, ProgressPrinter())

@@ -206,7 +206,7 @@ def _train(features: "Features", seeds: "Seeds", settings: Settings, with_mentio
     from sd2c_core import pipeline
     from sd2c_core.base.array_cache import ArrayCache
 
-    announce_long_run(features, settings, with_mentions)
+    announce_long_run(features, seeds, settings, with_mentions)
     cache = ArrayCache.from_user_folder()
     task = pipeline.ClusteringTask(
         features, seeds, settings, cache=cache, on_progress=ProgressPrinter()

@@ -19,6 +19,7 @@ from sd2c_core.cli.terminal import print_message, print_warnings
 if TYPE_CHECKING:
     from sd2c_core.features import Features
     from sd2c_core.reading import Corpus
+    from sd2c_core.seeds import Seeds
 
 _MIN_ANNOUNCED_SECONDS = 30
 
@@ -72,7 +73,7 @@ def load_collection(
 
 
 def announce_long_run(
-    features: "Features", settings: Settings, with_mentions: bool = False
+    features: "Features", seeds: "Seeds", settings: Settings, with_mentions: bool = False
 ) -> None:
     """Print how long training will take, if that is long.
 
@@ -80,7 +81,7 @@ def announce_long_run(
     """
     from sd2c_core.network.run_time import estimate_run_seconds
 
-    seconds = estimate_run_seconds(features, settings, with_mentions)
+    seconds = estimate_run_seconds(features, settings, len(seeds.flat), with_mentions)
     if seconds > _MIN_ANNOUNCED_SECONDS:
         print_message(
             f"{settings.method} takes roughly {format_duration(seconds)} on a CPU like this one. "

@@ -10,6 +10,7 @@ pretrained kinds. `collection_vectors` opens the one that the settings name and 
 `downloads` fetches pretrained models.
 """
 
+from sd2c_core.base.settings import TRAINED_ENCODERS
 from sd2c_core.features.collection_vectors import (
     PASSAGES_MEMO,
     EncodedCollection,
@@ -37,7 +38,6 @@ from sd2c_core.features.sentiment import (
 )
 from sd2c_core.features.term_vectors import compute_term_specificity, get_term_vectors
 from sd2c_core.features.vocabulary import Vocabulary, apply_tfidf, compute_idf
-from sd2c_core.features.word2vec import TRAINED_ENCODERS
 from sd2c_core.features.word_table import MAX_EMBEDDED_TERMS, WordTableEncoder, load_word_table
 
 __all__ = [

@@ -17,14 +17,13 @@ from sd2c_core.base.arrays import Array
 from sd2c_core.base.errors import SD2CError
 from sd2c_core.base.paths import expand_home
 from sd2c_core.base.progress import Progress, ProgressCallback, ignore_progress
-from sd2c_core.base.settings import Settings
+from sd2c_core.base.settings import TRAINED_ENCODERS, Settings
 from sd2c_core.features.encoder_runner import EncoderRunner
 from sd2c_core.features.encoders import Encoder, LsaEncoder, MeanVectorEncoder
 from sd2c_core.features.features import Features
 from sd2c_core.features.sentence_encoder import SentenceEncoder, is_model_on_disk
 from sd2c_core.features.word2vec import (
     FILE_WORD_KIND,
-    TRAINED_ENCODERS,
     TRAINED_WORD_KIND,
     read_word_vectors,
     train_word_vectors,

@@ -16,8 +16,6 @@ from sd2c_core.base.settings import Settings
 from sd2c_core.features.encoders import MeanVectorEncoder
 from sd2c_core.text import WordKind, extract_paper_terms, get_paper_stop_words, split_paper_words
 
-TRAINED_ENCODERS = ("word2vec", "fasttext")
-"""The names of the encoders that are trained on the collection."""
 TRAINED_WORD_KIND: WordKind = "letters"
 FILE_WORD_KIND: WordKind = "alphanumeric"
 _MAX_SENTENCE_WORDS = 10_000

@@ -50,6 +50,7 @@ from sd2c_core.network.problem import Scales
 from sd2c_core.network.scorer import Scorer
 from sd2c_core.reading import is_litter, refuse_sd2c_folder, refuse_sd2c_zip, unwrap_folder
 from sd2c_core.seeds import Seeds, SeedWeights
+from sd2c_core.stm import TopicModel
 
 MANIFEST = "model.json"
 MODEL_FILE = r"(?:model\.json|[a-z][a-z0-9_.]{0,60}\.npy)"
@@ -84,6 +85,8 @@ class Manifest:
     """The threshold of each cluster that has training labels, by its position."""
     readers: tuple[str, ...] = ()
     """The names of the language models whose labels it keeps."""
+    topic_words: list[str] = field(default_factory=list)
+    """The vocabulary of the method "stm", and empty for the others."""
 
 
 def check_model_folder(folder: Path) -> None:
@@ -128,6 +131,7 @@ def save_model(model: Model, folder: Path) -> None:
             position: float(correction.threshold) for position, correction in corrections.items()
         },
         readers=model.model_labels.readers if model.model_labels else (),
+        topic_words=model.topics.words if model.topics else [],
     )
     with write_atomically(folder.resolve()) as draft:
         write_arrays(draft, arrays)
@@ -151,11 +155,13 @@ def load_model(path: Path) -> Model:
         terms = pa.array(manifest.terms, pa.large_string())
         vocabulary = Vocabulary(terms, **read_arrays(path, "vocabulary"))
         lock_arrays = read_arrays(path, "locks")
-        lsa = classifier = None
+        lsa = classifier = topics = None
         if lsa_arrays := read_arrays(path, "lsa"):
             lsa = LsaEncoder(vocabulary, settings=manifest.settings.text, **lsa_arrays)
         if manifest.seeds.children:
             classifier = SubclusterClassifier(**read_arrays(path, "divider"))
+        if manifest.settings.method == "stm":
+            topics = TopicModel(manifest.topic_words, **read_arrays(path, "topics"))
         return Model(
             seeds=manifest.seeds,
             settings=manifest.settings,
@@ -171,6 +177,7 @@ def load_model(path: Path) -> Model:
             teaching=_load_teaching(path, manifest),
             subcluster_classifier=classifier,
             locks=Locks(**lock_arrays) if lock_arrays else None,
+            topics=topics,
         )
 
 
@@ -204,6 +211,7 @@ def _collect_model_arrays(model: Model) -> dict[str, Array]:
         "teaching": model.teaching,
         "model_labels": model.model_labels,
         "locks": model.locks,
+        "topics": model.topics,
     }
     for position, correction in (model.teaching.corrections if model.teaching else {}).items():
         part_by_prefix[f"lesson{position}"] = correction

@@ -41,6 +41,7 @@ from sd2c_core.mentions import (
 )
 from sd2c_core.network.scorer import Scorer
 from sd2c_core.seeds import Seeds, match_seeds
+from sd2c_core.stm import TopicModel
 from sd2c_core.text import Documents, TextBatch, Tokens, get_stemmer_version
 
 _BLOCK_SIZE = 20_000
@@ -87,6 +88,8 @@ class Model:
     """None unless some clusters have parents."""
     locks: Locks | None = None
     """The documents that its locked clusters keep, so that it repeats its run on those texts."""
+    topics: TopicModel | None = None
+    """For the method "stm", it makes the embeddings, and the encoder serves only the head."""
 
     @cached_property
     def names(self) -> list[str]:
@@ -166,10 +169,13 @@ class Model:
         """
         assignments, embeddings = [], []
         for block in _split_into_blocks(documents):
-            encoded = (
-                self._encode(documents.get_batch(block)) if vectors is None else vectors[block]
-            )
-            gate_input = self._build_gate_input(documents, block, encoded, counts)
+            batch = documents.get_batch(block)
+            if self.topics is None:
+                encoded = self._encode(batch) if vectors is None else vectors[block]
+                gate_input = self._build_gate_input(documents, block, encoded, counts)
+            else:
+                gate_input = self._build_gate_input(documents, block, None, counts)
+                encoded = self.topics.embed(batch.texts.to_pylist(), gate_input.matches)
             seed_weights = self.assigner.seed_weights
             seed_tfidf = seed_weights.compute_seed_tfidf(gate_input.matches, gate_input.norms)
             codes = self.scorer.embed(gate_input.tfidf, seed_tfidf, encoded)

@@ -20,16 +20,19 @@ from sd2c_core.base.lazy import export_lazily
 if TYPE_CHECKING:
     from sd2c_core.network.published import describe_published_method, foresee_notes
     from sd2c_core.network.run_time import estimate_run_seconds
+    from sd2c_core.network.schedule import has_paper_network
 
 __all__ = [
     "describe_published_method",
     "estimate_run_seconds",
     "foresee_notes",
+    "has_paper_network",
 ]
 __getattr__ = export_lazily(
     __name__,
     {
         "published": ["describe_published_method", "foresee_notes"],
         "run_time": ["estimate_run_seconds"],
+        "schedule": ["has_paper_network"],
     },
 )

@@ -8,7 +8,8 @@ it). *Unseeded* clusters are extra ones, with no keywords. The methods are:
 - `nn`: no network, and each document goes to the cluster whose seeds' vector is nearest;
 - `km`, `ae-km`, `dkm-c` and `dkm-e`: k-means or deep k-means, where seeds only name the clusters.
 
-The module also writes the notes that tell the user where such a method will fall short.
+The module also writes the notes that tell the user where such a method will fall short. Those cover
+the paper's last baseline too, the topic model `stm`, which has a package of its own.
 """
 
 from collections.abc import Sequence
@@ -217,6 +218,8 @@ def describe_published_method(settings: Settings) -> str:
     """Say what the chosen method does, for the Seeds page, which can show no preview of it."""
     if settings.method in UNSEEDED_METHODS:
         start = "finds clusters without your seeds, and names each after the nearest seeds"
+    elif settings.method == "stm":
+        start = "learns a topic model from the words that occur with your seeds"
     else:
         start = "starts each cluster at the mean vector of its seed words"
     if n_unseeded := count_unseeded_clusters(settings):
@@ -246,18 +249,22 @@ def foresee_notes(seeds: Seeds, settings: Settings, features: Features) -> list[
     return [
         *_note_short_schedules(settings, features),
         *_note_unusable_seeds(dropped_seeds, settings),
+        *_note_idle_encoder(settings),
     ]
 
 
 def check_published_run(
-    seed_features: SeedFeatures, seed_vectors: SeedVectors, settings: Settings
+    seed_features: SeedFeatures, seed_vectors: SeedVectors | None, settings: Settings
 ) -> list[Note]:
-    """Return the notes for the user on a finished run of one of the paper's methods."""
-    occurs = seed_features.matches.document_frequency > 0
-    has_vector = seed_vectors.vectors.any(axis=1)
-    unusable_seeds = np.array(seed_vectors.typed_seeds)[occurs & ~has_vector].tolist()
+    """Return the notes on a finished run of one of the paper's methods. STM has no seed vectors."""
+    unusable_seeds = []
+    if seed_vectors is not None:
+        occurs = seed_features.matches.document_frequency > 0
+        has_vector = seed_vectors.vectors.any(axis=1)
+        unusable_seeds = np.array(seed_vectors.typed_seeds)[occurs & ~has_vector].tolist()
     warnings = [
         *_note_unusable_seeds(unusable_seeds, settings),
+        *_note_idle_encoder(settings),
         *include_if(
             settings.method in UNSEEDED_METHODS,
             "This baseline ignores the seeds; its clusters are named after the nearest ones.",
@@ -303,6 +310,14 @@ def _note_short_schedules(settings: Settings, features: Features) -> list[Note]:
             needed=ceil(_MIN_PRETRAINING_STEPS / steps_per_epoch),
         )
     return notes
+
+
+def _note_idle_encoder(settings: Settings) -> list[str]:
+    """Return a note if an encoder was chosen for STM, which reads none."""
+    return include_if(
+        settings.method == "stm" and settings.encoder not in ("auto", "lsa"),
+        "stm chooses main clusters by the words alone. An encoder can change only the mentions.",
+    )
 
 
 def _note_unusable_seeds(words: Sequence[str], settings: Settings) -> list[str]:

@@ -24,6 +24,7 @@ from sd2c_core.features import (
     is_sentence_encoder_name,
 )
 from sd2c_core.network.problem import CODE_SIZE
+from sd2c_core.network.published import count_unseeded_clusters
 from sd2c_core.network.schedule import has_paper_network, plan_phases
 
 _START_SECONDS = 2
@@ -34,6 +35,11 @@ _PAIRS_PER_WINDOW_WORD = 0.6
 """word2vec trains on about this many (word, neighbour) pairs per word and unit of `window`."""
 _SECONDS_PER_WORD_PAIR = 1e-6
 _FASTTEXT_SLOWDOWN = 3
+
+_STM_COMPILE_SECONDS = 4
+_STM_SECONDS_PER_DRAW = 4e-8
+_STM_DRAW_SECONDS_PER_CATEGORY = 4e-9
+"""Each category brings general topics, among which every draw must choose."""
 
 _PIECES_PER_WORD = 1.4
 """A sentence encoder cuts words into pieces, and adds _MARKER_PIECES for a text's two ends."""
@@ -47,7 +53,9 @@ _SHARE_OF_PEAK_SPEED = 0.7
 """Real work reaches about this share of the speed of one large matrix product."""
 
 
-def estimate_run_seconds(features: Features, settings: Settings, mentions: bool = True) -> float:
+def estimate_run_seconds(
+    features: Features, settings: Settings, n_clusters: int, mentions: bool = True
+) -> float:
     """Return roughly how many seconds a run takes on the CPU, with nothing cached.
 
     `mentions` says whether the run will also find every cluster that each document mentions. For
@@ -67,6 +75,9 @@ def estimate_run_seconds(features: Features, settings: Settings, mentions: bool 
         operations += _count_encoder_operations(lengths, settings.encoder_name, mentions)
     if has_paper_network(settings):
         operations += _count_network_operations(n_sampled, settings)
+    if settings.method == "stm":
+        n_categories = n_clusters + count_unseeded_clusters(settings)
+        seconds += _estimate_stm_seconds(lengths[:n_sampled].sum(), n_categories, settings.sweeps)
     if operations:
         seconds += operations / _measure_operations_per_second()
     return float(seconds)
@@ -77,6 +88,12 @@ def _estimate_word_vector_seconds(n_words: int, settings: Settings) -> float:
     n_pairs = _PAIRS_PER_WINDOW_WORD * n_words * settings.window * settings.vector_epochs
     slowdown = _FASTTEXT_SLOWDOWN if settings.encoder_name == "fasttext" else 1
     return n_pairs * _SECONDS_PER_WORD_PAIR * slowdown
+
+
+def _estimate_stm_seconds(n_words: int, n_categories: int, sweeps: int) -> float:
+    """Return the time of STM's sampler, which draws every word's source under every category."""
+    seconds_per_draw = _STM_SECONDS_PER_DRAW + _STM_DRAW_SECONDS_PER_CATEGORY * n_categories
+    return _STM_COMPILE_SECONDS + sweeps * n_words * n_categories * seconds_per_draw
 
 
 def _count_encoder_operations(lengths: Array, encoder_name: str, with_passages: bool) -> float:

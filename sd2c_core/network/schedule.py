@@ -10,7 +10,7 @@ training:
 
 The second says how reconstruction is measured: `-c` by cosine distance, and `-e` by squared
 Euclidean distance. `doc-rep` has both constraints and the cosine. `ae-km` is only pretrained, and
-k-means then clusters its codes. The baselines `nn` and `km` have no network.
+k-means then clusters its codes. The baselines `nn`, `km` and `stm` have no network.
 """
 
 from dataclasses import replace
@@ -22,7 +22,7 @@ from sd2c_core.network.problem import Phase
 
 def has_paper_network(settings: Settings) -> bool:
     """Return whether the method trains the paper's autoencoder; "guided" has a smaller one."""
-    return settings.method not in ("guided", "nn", "km")
+    return settings.method not in ("guided", "nn", "km", "stm")
 
 
 def plan_phases(settings: Settings, n_documents: int) -> tuple[Phase, Phase | None]:

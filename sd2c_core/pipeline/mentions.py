@@ -42,6 +42,8 @@ def find_mentions(run: Run, task: ClusteringTask, coefficients: Coefficients | N
     model = replace(run.model, head=head)
     if isinstance(encoder, LsaEncoder) and not isinstance(model.encoder, LsaEncoder):
         model = replace(model, lsa=encoder)
+    elif model.encoder is None:  # STM has sorted the documents without one.
+        model = replace(model, encoder=encoder)
     vectors = encoded.get_vectors_if_complete(documents)
     result = FlatResult(documents, run.assignment, run.embeddings, task.constraints, vectors)
     runner = EncoderRunner(encoder, task.cache, task.on_progress)

@@ -35,6 +35,7 @@ from sd2c_core.network.problem import TrainedNetwork
 from sd2c_core.network.scorer import Scorer
 from sd2c_core.pipeline.task import ClusteringTask
 from sd2c_core.seeds import match_seeds
+from sd2c_core.stm import TopicModel, train_stm
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class _FittedMethod:
     unseeded_start: Array | int
     """The sample's unseeded clusters that later runs must keep, or NOT_STARTED."""
     notes: list[Note]
+    topics: TopicModel | None = None
 
 
 def fit_and_assign(task: ClusteringTask) -> Run:
@@ -62,7 +64,9 @@ def fit_and_assign(task: ClusteringTask) -> Run:
         seed_search.result()  # The tokens now remember its hits.
         seed_features = task.build_seed_features(encoded)
         notes, seed_occurs = check_seeds(seed_features)
-        if settings.is_guided or encoded is None:
+        if settings.method == "stm":
+            fitted = _fit_stm(task, seed_features, background)
+        elif settings.is_guided or encoded is None:
             fitted = _fit_guided(task, seed_features, background)
         else:
             fitted = _fit_published(task, seed_features, encoded, background)
@@ -77,6 +81,7 @@ def fit_and_assign(task: ClusteringTask) -> Run:
         scorer=fitted.scorer,
         assigner=fitted.assigner,
         locks=task.locks,
+        topics=fitted.topics,
     )
     assignment, embeddings = model.assign(
         documents,
@@ -163,6 +168,28 @@ def _fit_published(
         unseeded_numbers=list(range(1, published.count_unseeded_clusters(settings) + 1)),
         unseeded_start=NOT_STARTED,
         notes=published.check_published_run(seed_features, seed_vectors, settings),
+    )
+
+
+def _fit_stm(
+    task: ClusteringTask, seed_features: SeedFeatures, background: Executor
+) -> _FittedMethod:
+    settings = task.settings
+    assigner = background.submit(fit_assigner, seed_features, seed_features.cluster_tfidf, settings)
+    n_wanted = published.count_unseeded_clusters(settings)
+    topics, losses = train_stm(seed_features, n_wanted, settings, task.cache, task.on_progress)
+    unseeded = np.arange(topics.n_categories - len(topics.seeded_clusters))
+    # An embedding has an axis for each category, which serves as that category's centre.
+    centres = np.eye(topics.n_categories, topics.embedding_size, dtype=np.float32)
+    cluster_of_centre = np.r_[topics.seeded_clusters, len(seed_features.seeds) + unseeded]
+    return _FittedMethod(
+        scorer=Scorer(layers=[], centres=centres, cluster_of_centre=cluster_of_centre),
+        assigner=assigner.result(),
+        trained=TrainedNetwork([], centres, word_vectors=None, losses=losses, device="CPU"),
+        unseeded_numbers=(unseeded + 1).tolist(),
+        unseeded_start=NOT_STARTED,
+        notes=published.check_published_run(seed_features, None, settings),
+        topics=topics,
     )
 
 

@@ -107,7 +107,12 @@ class ClusteringTask:
         )
 
     def encode_for_network(self) -> EncodedCollection | None:
-        """Return the network's input vectors, or None where the guided method's own LSA is all."""
+        """Return the network's input vectors, or None where the guided method's own LSA is all.
+
+        STM has no network, and gets none either.
+        """
+        if self.settings.method == "stm":
+            return None
         if self.settings.is_guided and resolve_encoder_name(self.settings, self.features) == "lsa":
             return None
         return encode_collection(self.features, self.settings, self.cache, self.on_progress)

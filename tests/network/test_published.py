@@ -106,7 +106,7 @@ def fit_and_check_saved_model(tmp_path, **settings):
 @pytest.mark.parametrize("method", METHODS)
 def test_every_method_assigns_well_and_its_model_repeats_it(method, tmp_path):
     run = fit_and_check_saved_model(tmp_path, method=method, encoder="word2vec")
-    assert run.embeddings.shape[1] == (20 if method in ("nn", "km") else 50)
+    assert run.embeddings.shape[1] == {"nn": 20, "km": 20, "stm": 12}.get(method, 50)
 
 
 @pytest.mark.parametrize("encoder", ["lsa", "fasttext", "own.vec"])

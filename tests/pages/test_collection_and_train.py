@@ -1,10 +1,11 @@
 """Test what the Collection and Train pages store and say."""
 
+import numpy as np
 import pytest
-from tickets import mixed_tickets, study_of, trained
+from tickets import SEEDS, mixed_tickets, study_of, tickets, trained
 
 from sd2c_core.base.settings import Settings
-from sd2c_core.workspace import LabelActions, list_studies
+from sd2c_core.workspace import Jobs, LabelActions, list_studies
 
 pytestmark = pytest.mark.slow
 
@@ -115,3 +116,27 @@ def test_training_again_is_offered_until_a_run_has_learned_from_the_labels(app, 
     app.click("Train again")
     app.expect_text("Run 2")
     assert offer not in app.read_text()
+
+
+def test_the_topic_model_is_chosen_trained_mapped_and_given_a_wave(app, study):
+    app.open("train")
+    app.choose("Method", "stm")
+    assert not app.list_widgets("text_input selectbox checkbox", "Batch size")
+    assert not app.list_widgets("selectbox", "Mask")
+    app.type("Sweeps", "12")
+    app.click("Train")
+    app.expect_text("Run 1 is ready")
+    run = study.load_run(study.history.newest_id)
+    assert (run.settings.method, len(run.losses)) == ("stm", 12)
+    assert np.isfinite(run.coordinates).all() and len(np.unique(run.coordinates, axis=0)) > 100
+    for page in ("Explore", "Review", "Share"):
+        app.go_to(page)
+    app.go_to("Seeds")
+    app.expect_text("learns a topic model")
+
+    wave = tickets(10, tuple(SEEDS), seed=5)
+    Jobs(app.queue, study).add_wave(wave, "later.csv")
+    app.rerun()
+    clusters = study.load_run(study.history.newest_id).row_clusters
+    assert list(clusters[: -len(wave)]) == list(run.row_clusters)
+    assert (clusters[-len(wave) :] == wave["label"]).mean() > 0.9

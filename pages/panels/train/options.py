@@ -22,7 +22,7 @@ from sd2c_core.features import (
     list_sentence_models,
 )
 from sd2c_core.inspection import describe_encoder_mismatch
-from sd2c_core.network import estimate_run_seconds
+from sd2c_core.network import estimate_run_seconds, has_paper_network
 from sd2c_core.workspace import NAMED_ENCODERS, Study
 
 # These name the default encoder, and then the language's sentence models from small to large.
@@ -34,10 +34,12 @@ _LANGUAGE_MODEL_CAPTION = (
 _METHOD_LABELS = {
     "guided": "Guided SD2C (recommended)",
     **{name: f"As published: {name}" for name in PUBLISHED_METHODS},
+    "stm": "Topic model: stm",
 }
 # These give the label of each numeric setting, grouped by when it applies.
-_COMMON_FIELDS = {"random_state": "Random state", "batch_size": "Batch size"}
-_GUIDED_FIELDS = {"steps": "Training steps"}
+_COMMON_FIELDS = {"random_state": "Random state"}
+_GUIDED_FIELDS = {"steps": "Training steps", "batch_size": "Batch size"}
+_STM_FIELDS = {"sweeps": "Sweeps"}
 _PUBLISHED_FIELDS = {
     "pretrain_epochs": "Pretraining epochs",
     "epochs": "Fine-tuning epochs",
@@ -47,7 +49,9 @@ _PUBLISHED_FIELDS = {
     "alpha": "α",
     "doc_share": "Doc's share in doc-rep",
     "hidden": "Hidden layers",
+    "batch_size": "Batch size",
 }
+_FIELDS_BY_METHOD = {"guided": _GUIDED_FIELDS, "stm": _STM_FIELDS}
 _WORD_VECTOR_FIELDS = {
     "vector_size": "Word vector size",
     "window": "Window",
@@ -116,12 +120,12 @@ def render_advanced_settings(study: Study) -> None:
         encoders = {name: name.split("/")[-1] for name in NAMED_ENCODERS}
         render_menu("Encoder", setting="encoder", options=encoders)
         render_menu("Device", setting="device", options={name: name for name in DEVICES})
-        if not settings.is_guided:
+        if has_paper_network(settings):
             masks = {name: name for name in ("hard", "smooth")}
             render_menu("Mask", setting="mask", options=masks)
             precisions = {name: name for name in ("auto", "float32", "bfloat16")}
             render_menu("Precision", setting="precision", options=precisions)
-    if not settings.is_guided:
+    if has_paper_network(settings):
         render_saved_input(
             st.checkbox,
             "Hold centres at their seeds (not in the paper)",
@@ -144,7 +148,8 @@ def render_advanced_settings(study: Study) -> None:
 
 def _describe_cost(context: PageContext, settings: Settings) -> str:
     """Return how long a run with these settings takes, and what it must download."""
-    duration = format_duration(estimate_run_seconds(context.study.load_features(), settings))
+    features, n_clusters = context.study.load_features(), len(context.study.seeds.flat)
+    duration = format_duration(estimate_run_seconds(features, settings, n_clusters))
     model_cost = MODEL_COSTS.get(settings.encoder)
     if model_cost is None:
         return f"Roughly {duration} on the CPU."
@@ -165,7 +170,7 @@ def _make_setter(study: Study, setting: str) -> Callable[[Any], object]:
 
 def _render_number_fields(study: Study, settings: Settings) -> None:
     """Render the numeric settings as text fields. `Settings` parses and checks what is typed."""
-    labels = (_GUIDED_FIELDS if settings.is_guided else _PUBLISHED_FIELDS) | _COMMON_FIELDS
+    labels = _FIELDS_BY_METHOD.get(settings.method, _PUBLISHED_FIELDS) | _COMMON_FIELDS
     if settings.encoder_name in TRAINED_ENCODERS:
         labels |= _WORD_VECTOR_FIELDS
     with st.container(horizontal=True):
