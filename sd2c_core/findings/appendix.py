@@ -89,7 +89,7 @@ def list_method_lines(evidence: ReportEvidence) -> list[str]:
     if evidence.figures.has_tone:
         lines.append(
             f"{evidence.options.tone_source.describe()} Where a count is checked, its complaints "
-            "and praise are scaled with it."
+            "and praise are scaled with it. Their ranges do not allow for mistakes in tone."
         )
     if evidence.shown_crosstabs:
         test = "a design-based t-test" if survey.columns else "Fisher's exact test"

@@ -20,6 +20,11 @@ _MAX_THEMES = 10
 _BULLET = re.compile(r"^[-*•]\s+")
 
 
+def find_leading_finding(findings: list[Slide]) -> Slide | None:
+    """Return the finding that opens a briefing without tone: the first that says what to act on."""
+    return next((slide for slide in findings if slide.place == "main" and slide.subjects), None)
+
+
 def arrange_by_default(
     overview: list[Slide],
     themes: list[Slide],
@@ -34,7 +39,10 @@ def arrange_by_default(
     "main" says that it is worth a place if there is room.
     """
     by_key = {slide.key: replace(slide, place="main") for slide in overview}
-    n_free = MAX_MAIN_SLIDES - 1 - len(overview)
+    if LEAD_KEY not in by_key and (leading := find_leading_finding(findings)):
+        by_key[LEAD_KEY] = leading
+        findings = [finding for finding in findings if finding is not leading]
+    n_free = MAX_MAIN_SLIDES - 1 - len(by_key)
     worthy = [finding for finding in findings if finding.place == "main"]
     n_findings = min(len(worthy), n_free - min(n_top_themes, _MIN_MAIN_THEMES))
     n_themes = min(n_top_themes, n_free - n_findings, _MAX_MAIN_THEMES)

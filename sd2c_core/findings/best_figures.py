@@ -6,7 +6,8 @@ rows, without weights or respondents. Where those are set, a briefing with check
 gives counts in place of shares. *Tone* is the sentiment with which a document speaks of a cluster.
 """
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -59,10 +60,12 @@ class Size:
         """Return the words that follow the value: "of comments" for a share, else "comments"."""
         return f"of {unit}" if unit and self.is_share else unit
 
-    def format_rows(self, share_of_rows: float = 1) -> str:
-        """Write the number of its rows, or of a share of them, as in "about 310" or "312"."""
-        n_rows = self.n_rows * share_of_rows
-        return f"about {_round_estimate(n_rows):,}" if self.is_estimated else f"{n_rows:,.0f}"
+    def to_rows(self) -> "Size":
+        """Return the size as a number of rows. Only a checked one keeps an interval."""
+        low = high = self.n_rows
+        if estimate := self.count.estimate:
+            low, high = estimate.count.low, estimate.count.high
+        return replace(self, value=self.n_rows, low=low, high=high, is_share=False)
 
     def _format(self, value: float) -> str:
         if self.is_share:
@@ -134,10 +137,23 @@ class BestFigures:
         n_mentions = sum(size.count.n_rows for size in self.sizes)
         return self.tones is not None and self.n_unread < _MAX_UNREAD_SHARE * n_mentions
 
-    def compute_tone_share(self, position: int, tone: int) -> float:
-        """Compute the share of a cluster's rows that have a tone, POSITIVE or NEGATIVE."""
-        n_rows = self.sizes[position].count.n_rows
-        return float(self._rows_by_tone[tone][position] / n_rows) if n_rows else 0.0
+    def measure_tone(self, position: int, tone: int) -> Size:
+        """Return the number of a cluster's rows that have a tone, POSITIVE or NEGATIVE.
+
+        A checked size is scaled by the tone's share of the rows that were found. Those stand in for
+        the true ones, so the interval adds the error of that share to the check's, in quadrature.
+        """
+        from statsmodels.stats.proportion import proportion_confint
+
+        size = self.sizes[position].to_rows()
+        n_with_tone, n_found = self._rows_by_tone[tone][position], size.count.n_rows
+        share = float(n_with_tone / (n_found or 1))
+        value = low = high = share * size.value
+        if size.is_checked and n_found:
+            least, most = proportion_confint(n_with_tone, n_found, method="wilson")
+            low -= math.hypot(share * (size.value - size.low), size.value * (share - least))
+            high += math.hypot(share * (size.high - size.value), size.value * (most - share))
+        return replace(size, value=value, low=max(low, 0), high=min(high, size.high), n_rows=value)
 
     @cached_property
     def tone_mix(self) -> dict[int, Array]:
@@ -151,12 +167,9 @@ class BestFigures:
         return dict(zip(tones, to_row_shares(amounts.astype(float)).T, strict=True))
 
     def rank_by_tone(self, tone: int) -> list[Size]:
-        """Rank the top level by its number of rows with a tone, without the clusters of none."""
-
-        def count_rows(size: Size) -> float:
-            return size.n_rows * self.compute_tone_share(size.count.position, tone)
-
-        return sorted(filter(count_rows, self.ranked_sizes), key=count_rows, reverse=True)
+        """Return the top level's numbers of rows with a tone, largest first and without zeros."""
+        sizes = (self.measure_tone(size.count.position, tone) for size in self.ranked_sizes)
+        return sorted((size for size in sizes if size.value), key=lambda size: -size.value)
 
     @cached_property
     def _rows_by_tone(self) -> dict[int, Array]:

@@ -38,6 +38,7 @@ from sd2c_core.reading import find_column, read_column
 _MAX_DEFAULT_GROUP_COLUMNS = 3
 _MAX_SHIFTED_MIXES = 3
 _WEIGHT_COLUMN_NAME = re.compile(r"(?i)weight|^wg?t$")
+_QUESTION_COLUMN_NAME = re.compile(r"(?i)(?:survey[ _])?(?:question|prompt)(?:[ _]?(?:text|id))?")
 
 
 @dataclass(frozen=True)
@@ -106,6 +107,12 @@ class Breakdowns:
             for name in self.breakdown_columns
             if name not in self.date_columns and name != self.wave_column
         ]
+
+    def holds_questions(self, column: str) -> bool:
+        """Return whether a column says which question a row answers, and not who answered it."""
+        groups = [str(group) for group in self._group_rows(column).cat.categories]
+        n_asked = sum(group.endswith(("?", "？")) for group in groups)
+        return 2 * n_asked > len(groups) or bool(_QUESTION_COLUMN_NAME.fullmatch(column))
 
     def list_column_notes(self, column: str) -> list[str]:
         """Return a sentence for each decision about a column that can change a number.
@@ -214,6 +221,24 @@ class Breakdowns:
         columns += [name for name in self.breakdown_columns if name in self.date_columns]
         timelines = map(self.build_timeline, dict.fromkeys(columns))
         return [timeline for timeline in timelines if len(timeline.steps) > 1]
+
+    def list_confounders(self, timeline: Timeline) -> list[str]:
+        """Return the columns whose shifted mix could explain a change.
+
+        One that only follows the dates, such as who was in office, is not among them.
+        """
+        return [
+            mix.column
+            for mix in timeline.shifted_mixes
+            if mix.constant_shares.any() or timeline.column == self.wave_column
+        ]
+
+    def list_lasting_changes(self, timeline: Timeline, verdict: str) -> list[int]:
+        """Return the clusters that ROSE, or FELL, where that needs no caveat in a title."""
+        if self.list_confounders(timeline):
+            return []
+        positions = np.flatnonzero(timeline.verdicts == verdict).tolist()
+        return [position for position in positions if not timeline.has_turned_back[position]]
 
     def list_timeline_warnings(self, timeline: Timeline) -> list[str]:
         """Return a timeline's caveats: uneven reading, a shifted mix, confounding, undated rows."""

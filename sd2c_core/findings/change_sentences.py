@@ -25,12 +25,16 @@ from sd2c_core.findings.phrases import (
     shorten_name,
 )
 from sd2c_core.findings.report_options import Place
-from sd2c_core.findings.slide_charts import build_timeline_chart
+from sd2c_core.findings.slide_charts import build_sides_chart, build_timeline_chart
 from sd2c_core.findings.slides import Panel, Slide
 from sd2c_core.findings.timelines import Timeline
 
 _MIN_DATED_SHARE = 0.9
 """If fewer of the rows have a date, a finding about a change says how many have."""
+_N_NAMED, _N_PAIRS, _MIN_SUMMARISED = 2, 4, 3
+"""The slide of several changes names so many of each kind in its title, charts so many, and needs
+so many in all."""
+PARTICIPLE_OF_VERDICT = {changes.ROSE: "grown", changes.FELL: "faded"}
 
 
 def describe_changes(evidence: ReportEvidence) -> Iterator[Slide]:
@@ -45,7 +49,10 @@ def describe_changes(evidence: ReportEvidence) -> Iterator[Slide]:
         )
         if not len(real):
             yield _describe_lack_of_changes(evidence, timeline, span, warnings)
-        real_places: list[Place] = ["main"]
+        overview = _summarise_changes(evidence, timeline, span, warnings)
+        if overview:
+            yield overview
+        real_places: list[Place] = ["appendix" if overview else "main"]
         real_places += ["appendix"] * (N_CHOSEN_BY_DEFAULT - 1)
         apparent_places: list[Place] = ["appendix"]
         for positions, shares, places in (
@@ -62,6 +69,47 @@ def list_check_caveats(evidence: ReportEvidence, position: int) -> list[str]:
     size = evidence.figures.sizes[position]
     caveat = "These shares are as counted automatically, before the check of the overall figure."
     return include_if(size.is_checked, caveat)
+
+
+def mark_as_unchecked(evidence: ReportEvidence, *positions: int) -> str:
+    """Return the mark for shares that would pass for checked, because a cluster's size is."""
+    return " (unchecked)" if any(evidence.figures.sizes[p].is_checked for p in positions) else ""
+
+
+def _summarise_changes(
+    evidence: ReportEvidence, timeline: Timeline, span: str, warnings: list[str]
+) -> Slide | None:
+    """Show on one slide which clusters have grown and which have faded, if several have."""
+    shares = timeline.side_shares_at_constant_mix
+    top_level = [size.count.position for size in evidence.figures.ranked_sizes]
+    moved = {
+        verdict: _rank_changes(
+            np.intersect1d(top_level, evidence.list_lasting_changes(timeline, verdict)).astype(int),
+            shares,
+        )
+        for verdict in PARTICIPLE_OF_VERDICT
+    }
+    charted = [position for positions in moved.values() for position in positions[:_N_PAIRS]]
+    if len(charted) < _MIN_SUMMARISED:
+        return None
+    clauses, panels = [], []
+    for verdict, participle in PARTICIPLE_OF_VERDICT.items():
+        if positions := moved[verdict][:_N_PAIRS]:
+            names = [quote_cluster_name(timeline.tally, p) for p in positions[:_N_NAMED]]
+            clauses.append(f"{join_phrases(names)} {'have' if names[1:] else 'has'} {participle}")
+            chart = build_sides_chart(timeline, positions, float(shares[:, charted].max()))
+            heading = f"{participle.capitalize()}: share of {evidence.unit_word}"
+            panels.append(Panel(chart, heading + mark_as_unchecked(evidence, *positions)))
+    scope = " ".join(filter(None, [span, _describe_mix(timeline)]))
+    detail = f"These are the largest lasting changes {scope}; chance is unlikely to explain them."
+    return Slide(
+        title=f"{'; '.join(clauses)}.",
+        detail=" ".join([detail, *warnings]),
+        panels=panels,
+        key=f"changes {timeline.column}",
+        place="main",
+        subjects=tuple(moved[changes.ROSE][:_N_NAMED]),
+    )
 
 
 def _describe_lack_of_changes(
@@ -96,23 +144,21 @@ def _describe_change(
     standardised_move = _describe_move(timeline.side_shares_at_constant_mix[:, position])
     mix = _describe_mix(timeline)
     if verdict == changes.EXPLAINED_BY_MIX:
-        title = f"{name} went {raw_move} {span}, but {mix} there is no clear change."
+        title = f"{name} went {raw_move} {span}, but {mix} there is no clear change"
         details = [f"At that mix it went {standardised_move}."]
     elif verdict == changes.UNCLEAR_AT_MIX:
-        title = f"{name} went {raw_move} {span}; {mix} there is too little evidence to tell."
+        title = f"{name} went {raw_move} {span}; {mix} there is too little evidence to tell"
         details = [f"At that mix it went {standardised_move}."]
     elif timeline.mix:
-        title = f"{name} {verdict} {standardised_move} {span}, {mix}."
+        title = f"{name} {verdict} {standardised_move} {span}, {mix}"
         details = [f"As counted, it went {raw_move}."]
     else:
-        title, details = f"{name} {verdict} {raw_move} {span}.", []
-    # A column that only follows the dates, such as who was in office, is left to the small print.
-    shifted = [
-        shorten_name(other.column)
-        for other in timeline.shifted_mixes
-        if other.constant_shares.any() or timeline.column == evidence.wave_column
-    ]
-    if shifted:
+        title, details = f"{name} {verdict} {raw_move} {span}", []
+    title += f"{mark_as_unchecked(evidence, position)}."
+    if verdict in PARTICIPLE_OF_VERDICT and timeline.has_turned_back[position]:
+        latest = format_percent(timeline.latest_shares[position])
+        title += f" It is back at {latest} ({shorten_name(timeline.steps[timeline.latest_step])})."
+    if shifted := list(map(shorten_name, evidence.list_confounders(timeline))):
         # Many read only the title, so the caveat must be in it.
         title += f" The mix of {join_phrases(shifted)} shifted too."
 
@@ -123,6 +169,7 @@ def _describe_change(
     if timeline.mix and np.isnan(timeline.mix.step_shares[~is_small, position]).any():
         details.append("The constant mix is drawn only where its groups are large enough.")
     details += list_check_caveats(evidence, position)
+    is_growing = position in evidence.list_lasting_changes(timeline, changes.ROSE)
     cluster_key = timeline.tally.clustering.seeds.clusters[position].key
     return Slide(
         title=title,
@@ -133,6 +180,7 @@ def _describe_change(
             )
         ],
         key=f"change {cluster_key} {timeline.column}",
+        subjects=(position,) if is_growing else (),
     )
 
 

@@ -21,6 +21,7 @@ from sd2c_core.findings.arrangement import (
     apply_places,
     arrange_by_default,
     build_own_slide,
+    find_leading_finding,
     hash_figures,
 )
 from sd2c_core.findings.evidence import ReportEvidence
@@ -130,13 +131,14 @@ class Deck:
         }
 
     @property
-    def lost_titles(self) -> list[str]:
-        """Return the user's titles whose findings this run, or this filter, does not give."""
+    def lost_texts(self) -> list[str]:
+        """Return the user's titles and comments whose findings this run, or this filter, lacks."""
         options = self.evidence.options
+        titles = [(key, title.text) for key, title in options.titles.items()]
         return [
-            title.text
-            for key, title in options.titles.items()
-            if key not in self.figure_hashes and options.places.get(key) != "out"
+            text
+            for key, text in [*titles, *options.comments.items()]
+            if text and key not in self.figure_hashes and options.places.get(key) != "out"
         ]
 
     @cached_property
@@ -178,7 +180,7 @@ class Deck:
             if query.casefold() in map(str.casefold, (cluster.name, *cluster.seed_words)):
                 detail += (
                     f" The {words.cluster} “{shorten_name(cluster.name)}” has "
-                    f"{size.format_rows()} {words.documents}."
+                    f"{size.to_rows().format(words.documents)}."
                 )
         quotes = []
         if self.policy in ("all", "quotes"):
@@ -189,8 +191,13 @@ class Deck:
         return self._redact(Slide(title, detail, figures=[figure]))
 
     @cached_property
+    def _findings(self) -> list[Slide]:
+        return build_findings(self.evidence)
+
+    @cached_property
     def _focuses(self) -> dict[int, int | None]:
-        return choose_focuses(self.evidence)
+        leading = find_leading_finding(self._findings)
+        return choose_focuses(self.evidence, subjects=leading.subjects if leading else ())
 
     @cached_property
     def _theme_outlines(self) -> dict[int, Slide]:
@@ -210,7 +217,7 @@ class Deck:
             themes=list(self._theme_outlines.values()),
             n_top_themes=sum(size.count.n_rows > 0 for size in sizes),
             n_large_themes=sum(size.count.n_rows >= SMALL_BASE for size in sizes),
-            findings=build_findings(evidence),
+            findings=self._findings,
         )
         slides += [build_own_slide(key, own) for key, own in options.own_slides.items()]
         keys_with_pins = {

@@ -57,7 +57,7 @@ class ReportEvidence(Breakdowns):
     @cached_property
     def figures(self) -> BestFigures:
         """Return the best figure for each cluster's size and tone."""
-        return BestFigures(self.tally, self.tones)
+        return BestFigures(self.tally, self.tones if self.options.uses_tone else None)
 
     @cached_property
     def outdated_warning(self) -> str:
@@ -172,14 +172,14 @@ class ReportEvidence(Breakdowns):
         }
 
     def _describe_writers(self) -> Array:
-        """Return each row's attribution by the first group column, such as "ward: North".
+        """Return each row's attribution by the first column about writers, as in "ward: North".
 
         It is blank for a group so small that it could identify the writer, and for a placeholder
         such as "(blank)".
         """
-        if not self.group_columns:
+        column = next((name for name in self.group_columns if not self.holds_questions(name)), None)
+        if column is None:
             return np.full(len(self.table), "", object)
-        column = self.group_columns[0]
         # Only those who wrote something could have written a quote.
         tally = self.tally.exclude_non_answers()
         names, codes = tally.encode_groups(self._group_rows(column))

@@ -9,19 +9,20 @@ from datetime import date
 import numpy as np
 
 from sd2c_core.base.errors import include_if, pluralise
+from sd2c_core.counting import Tally
 from sd2c_core.findings.best_figures import Size, format_whole_percent
 from sd2c_core.findings.evidence import ReportEvidence
-from sd2c_core.findings.phrases import MAX_BARS, join_phrases, quote_cluster_name
+from sd2c_core.findings.phrases import MAX_BARS, join_first_phrases, quote_cluster_name
 from sd2c_core.findings.slide_charts import build_sizes_chart, build_tone_counts_chart
 from sd2c_core.findings.slides import COVER_KEY, DocumentMap, KeyFigure, Panel, Slide
 from sd2c_core.findings.tone import NEGATIVE, POSITIVE
 from sd2c_core.maps import MAX_DOTS
 
 LEAD_KEY, SIZES_KEY, MAP_KEY = "lead", "largest", "map"
-_N_NAMED_LEADERS = 3
 _N_LEAD_BARS = 6
 _MIN_MAIN_RATIO = 0.6
-"""A further cluster is called a main one only if it has this much of the first one's count."""
+"""A further cluster is called a main one if it has this much of the first one's count, or if
+their intervals overlap."""
 
 
 def describe_scope(evidence: ReportEvidence) -> str:
@@ -40,10 +41,20 @@ def describe_scope(evidence: ReportEvidence) -> str:
         f"{weighted} weighted by {survey.weight}" if survey.weight else "",
         tally.design.caveat.replace("of documents", f"of {words.documents}"),
         "" if tally.by_mentions else f"each counted under its main {words.cluster}",
-        tally.base_note,
+        _describe_non_answers(tally),
         readers and readers.removesuffix("documents") + words.documents,
     ]
     return "; ".join(filter(None, clauses))
+
+
+def _describe_non_answers(tally: Tally) -> str:
+    """Say what the tally's `base_note` does, without the word "base"."""
+    if not tally.n_non_answers:
+        return ""
+    non_answers = pluralise(tally.n_non_answers, "non-answer")
+    if not tally.has_non_answers_in_base:
+        return f"shares leave out {non_answers}"
+    return f"shares are of {tally.overall_totals.bases[0]:,} in all, with {non_answers}"
 
 
 def describe_trust(evidence: ReportEvidence) -> str:
@@ -68,7 +79,7 @@ def describe_trust(evidence: ReportEvidence) -> str:
 def build_cover(evidence: ReportEvidence) -> Slide:
     """Return the opening slide, with the report's title, its scope and today's date."""
     today = date.today()
-    detail = f"{describe_scope(evidence)}. {today.day} {today:%B %Y}."
+    detail = f"{describe_scope(evidence)}\n{today.day} {today:%B %Y}"
     return Slide(evidence.title, detail, key=COVER_KEY, place="main")
 
 
@@ -82,24 +93,20 @@ def build_lead(evidence: ReportEvidence) -> Slide | None:
         (POSITIVE, "Praise", "the main praise is for"),
     ]
     ranked = {tone: figures.rank_by_tone(tone)[:_N_LEAD_BARS] for tone, _, _ in kinds}
-    n_rows = {
-        tone: [
-            size.n_rows * figures.compute_tone_share(size.count.position, tone) for size in sizes
-        ]
-        for tone, sizes in ranked.items()
-    }
-    longest_bar = max([*n_rows[NEGATIVE], *n_rows[POSITIVE]], default=0)
+    charted = [*ranked[NEGATIVE], *ranked[POSITIVE]]
+    longest_bar = max((size.high for size in charted), default=0)
     clauses, panels = [], []
     for tone, heading, opening in kinds:
         if not ranked[tone]:
             continue
+        first = ranked[tone][0]
         main = [
             quote_cluster_name(evidence.tally, size.count.position)
-            for size, count in zip(ranked[tone][:_N_NAMED_LEADERS], n_rows[tone], strict=False)
-            if count >= _MIN_MAIN_RATIO * n_rows[tone][0]
+            for size in ranked[tone]
+            if size.value >= _MIN_MAIN_RATIO * first.value or size.high >= first.low
         ]
-        clauses.append(f"{opening} {join_phrases(main)}")
-        chart = build_tone_counts_chart(figures, ranked[tone], tone, axis_max=longest_bar)
+        clauses.append(f"{opening} {join_first_phrases(main)}")
+        chart = build_tone_counts_chart(ranked[tone], tone, axis_max=longest_bar)
         panels.append(Panel(chart, heading=f"{heading}: number of {words.documents}"))
     if not panels:
         return None
@@ -110,6 +117,10 @@ def build_lead(evidence: ReportEvidence) -> Slide | None:
         "another.",
     )
     details.append("The tone was judged automatically.")
+    details += include_if(
+        any(size.is_estimated for size in charted),
+        "A thin line shows the likely range (95%) if that tone is right.",
+    )
     details += include_if(figures.n_unread, f"Mentions without a tone: {figures.n_unread:,}.")
     return Slide(f"{title[0].upper()}{title[1:]}.", " ".join(details), panels, key=LEAD_KEY)
 
@@ -177,6 +188,4 @@ def _name_leaders(evidence: ReportEvidence, leaders: list[Size], unit: str) -> s
     if len(leaders) == 1:
         return f"{names[0]} comes up most: in {leaders[0].format(unit)}."
     phrases = [f"{name} ({size.format_value()})" for name, size in zip(names, leaders, strict=True)]
-    n_unnamed = len(phrases) - _N_NAMED_LEADERS
-    phrases = phrases[:_N_NAMED_LEADERS] + include_if(n_unnamed > 0, f"{n_unnamed} more")
-    return f"{join_phrases(phrases)} come up most, and are too close to rank."
+    return f"{join_first_phrases(phrases)} come up most, and are too close to rank."

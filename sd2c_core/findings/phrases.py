@@ -13,6 +13,7 @@ MARKS_LEGEND = (
     f"Groups of under {SMALL_BASE} are not compared."
 )
 _MAX_NAME_WORDS = 16
+_MAX_NAMED = 3
 
 
 def shorten_name(name: str) -> str:
@@ -40,3 +41,9 @@ def join_phrases(phrases: list[str], conjunction: str = "and") -> str:
     """Join phrases as a sentence would: "A", "A and B", or "A, B and C"."""
     parts = [", ".join(phrases[:-1]), *phrases[-1:]]
     return f" {conjunction} ".join(part for part in parts if part)
+
+
+def join_first_phrases(phrases: list[str]) -> str:
+    """Join as many phrases as a title has room for, and count the rest: "A, B, C and 2 more"."""
+    rest = phrases[_MAX_NAMED:]
+    return join_phrases([*phrases[:_MAX_NAMED], *([f"{len(rest)} more"] if rest[1:] else rest)])

@@ -14,7 +14,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import blake2b
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import numpy as np
 
@@ -26,7 +26,7 @@ from sd2c_core.findings.quotes import QuotePicker
 from sd2c_core.findings.report_options import WrittenPoint
 from sd2c_core.findings.slides import Line, Lines, Slide
 from sd2c_core.findings.telling_words import count_concepts, rank_telling_words
-from sd2c_core.findings.tone import MentionPassages
+from sd2c_core.findings.tone import OPPOSITE_TONE, MentionPassages
 from sd2c_core.findings.word_pairs import NO_CONCEPT, PairHits, PairReader
 from sd2c_core.llm import PointQuestion
 from sd2c_core.text import TextBatch, get_filler_words
@@ -40,6 +40,11 @@ _N_CANDIDATES = 80
 _TOKENS_PER_BLOCK = 2_000_000
 _MIN_SHARE_IN_KEY_PASSAGES = 0.4
 """A pair that is mostly found in other passages of the cluster's documents is another cluster's."""
+_MIN_LIFT = 3
+"""A pair must be so many times as common in the cluster as outside it, or it is mere background."""
+_MIN_SET_PHRASE_SHARE = 0.7
+_MIN_SHARE_OF_COMMONEST = 0.1
+"""A point that is far rarer than the first is not one of "the commonest"."""
 _MIN_SHARE_NEW = 0.5
 """A pair whose documents mostly make an earlier point only repeats that point."""
 _MIN_TYPICALITY = 0.8
@@ -70,7 +75,9 @@ class Point:
     """A short, typical passage. If each says more than the group does, it is `words` with one as
     an example. It is blank if no short passage may be quoted."""
     words: str
-    """A label of up to four words, as the documents most often put it."""
+    """A label of a few words, as the documents most often put it."""
+    is_statement: bool
+    """Whether `words` say something alone. Those like "Fiscal year" only name a subject."""
     sentence: str
     """A language model's sentence on it; blank if there is none that still holds."""
     n_rows: int
@@ -146,7 +153,24 @@ class _Sample:
         best = max(
             wordings, key=lambda w: (n_in_any_case[" ".join(w).lower()], wordings[w], -len(w))
         )
-        return list(best), n_in_any_case[" ".join(best).lower()]
+        return [*best, *self._find_next_word(hits)], n_in_any_case[" ".join(best).lower()]
+
+    def _find_next_word(self, hits: PairHits) -> list[str]:
+        """Return the word that nearly always follows a pair, as one does "weapons of mass"."""
+        tokens, following = self.batch.tokens, hits.last_tokens + 1
+        forms = tokens.form_ids[following[following < tokens.starts[hits.texts + 1]]]
+        n_uses = np.bincount(forms[self.reader.is_content[forms]])
+        n_needed = max(_MIN_PHRASE_USES, _MIN_SET_PHRASE_SHARE * len(following))
+        return list(tokens.lexicon.forms.take(np.flatnonzero(n_uses >= n_needed)).to_pylist())
+
+    def is_set_phrase(self, pair: int) -> bool:
+        """Return whether a pair's words mostly stand side by side in one order, as a name's do."""
+        hits = self.hits.select(self.hits.pairs == pair)
+        starts = hits.first_tokens[hits.last_tokens == hits.first_tokens + 1]
+        first_concepts = self.reader.concept_of_form[self.batch.tokens.form_ids[starts]]
+        n_alike = np.bincount(first_concepts).max(initial=0)
+        is_negated = self.reader.decode_pair(pair)[-1]
+        return not is_negated and bool(n_alike >= _MIN_SET_PHRASE_SHARE * len(hits.pairs))
 
     def make_group(self, pair: int, members: Array, word: str = "") -> _Group:
         """Return the group of these passages, ordered by how typical they are of it."""
@@ -210,7 +234,7 @@ class PointFinder:
         if len(documents) < MIN_POINT_DOCUMENTS or not self.quote_picker.is_safe:
             return []
         sample = self._take_sample(documents, position)
-        groups = self._choose_groups(sample)
+        groups = self._choose_groups(sample, position, tone)
         holders = self._find_holders(documents, [group.pair for group in groups])
         # A word is counted in the key passages alone, so all of those must be in the sample.
         if len(documents) <= _SAMPLE_SIZE:
@@ -224,7 +248,8 @@ class PointFinder:
             self._make_point(sample, group, its_documents, shared, position, tone)
             for group, its_documents in zip(groups, holders, strict=True)
         ]
-        return sorted(points, key=lambda point: -point.n_rows)
+        points.sort(key=lambda point: -point.n_rows)
+        return [p for p in points if p.n_rows >= _MIN_SHARE_OF_COMMONEST * points[0].n_rows]
 
     def _take_sample(self, documents: Array, position: int) -> _Sample:
         """Take the texts that the most rows hold, and beyond those a random part of the rest."""
@@ -238,16 +263,32 @@ class PointFinder:
         reader = PairReader.from_tokens(batch.tokens, self.features)
         return _Sample(passages.documents, texts, batch, reader)
 
-    def _choose_groups(self, sample: _Sample) -> list[_Group]:
-        """Choose groups one by one, each for the rows that it adds to those of the earlier ones."""
+    def _list_own_groups(self, sample: _Sample, position: int, tone: int | None) -> list[_Group]:
+        """Return the groups whose pairs are characteristic of the cluster, and of the tone."""
         groups = sample.list_groups()
-        holders = self._find_holders(sample.documents, [group.pair for group in groups])
-        groups = [
-            group
-            for group, its_documents in zip(groups, holders, strict=True)
-            if len(its_documents) >= MIN_POINT_DOCUMENTS
-            and len(group.members) >= _MIN_SHARE_IN_KEY_PASSAGES * len(its_documents)
-        ]
+        pairs = [group.pair for group in groups]
+
+        def count_holders(documents: Array) -> Array:
+            return np.array([len(holders) for holders in self._find_holders(documents, pairs)])
+
+        n_holders = count_holders(sample.documents)
+        n_members = np.array([len(group.members) for group in groups])
+        is_own = n_holders >= MIN_POINT_DOCUMENTS
+        is_own &= n_members >= _MIN_SHARE_IN_KEY_PASSAGES * n_holders
+        is_member = self.tally.members[:, position]
+        contrasts = [(~is_member, _MIN_LIFT)]
+        if tone is not None and self.tones is not None:
+            # "Room was clean" is no complaint, though it stands in many, if praise has it more.
+            contrasts.append((is_member & (self.tones[:, position] == OPPOSITE_TONE[tone]), 1))
+        for is_other, lift in contrasts:
+            # Documents are held in random order, so the first few are a random few.
+            others = np.flatnonzero(is_other & (self.tally.copies > 0))[:_SAMPLE_SIZE]
+            is_own &= n_holders * len(others) >= lift * count_holders(others) * len(sample.texts)
+        return list(compress(groups, is_own))
+
+    def _choose_groups(self, sample: _Sample, position: int, tone: int | None) -> list[_Group]:
+        """Choose groups one by one, each for the rows that it adds to those of the earlier ones."""
+        groups = self._list_own_groups(sample, position, tone)
         copies, is_new = self.tally.copies[sample.documents], np.ones(len(sample.texts), bool)
 
         def score(group: _Group) -> float:
@@ -339,11 +380,17 @@ class PointFinder:
         sketch = tuple(np.sort(clustering.document_ids[documents])[:_SKETCH_SIZE].tolist())
         written = self.written_points.get(key)
         still_holds = written and _estimate_overlap(written.sketch, sketch) >= _MIN_OVERLAP
+        is_doubtful = self.quote_picker.mark_contradicted(members[is_usable], tone)
+        passage = self._choose_passage(usable, group.typicality[is_usable], is_doubtful, label)
+        stands_alone = bool(group.typicality[0] >= _MIN_TYPICALITY)
+        names_subject = bool(group.word) or sample.is_set_phrase(group.pair)
         return Point(
             key=key,
             position=position,
-            passage=self._choose_passage(usable, group.typicality[is_usable], label),
+            # A passage that holds only a subject's name adds nothing, as in "That's health care".
+            passage=label if passage and stands_alone and names_subject else passage,
             words=label,
+            is_statement=stands_alone and not names_subject,
             sentence=redact(written.sentence) if written and still_holds else "",
             n_rows=int(self.tally.copies[documents].sum()),
             documents=tuple(np.r_[members[is_counted], np.setdiff1d(documents, members)].tolist()),
@@ -351,16 +398,19 @@ class PointFinder:
             sketch=sketch,
         )
 
-    def _choose_passage(self, texts: list[str], typicality: Array, label: str) -> str:
+    def _choose_passage(
+        self, texts: list[str], typicality: Array, is_doubtful: Array, label: str
+    ) -> str:
         """Return the plainest typical passage, or else the label with an example, or else ""."""
         bigrams_of_text = [list(pairwise(["", *_WORD.findall(text.lower()), ""])) for text in texts]
         n_uses = Counter(bigram for bigrams in bigrams_of_text for bigram in set(bigrams))
 
-        def rank(index: int) -> tuple[bool, float, float]:
+        def rank(index: int) -> tuple[bool, bool, float, float]:
             bigrams = bigrams_of_text[index]
             rarity = -float(np.mean(np.log([n_uses[bigram] for bigram in bigrams])))
             rarity += _SHORTNESS_PENALTY * (len(bigrams) <= _MIN_SENTENCE_WORDS)
-            return texts[index].isupper(), -min(typicality[index], _MIN_TYPICALITY), rarity
+            is_poor = is_doubtful[index] and typicality[index] < _MIN_TYPICALITY
+            return texts[index].isupper(), is_poor, -min(typicality[index], _MIN_TYPICALITY), rarity
 
         for index in sorted(range(len(texts)), key=rank):
             passage = _capitalise(_LOOSE_ENDS.sub("", texts[index]))

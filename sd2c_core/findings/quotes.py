@@ -19,6 +19,7 @@ from sd2c_core.counting import Tally
 from sd2c_core.features import Features
 from sd2c_core.findings.abuse import is_abusive, is_shouted
 from sd2c_core.findings.report_options import ReportOptions
+from sd2c_core.findings.tone import OPPOSITE_TONE
 from sd2c_core.inspection import find_first_seed_span, find_passage_spans, shorten_text
 from sd2c_core.seeds import Cluster
 from sd2c_core.text import Span, clean_texts, get_filler_words, words_to_terms
@@ -40,6 +41,7 @@ _RIVAL_PENALTY = 0.4
 """For each seed of another cluster, since a quote should be about one thing."""
 _TONE_BONUS = 10
 """It outweighs all else, so that a quote of another tone is a last resort."""
+_CONTRADICTION_PENALTY = 3
 
 _WORD = re.compile(r"(?<!\[)\b\w{3,}")
 _SENTENCE_END = re.compile(
@@ -48,6 +50,7 @@ _SENTENCE_END = re.compile(
 )
 """The full stop of an initial or a title ends no sentence."""
 _BROKEN_OFF = re.compile(r"^(?:\.\.|…|[,;:)])|(?:\.\.|…|[,;:(-])\W*$")
+_INNER_CAPITAL = re.compile(r"(?<=[a-z] )[A-Z][a-z]+")
 _WELL_FORMED = re.compile(r"""[^a-z].*[.!?。！？]["')”’]?""")
 
 
@@ -167,6 +170,16 @@ class QuotePicker:
         is_civil = np.array([bool(text) and not is_abusive(text) for text in texts], bool)
         return is_civil & ~np.isin(documents, self.withheld_documents) & self.is_safe
 
+    def mark_contradicted(self, documents: Array, tone: int | None) -> Array:
+        """Return a mask of the documents with more mentions of the opposite tone than of this one.
+
+        A lone complaint in a glowing review is often a misjudged one, so it makes a poor example.
+        """
+        if tone is None or self.tones is None:
+            return np.zeros(len(documents), bool)
+        tones = self.tones[documents]
+        return np.asarray((tones == OPPOSITE_TONE[tone]).sum(axis=1) > (tones == tone).sum(axis=1))
+
     @cached_property
     def withheld_documents(self) -> list[int]:
         """Return the documents that the user swapped or dropped as a quote of any cluster."""
@@ -275,7 +288,8 @@ class QuotePicker:
         rival_terms = self._find_rival_terms(position)
         scores = scores[best] + 2 * _measure_typicality([own - rival_terms for own in terms])
         scores -= [_RIVAL_PENALTY * len(own & rival_terms) for own in terms]
-        scores += list(map(_score_form, passages))
+        fillers = get_filler_words(self.features.documents.settings)
+        scores += [_score_form(passage, fillers) for passage in passages]
         score_by_index = {
             index: scores[index]
             for index, passage in enumerate(passages)
@@ -305,6 +319,7 @@ class QuotePicker:
             scores += assignment.proba[documents, position]
         if tone is not None and self.tones is not None:
             scores += _TONE_BONUS * (self.tones[documents, position] == tone)
+            scores -= _CONTRADICTION_PENALTY * self.mark_contradicted(documents, tone)
         return scores
 
 
@@ -313,11 +328,14 @@ def _is_whole(passage: str) -> bool:
     return len(passage.encode()) >= _MIN_LENGTH and not _BROKEN_OFF.search(passage)
 
 
-def _score_form(passage: str) -> float:
+def _score_form(passage: str, fillers: frozenset[str]) -> float:
     """Score how well a passage reads on a slide: its length, punctuation and lack of gaps."""
     has_good_length = len(passage) in _GOOD_LENGTHS
     is_well_formed = bool(_WELL_FORMED.fullmatch(passage))
-    return 2.0 * has_good_length + 0.5 * is_well_formed - is_shouted(passage) - passage.count("[")
+    # A review's heading may run into its text, as in "Nice hotel The room was large."
+    runs_on = any(word.lower() in fillers for word in _INNER_CAPITAL.findall(passage))
+    n_flaws = is_shouted(passage) + runs_on + passage.count("[")
+    return 2.0 * has_good_length + 0.5 * is_well_formed - n_flaws
 
 
 def _measure_typicality(words: list[set[str]]) -> Array:

@@ -110,10 +110,28 @@ class ReportOptions:
     """Words that SD2C took for names, and that the user wants shown."""
     tone_source: ToneSource = field(default_factory=ToneSource)
     """The model whose tones are shown."""
+    uses_tone: bool = True
+    """Whether the briefing speaks of complaints and praise, which suits only feedback."""
     written_points: Mapping[str, WrittenPoint] = field(default_factory=dict)
     """By the key of a point (a group of similar passages): a language model's sentence on it."""
     points_writer: str = ""
     """The name of the language model that wrote those."""
+
+    def rename_columns(self, names: Mapping[str, str]) -> "ReportOptions":
+        """Return the options for a table whose columns have the new names that `names` gives."""
+
+        def rename(column: str) -> str:
+            return names.get(column, column)
+
+        return replace(
+            self,
+            columns=self.columns and tuple(map(rename, self.columns)),
+            waves=rename(self.waves),
+            periods={rename(column): period for column, period in self.periods.items()},
+            compared={rename(column): steps for column, steps in self.compared.items()},
+            mix=self.mix and rename(self.mix),
+            rating=self.rating and replace(self.rating, column=rename(self.rating.column)),
+        )
 
     def reset_arrangement(self) -> "ReportOptions":
         """Return the options without those that only arrange slides, and change no analysis."""

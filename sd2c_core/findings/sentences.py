@@ -6,6 +6,7 @@ and comments, so keys must not change. *Seeded* clusters are the user's, each kn
 the sentiment with which a document *mentions* (speaks about) a cluster.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -14,7 +15,11 @@ import pandas as pd
 
 from sd2c_core.base.errors import SD2CError
 from sd2c_core.counting import PLACEHOLDER_GROUPS, SMALL_BASE, Tally
-from sd2c_core.findings.change_sentences import describe_changes, list_check_caveats
+from sd2c_core.findings.change_sentences import (
+    describe_changes,
+    list_check_caveats,
+    mark_as_unchecked,
+)
 from sd2c_core.findings.crosstabs import Crosstab
 from sd2c_core.findings.drivers import CAUSATION_CAVEAT
 from sd2c_core.findings.evidence import ReportEvidence
@@ -39,6 +44,8 @@ from sd2c_core.findings.tone import NO_TONE, TONES
 
 _NEGATIVE_GAP_WEIGHT = 0.5
 """A group that says something more often is easier to act on than one that says it less."""
+_MIN_LEADING_RATIO = 1.5
+"""A smaller difference between groups may be clear, but is too slight to open a briefing."""
 _SIGNIFICANCE_BONUS = 1e6
 """It ranks every significant effect above every other, whatever their sizes."""
 
@@ -51,6 +58,9 @@ class _Difference:
     group: int
     position: int
     strength: float
+    is_obvious: bool
+    """Whether it only follows someone's coding, the question asked, or the group's own name, as
+    "Transport" in "Patient transport" does."""
 
 
 def build_findings(evidence: ReportEvidence) -> list[Slide]:
@@ -77,24 +87,21 @@ def build_findings(evidence: ReportEvidence) -> list[Slide]:
 def _describe_differences(evidence: ReportEvidence) -> Iterator[Slide]:
     """Yield the differences between groups, strongest first, choosing no cluster twice.
 
-    Those by a column of the clusters' own names come last. They are the strongest of all, but say
-    only that the clusters agree with someone's coding.
+    The obvious ones come last, although they are often the strongest of all.
     """
     differences = [
         difference
         for crosstab in evidence.shown_crosstabs
-        for difference in _find_differences(crosstab)
+        for difference in _find_differences(evidence, crosstab)
     ]
-    differences.sort(
-        key=lambda difference: (difference.crosstab.has_cluster_groups, -difference.strength)
-    )
+    differences.sort(key=lambda difference: (difference.is_obvious, -difference.strength))
     chosen_positions: set[int] = set()
     told: set[int] = set()
     all_ancestors = evidence.run.seeds.ancestors
     for difference in differences[:N_OFFERED]:
         place: Place = "out"
         if len(chosen_positions) < N_CHOSEN_BY_DEFAULT and difference.position not in told:
-            is_telling = not chosen_positions and not difference.crosstab.has_cluster_groups
+            is_telling = not chosen_positions and not difference.is_obvious
             place = "main" if is_telling else "appendix"
             chosen_positions.add(difference.position)
             # A parent and its child would say nearly the same.
@@ -138,22 +145,27 @@ def _describe_lack_of_differences(evidence: ReportEvidence) -> Iterator[Slide]:
         yield Slide(" ".join(titles), detail=" ".join(details), key="no differences")
 
 
-def _find_differences(crosstab: Crosstab) -> Iterator[_Difference]:
+def _find_differences(evidence: ReportEvidence, crosstab: Crosstab) -> Iterator[_Difference]:
     """Yield, for each cluster that has one, the group that differs most strongly from the rest.
 
-    Strength is the gap times the square root of the group's size. A placeholder group, such as
-    "(blank)", is never the subject of a finding.
+    Strength is Cohen's h times the square root of the group's size, so that a doubled share beats a
+    like gap in a large cluster. A placeholder, such as "(blank)", is never a finding's subject.
     """
     is_real_group = ~np.isin(crosstab.groups, PLACEHOLDER_GROUPS)[:, None]
     is_significant = crosstab.marks != 0
-    gaps = crosstab.gaps
+    angles = np.arcsin(np.sqrt(np.clip([crosstab.cells.shares, crosstab.rest_cells.shares], 0, 1)))
+    gaps = 2 * (angles[0] - angles[1])[:, : is_significant.shape[1]]
+    is_obvious_column = crosstab.has_cluster_groups or evidence.holds_questions(crosstab.column)
     root_sizes = np.sqrt(crosstab.cells.effective_bases)[:, None]
     strengths = np.abs(gaps) * root_sizes * is_real_group * is_significant
     strengths *= np.where(gaps > 0, 1, _NEGATIVE_GAP_WEIGHT)
     for position, strength_by_group in enumerate(strengths.T):
         if strength_by_group.any():
             group = int(strength_by_group.argmax())
-            yield _Difference(crosstab, group, position, strength=strength_by_group[group])
+            name = re.escape(evidence.run.seeds.names[position])
+            is_namesake = bool(re.search(rf"(?i)\b{name}\b", crosstab.groups[group]))
+            strength, is_obvious = strength_by_group[group], is_obvious_column or is_namesake
+            yield _Difference(crosstab, group, position, strength, is_obvious)
 
 
 def _describe_difference(evidence: ReportEvidence, difference: _Difference) -> Slide:
@@ -166,7 +178,8 @@ def _describe_difference(evidence: ReportEvidence, difference: _Difference) -> S
     title = (
         f"{quote_cluster_name(tally, position)} comes up {direction} where "
         f"{shorten_name(crosstab.column)} is “{shorten_name(group_name)}”: "
-        f"{format_percent(share)}, against {format_percent(rest_share)} elsewhere."
+        f"{format_percent(share)}, against {format_percent(rest_share)} elsewhere"
+        f"{mark_as_unchecked(evidence, position)}."
     )
     details = [MARKS_LEGEND, *evidence.list_column_notes(crosstab.column)]
     details += list_check_caveats(evidence, position)
@@ -174,12 +187,14 @@ def _describe_difference(evidence: ReportEvidence, difference: _Difference) -> S
         title += " The groups were not read alike."
         details.insert(0, crosstab.reading_warning)
     heading = f"{quote_cluster_name(tally, position)}: share of each group's {evidence.unit_word}"
+    is_concentrated = share >= _MIN_LEADING_RATIO * rest_share and not crosstab.reading_warning
     cluster_key = tally.clustering.seeds.clusters[position].key
     return Slide(
         title=title,
         detail=" ".join(details),
         panels=[Panel(build_groups_chart(crosstab, position), heading)],
         key=f"difference {cluster_key} {crosstab.column} {group_name}",
+        subjects=(position,) if is_concentrated else (),
     )
 
 
@@ -218,9 +233,10 @@ def _describe_rating(evidence: ReportEvidence) -> Iterator[Slide]:
     # A rating is called worse or better only once the user has said which end is the best.
     is_best_known = evidence.options.rating and evidence.options.rating.best
     down, up = ("worse", "better") if is_best_known else ("lower", "higher")
+    # The largest effect is often a small cluster's luck, so the nearer end of the interval decides.
     extremes = {
-        down: significant[significant["effect"] < 0].head(1),
-        up: significant[significant["effect"] > 0].tail(1),
+        down: significant[significant["effect"] < 0].nsmallest(1, "high"),
+        up: significant[significant["effect"] > 0].nlargest(1, "low"),
     }
     phrases = [
         f"{quote_cluster_name(evidence.tally, row.Index)} goes with a rating "
@@ -230,11 +246,12 @@ def _describe_rating(evidence: ReportEvidence) -> Iterator[Slide]:
     ]
     words = evidence.words
     if phrases:
-        title = f"{join_phrases(phrases)}, other {words.clusters} held equal."
+        title = f"{'; '.join(phrases)}."
     else:
         title = f"No {words.cluster} clearly goes with the rating."
     detail = (
-        f"{CAUSATION_CAVEAT} There are {drivers.n_ratings:,} ratings in {drivers.scale}. "
+        f"{CAUSATION_CAVEAT} It allows for the other {words.clusters} raised. "
+        f"There are {drivers.n_ratings:,} ratings in {drivers.scale}. "
         "A thin line shows the likely range (95%). Grey bars could be chance."
     )
     if rating := evidence.options.rating:
@@ -242,7 +259,9 @@ def _describe_rating(evidence: ReportEvidence) -> Iterator[Slide]:
     priority = effects["effect"].abs() + _SIGNIFICANCE_BONUS * effects["clear"]
     charted = effects[effects.index.isin(priority.nlargest(MAX_BARS).index)]
     panel = Panel(build_drivers_chart(charted), "Points towards the best rating, when it is raised")
-    yield Slide(title, detail, [panel], key="rating", place="main" if phrases else "appendix")
+    place: Place = "main" if phrases else "appendix"
+    subjects = tuple(extremes[down].index.tolist())
+    yield Slide(title, detail, [panel], key="rating", place=place, subjects=subjects)
 
 
 def _describe_readers(tally: Tally) -> Iterator[Slide]:

@@ -16,8 +16,9 @@ from sd2c_core.base.arrays import Array
 from sd2c_core.base.errors import include_if
 from sd2c_core.counting import ClusterCount
 from sd2c_core.findings.audience import AudienceWords
-from sd2c_core.findings.best_figures import BestFigures, Size
+from sd2c_core.findings.best_figures import Size
 from sd2c_core.findings.crosstabs import Crosstab
+from sd2c_core.findings.group_mix import EARLIER, LATER
 from sd2c_core.findings.phrases import format_percent, shorten_name
 from sd2c_core.findings.slides import Chart, ChartSeries, ColourRole, SlideCell, SlideTable
 from sd2c_core.findings.timelines import Timeline
@@ -30,6 +31,7 @@ _COLOUR_OF_TONE: dict[str, ColourRole] = {
     "unclear": "pale",
     "positive": "positive",
 }
+_COLOUR_OF_SIDE: dict[int, ColourRole] = {EARLIER: "pale", LATER: "accent"}
 
 
 def build_sizes_chart(sizes: list[Size]) -> Chart:
@@ -40,24 +42,28 @@ def build_sizes_chart(sizes: list[Size]) -> Chart:
         values=[size.value for size in sizes],
         colours=["pale" if has_check and not size.is_checked else "accent" for size in sizes],
         texts=[size.format() for size in sizes],
-        intervals=[(s.low, s.high) if s.is_estimated else None for s in sizes] if has_check else [],
+        intervals=_list_intervals(sizes),
     )
     return Chart("bars", [size.count.name for size in sizes], [series], sizes[0].is_share)
 
 
-def build_tone_counts_chart(
-    figures: BestFigures, sizes: list[Size], tone: int, axis_max: float
-) -> Chart:
-    """Chart how many of each cluster's rows have a tone, NEGATIVE or POSITIVE."""
-    pairs = [(size, figures.compute_tone_share(size.count.position, tone)) for size in sizes]
+def build_tone_counts_chart(sizes: list[Size], tone: int, axis_max: float) -> Chart:
+    """Chart the clusters' numbers of rows with a tone, NEGATIVE or POSITIVE."""
     series = ChartSeries(
         name=TONES[tone].capitalize(),
-        values=[round(size.n_rows * share) for size, share in pairs],
+        values=[round(size.value) for size in sizes],
         colours=[_COLOUR_OF_TONE[TONES[tone]]] * len(sizes),
-        texts=[size.format_rows(share) for size, share in pairs],
+        # Half a slide has room to draw the intervals, but not to write them too.
+        texts=[size.format_value() for size in sizes],
+        intervals=_list_intervals(sizes),
     )
     labels = [size.count.name for size in sizes]
     return Chart("bars", labels, [series], is_share=False, axis_max=axis_max)
+
+
+def _list_intervals(sizes: list[Size]) -> list[tuple[float, float] | None]:
+    intervals = [(size.low, size.high) if size.is_estimated else None for size in sizes]
+    return intervals if any(intervals) else []
 
 
 def build_groups_chart(crosstab: Crosstab, position: int) -> Chart:
@@ -108,6 +114,17 @@ def build_timeline_chart(timeline: Timeline, position: int) -> Chart:
         adjusted_shares = timeline.mix.step_shares[:, position]
         lines.append(build_line(name, adjusted_shares, colour="accent"))
     return Chart("lines", timeline.steps[shown], lines)
+
+
+def build_sides_chart(timeline: Timeline, positions: list[int], axis_max: float) -> Chart:
+    """Chart some clusters' earlier and later shares as pairs of bars."""
+    series = []
+    for side, colour in _COLOUR_OF_SIDE.items():
+        shares = timeline.side_shares_at_constant_mix[side, positions].tolist()
+        name, texts = shorten_name(timeline.describe_side(side)), list(map(format_percent, shares))
+        series.append(ChartSeries(name, shares, [colour] * len(shares), texts))
+    names = timeline.tally.clustering.names
+    return Chart("bars", [names[position] for position in positions], series, axis_max=axis_max)
 
 
 def build_drivers_chart(effects: pd.DataFrame) -> Chart:
@@ -212,7 +229,9 @@ def build_heat_table(
         for count in counts
     ]
     group_names = [crosstab.groups[group] for group in groups]
-    return SlideTable(header=["", "All", *group_names], rows=[base_row, *cluster_rows])
+    return SlideTable(
+        ["", "All", *group_names], [base_row, *cluster_rows], n_fixed_rows=1, n_fixed_columns=2
+    )
 
 
 def _name_with_parent(count: ClusterCount) -> str:

@@ -64,6 +64,9 @@ class SlideTable:
 
     header: list[str]
     rows: list[list[SlideCell]]
+    n_fixed_rows: int = 0
+    n_fixed_columns: int = 1
+    """So many of the first rows, and of the first columns, stand on each part of a split table."""
 
 
 @dataclass(frozen=True)
@@ -132,6 +135,8 @@ class Slide:
     key: str = ""
     """The name under which the user's choices about it are stored, so it must stay the same."""
     place: Place = "appendix"
+    subjects: tuple[int, ...] = ()
+    """The positions of the clusters that a finding singles out for action, so that it may lead."""
 
     @property
     def is_cover(self) -> bool:

@@ -11,7 +11,9 @@ import numpy as np
 from sd2c_core.base.errors import include_if, pluralise
 from sd2c_core.counting import PLACEHOLDER_GROUPS
 from sd2c_core.findings.best_figures import format_whole_percent
-from sd2c_core.findings.changes import FELL, ROSE
+from sd2c_core.findings.change_sentences import PARTICIPLE_OF_VERDICT
+from sd2c_core.findings.changes import ROSE
+from sd2c_core.findings.crosstabs import Crosstab
 from sd2c_core.findings.evidence import ReportEvidence
 from sd2c_core.findings.group_mix import EARLIER
 from sd2c_core.findings.phrases import quote_cluster_name, shorten_name
@@ -36,11 +38,12 @@ _MAX_STATED_RATIO = 10
 """A larger ratio rests on very few documents among the rest, so its value would mislead."""
 
 
-def choose_focuses(evidence: ReportEvidence) -> dict[int, int | None]:
+def choose_focuses(evidence: ReportEvidence, subjects: tuple[int, ...]) -> dict[int, int | None]:
     """Return each seeded cluster's focus by its position, with the main themes first.
 
     With tone, those are the main complaints and then the main praise, by their numbers of mentions,
-    so that a small and angry theme is not dropped. Without it, they are the largest.
+    so that a small and angry theme is not dropped. Without it, they are the `subjects` of the
+    leading finding, and then the largest.
     """
     figures = evidence.figures
     focuses: dict[int, int | None] = {}
@@ -56,6 +59,7 @@ def choose_focuses(evidence: ReportEvidence) -> dict[int, int | None]:
         focuses |= dict.fromkeys(liked[:1], POSITIVE)
         for position in complaints[_N_LEADING_COMPLAINTS:][:1]:
             focuses.setdefault(position, NEGATIVE)
+    focuses = focuses or dict.fromkeys(subjects)
     by_size = sorted(figures.sizes, key=lambda size: -size.value)
     for size in [*figures.ranked_sizes, *by_size]:
         focuses.setdefault(size.count.position, None)
@@ -67,11 +71,15 @@ def outline_theme_slide(evidence: ReportEvidence, position: int, focus: int | No
     size, words = evidence.figures.sizes[position], evidence.words
     name = quote_cluster_name(evidence.tally, position)
     if focus is None:
-        title = f"{name} comes up in {size.format(_name_unit(evidence, position))}."
+        unit = evidence.unit_word if size.is_share else words.documents
+        title = f"{name} comes up in {size.format(unit)}"
+        verdict, _ = _find_lasting_change(evidence, position)
+        title += f", and has {PARTICIPLE_OF_VERDICT[verdict]}." if verdict else "."
     else:
-        n_rows = size.format_rows(evidence.figures.compute_tone_share(position, focus))
+        rows = evidence.figures.measure_tone(position, focus)
         verb = "draws complaints" if focus == NEGATIVE else "is praised"
-        title = f"{name} {verb} in {n_rows} {words.document if n_rows == '1' else words.documents}."
+        noun = words.document if rows.format_value() == "1" else words.documents
+        title = f"{name} {verb} in {rows.format(noun)}."
     return Slide(title, key=f"theme {evidence.run.seeds.clusters[position].key}")
 
 
@@ -101,7 +109,8 @@ def fill_theme_slide(
     ]
     if len(lines) >= _MIN_POINTS:
         panels.append(Panel(Lines(lines), _HEADING_BY_FOCUS[focus]))
-        if points[0].n_rows >= max(_MIN_TITLE_POINT_ROWS, _CLEAR_LEAD * points[1].n_rows):
+        n_needed = max(_MIN_TITLE_POINT_ROWS, _CLEAR_LEAD * points[1].n_rows)
+        if points[0].is_statement and points[0].n_rows >= n_needed:
             slide = replace(slide, title=f"{slide.title} The commonest point: “{points[0].words}”.")
         details.append(f"A point counts the {words.documents} that put it in much the same words.")
         is_written = [shows_text and bool(point.sentence) for point in points]
@@ -112,8 +121,10 @@ def fill_theme_slide(
         )
     if quotes:
         panels.append(Panel(Quotes(quotes), "In their own words"))
-    elif evidence.shown_crosstabs and not evidence.figures.sizes[position].is_checked:
-        crosstab = max(evidence.shown_crosstabs, key=lambda table: table.marks[:, position].max())
+    elif not evidence.figures.sizes[position].is_checked and (
+        crosstabs := _keep_writers_groups(evidence, evidence.shown_crosstabs)
+    ):
+        crosstab = max(crosstabs, key=lambda table: table.marks[:, position].max())
         if crosstab.tests_a_named_group:
             heading = f"Who raises it, by {shorten_name(crosstab.column)}"
             panels.append(Panel(build_groups_chart(crosstab, position), heading))
@@ -125,11 +136,6 @@ def fill_theme_slide(
     )
 
 
-def _name_unit(evidence: ReportEvidence, position: int) -> str:
-    is_share = evidence.figures.sizes[position].is_share
-    return evidence.unit_word if is_share else evidence.words.documents
-
-
 def _list_key_figures(
     evidence: ReportEvidence, position: int, focus: int | None
 ) -> list[KeyFigure]:
@@ -137,14 +143,12 @@ def _list_key_figures(
     figures, words = evidence.figures, evidence.words
     size = figures.sizes[position]
     if focus is None and size.is_share:
-        # The title has the share.
-        key_figures = [KeyFigure(size.format_rows(), f"{words.documents} raise it")]
-    else:
-        caption = f"{size.describe_unit(_name_unit(evidence, position))} raise it"
-        interval = size.format_interval()
-        key_figures = [
-            KeyFigure(size.format_value(), f"{caption} ({interval})" if interval else caption)
-        ]
+        size = size.to_rows()  # The title has the share.
+    unit = evidence.unit_word if size.is_share else words.documents
+    caption, interval = f"{size.describe_unit(unit)} raise it", size.format_interval()
+    key_figures = [
+        KeyFigure(size.format_value(), f"{caption} ({interval})" if interval else caption)
+    ]
     if figures.has_tone and size.count.n_rows:
         negative, positive = (figures.tone_mix[tone][position] for tone in (NEGATIVE, POSITIVE))
         if focus == NEGATIVE or (focus is None and negative > positive):
@@ -154,16 +158,31 @@ def _list_key_figures(
             caption = f"of those praise; {format_whole_percent(negative)} complain"
             key_figures.append(KeyFigure(format_whole_percent(positive), caption, "positive"))
     key_figures += _describe_who_raises(evidence, position, focus)
-    return (key_figures + _describe_change(evidence, position))[:3]
+    verdict, since = _find_lasting_change(evidence, position)
+    if verdict:
+        key_figures.append(KeyFigure("Up" if verdict == ROSE else "Down", f"since {since}"))
+    # That no group stands out is the first thing to go.
+    return sorted(key_figures, key=lambda figure: figure.colour == "pale")[:3]
 
 
-def _describe_change(evidence: ReportEvidence, position: int) -> list[KeyFigure]:
-    """Say that the cluster rose or fell, on the first timeline where it clearly did."""
+def _find_lasting_change(evidence: ReportEvidence, position: int) -> tuple[str, str]:
+    """Return ROSE or FELL and the earlier side's name, from the first timeline that has either."""
     for timeline in evidence.timelines:
-        if (verdict := timeline.verdicts[position]) in (ROSE, FELL) and not timeline.shifted_mixes:
-            since = shorten_name(timeline.describe_side(EARLIER))
-            return [KeyFigure("Up" if verdict == ROSE else "Down", f"since {since}")]
-    return []
+        for verdict in PARTICIPLE_OF_VERDICT:
+            if position in evidence.list_lasting_changes(timeline, verdict):
+                return verdict, shorten_name(timeline.describe_side(EARLIER))
+    return "", ""
+
+
+def _keep_writers_groups(evidence: ReportEvidence, crosstabs: list[Crosstab]) -> list[Crosstab]:
+    """Leave out ratings, codings and questions, which say what was said and not who said it."""
+    return [
+        crosstab
+        for crosstab in crosstabs
+        if not crosstab.has_cluster_groups
+        and not evidence.holds_questions(crosstab.column)
+        and read_column(evidence.table, crosstab.column).kind != "scale"
+    ]
 
 
 def _describe_who_raises(
@@ -173,13 +192,8 @@ def _describe_who_raises(
 
     It is given as a ratio, since shares as found would not fit beside a checked one.
     """
-    # A rating or a coded column says what was said, and not who said it.
-    crosstabs = [
-        crosstab
-        for crosstab in (evidence.crosstabs_by_tone[focus] if focus else evidence.shown_crosstabs)
-        if not crosstab.has_cluster_groups
-        and read_column(evidence.table, crosstab.column).kind != "scale"
-    ]
+    crosstabs = evidence.crosstabs_by_tone[focus] if focus else evidence.shown_crosstabs
+    crosstabs = _keep_writers_groups(evidence, crosstabs)
     candidates = [
         (crosstab.p_values[group, position], crosstab, group)
         for crosstab in crosstabs

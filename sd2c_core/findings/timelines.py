@@ -167,6 +167,29 @@ class Timeline:
         at_mix = Changes.from_mix(self.mix, n_seeded)
         return judge_changes(self.raw_changes, at_mix, self.mix.has_shifted)
 
+    @cached_property
+    def latest_step(self) -> int:
+        """Return the last step of the later side that has a large base, or else its very last."""
+        steps = np.flatnonzero(self.side_of_step == LATER)
+        return int(max(steps[~self.step_cells.is_small[steps]], default=steps[-1]))
+
+    @property
+    def latest_shares(self) -> Array:
+        """Return the clusters' shares at the `latest_step`, at the constant mix if there is one."""
+        shares = self.mix.step_shares if self.mix else self.step_cells.shares
+        return np.asarray(shares[self.latest_step])
+
+    @cached_property
+    def has_turned_back(self) -> Array:
+        """Return a (clusters,) mask of those whose latest share is more like the earlier side's.
+
+        It must also differ from the later side's by more than its margin of error.
+        """
+        earlier, later = self.side_shares_at_constant_mix
+        low, high = (ends[self.latest_step] for ends in self.step_cells.intervals)
+        towards_earlier = (later - self.latest_shares) * np.sign(later - earlier)
+        return np.asarray(towards_earlier > np.maximum(np.abs(later - earlier), high - low) / 2)
+
     def list_mix_warnings(self) -> list[str]:
         """Say how the held mix shifted, and which other shifts could lie behind a change."""
         warnings = []

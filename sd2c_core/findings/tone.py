@@ -27,6 +27,7 @@ from sd2c_core.text import LANGUAGES, Documents, compute_document_ids, split_pas
 TONES = ("", "positive", "negative", "unclear")
 """The word for each tone code."""
 NO_TONE, POSITIVE, NEGATIVE, UNCLEAR = range(4)
+OPPOSITE_TONE = {POSITIVE: NEGATIVE, NEGATIVE: POSITIVE}
 
 _CODE_OF_CLASS = np.array([POSITIVE, NEGATIVE, UNCLEAR], np.int8)
 """The tone code of each of the built-in model's classes."""

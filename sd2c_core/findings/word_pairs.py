@@ -21,7 +21,7 @@ from sd2c_core.features import Features, load_word_table
 from sd2c_core.text import Lexicon, Tokens, get_filler_words, get_negations
 
 NO_CONCEPT = -1
-"""The concept of a number, and of a word that is too rare for the vocabulary."""
+"""The concept of a number, of a hedge, and of a word that is too rare for the vocabulary."""
 
 _MAX_DISTANCE = 2
 """The words of a pair have at most one other content word between them."""
@@ -34,6 +34,8 @@ _MIN_CONCEPT_COSINE = 0.5
 """A synonym of a synonym must still be this near to the concept's commonest term."""
 _TELLING_FILLERS = frozenset({"more"})
 """These say nothing of a topic, but make a point, as in "more staff"."""
+_HEDGES = frozenset({"little", "bit"})
+"""These only soften the word after them, as in "a little worn"."""
 _TURNING_WORDS = ("but", "however", "although", "though")
 
 
@@ -86,12 +88,13 @@ class PairReader:
         concept_of_term = features.memoise("concepts", None, lambda: _merge_synonyms(features))
         terms = tokens.map_forms_to_columns(features.vocabulary.terms)
         has_digit = pc.match_substring_regex(lexicon.forms, r"\d").to_numpy(zero_copy_only=False)
+        is_vague = has_digit | _mark_forms(lexicon, _HEDGES)
         negations = get_negations(settings) | {"without"}
         ends_clause = ~lexicon.is_word | _mark_forms(lexicon, _TURNING_WORDS)
         fillers = get_filler_words(settings) - negations - _TELLING_FILLERS
         return cls(
             # A form outside the vocabulary has the term -1, which picks the value added last.
-            concept_of_form=np.r_[concept_of_term, NO_CONCEPT][np.where(has_digit, -1, terms)],
+            concept_of_form=np.r_[concept_of_term, NO_CONCEPT][np.where(is_vague, -1, terms)],
             is_content=~ends_clause & ~_mark_forms(lexicon, fillers),
             is_negation=_mark_forms(lexicon, negations),
             ends_clause=ends_clause,

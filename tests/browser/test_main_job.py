@@ -79,7 +79,7 @@ def test_one_click_leads_to_the_demos_map_and_on_to_its_findings_and_slides(app)
     app.go_to("Share")
     app.expect_text(re.compile("comes? up most"))
     slides = Presentation(app.download("Slides").path()).slides
-    assert re.search("comes? up most", slides[1].shapes.title.text)
+    assert "have grown" in slides[1].shapes.title.text
     app.click("What is changing")
     expect(app.main.locator(".st-key-shares .xtick").first).to_contain_text("19")
     for title in ("Seeds", "Train", "Compare", "Check", "Share", "Collection"):

@@ -185,8 +185,9 @@ def test_every_file_names_the_base_and_the_status_stays(survey_study, includes, 
     assert (sheets["Documents"]["status"] == "empty").sum() == 30
     deck = Deck(replace(gather_evidence(view), run_name="A long name " * 30))
     assert note in render_html_report(deck)
+    footer = "shares are of 190 in all, with 20 non-" if includes else "shares leave out 20 non-"
     for slide in Presentation(io.BytesIO(render_powerpoint(deck))).slides:
-        assert any(note in shape.text for shape in slide.shapes if shape.has_text_frame)
+        assert any(footer in shape.text for shape in slide.shapes if shape.has_text_frame)
 
 
 def test_non_answers_need_weights_only_in_the_base(survey_study):

@@ -11,7 +11,7 @@ from tickets import study_of, trained
 from sd2c_core import SD2CError
 from sd2c_core.counting import Survey
 from sd2c_core.counting.prevalence import Interval
-from sd2c_core.findings import Deck, ReportOptions
+from sd2c_core.findings import Deck, Rating, ReportOptions
 from sd2c_core.findings.slides import map_texts
 from sd2c_core.findings.tone import NEGATIVE, NO_TONE, POSITIVE
 from sd2c_core.workspace import BriefingActions, RunView
@@ -101,6 +101,112 @@ def test_a_small_angry_theme_leads_once_all_tone_is_read(evidence):
     half_read = Deck(add_tones(evidence, POSITIVE, NO_TONE, NEGATIVE))
     texts = list_texts([*half_read.slides, *half_read.appendix])
     assert not re.search("complain|praise|tone", " ".join(texts))
+
+
+def test_the_complaints_of_a_checked_theme_have_an_interval(evidence):
+    checked = check(evidence, Billing=(300, 200, 400), Login=(150, 100, 210))
+    deck = Deck(add_tones(checked, NEGATIVE, POSITIVE, NEGATIVE))
+    # Login has only half of Billing's complaints, but their intervals overlap.
+    assert deck.slides[1].title.startswith("The main complaints are about “Billing” and “Login”;")
+    assert deck.slides[2].title.startswith(
+        "“Billing” draws complaints in about 300 comments (200 to 400)."
+    )
+    complaints, praise = (panel.content.series[0] for panel in deck.slides[1].panels)
+    assert np.allclose(complaints.intervals, [(200, 400), (100, 210)], atol=1)
+    assert not praise.intervals
+
+
+def test_that_interval_allows_for_the_few_documents_whose_tone_was_read(evidence):
+    toned = add_tones(check(evidence, Login=(400, 399, 401)), POSITIVE, POSITIVE, POSITIVE)
+    toned.tones[toned.tally.list_documents(LOGIN)[::2], LOGIN] = NEGATIVE
+    complaints = toned.figures.measure_tone(LOGIN, NEGATIVE)
+    # A share of about a half, among 100, has a margin of about 10 points.
+    assert complaints.high - complaints.low == pytest.approx(2 * 0.096 * 400, abs=2)
+
+
+def test_tone_can_be_kept_out_of_a_briefing_on_texts_that_are_not_feedback(evidence):
+    toned = add_tones(evidence, POSITIVE, POSITIVE, NEGATIVE)
+    deck = Deck(replace(toned, options=ReportOptions(uses_tone=False)))
+    assert deck.slides == Deck(evidence).slides
+
+
+def over_years(make_evidence, *counts_by_year, **options):
+    """Return the evidence for years that each have so many of Billing, Delivery, Login and Food."""
+    themes = [np.repeat(["Billing", "Delivery", "Login", "Food"], n) for n in counts_by_year]
+    dates = [f"{2020 + year}-06-01" for year, rows in enumerate(themes) for _ in rows]
+    options = ReportOptions(periods={"date": "year"}, **options)
+    return make_evidence(np.concatenate(themes), options=options, date=dates)
+
+
+BEFORE, AFTER = (300, 40, 20, 40), (150, 100, 110, 40)
+
+
+def test_without_tone_what_has_grown_leads_and_its_themes_follow(make_evidence):
+    evidence = over_years(make_evidence, BEFORE, BEFORE, AFTER, AFTER)
+    lead, first, second = Deck(evidence).slides[1:4]
+    assert lead.title == "“Login” and “Delivery” have grown; “Billing” has faded."
+    assert [series.texts for series in lead.panels[0].content.series] == [
+        ["5.0%", "10.0%"],
+        ["27.5%", "25.0%"],
+    ]
+    assert first.title.startswith("“Login” comes up in 16% of comments, and has grown.")
+    assert second.key == "theme 1"
+    checked = Deck(check(evidence, Login=(260, 200, 320))).slides[1]
+    assert [panel.heading.endswith("(unchecked)") for panel in checked.panels] == [True, False]
+    assert Deck(add_tones(evidence, NEGATIVE, POSITIVE, POSITIVE)).slides[1].key == "lead"
+
+
+def test_a_rise_that_is_over_does_not_lead_and_its_title_says_so(make_evidence):
+    spike = (300, 40, 320, 40)
+    deck = Deck(over_years(make_evidence, BEFORE, BEFORE, BEFORE, spike, spike, BEFORE))
+    assert deck.slides[1].key == "largest" and "grown" not in " ".join(list_texts(deck.slides))
+    assert find_slide(deck, "change 2 date").title.endswith("It is back at 5.0% (2025).")
+
+
+def test_a_rise_that_a_shifted_mix_could_explain_does_not_lead(make_evidence):
+    evidence = over_years(make_evidence, BEFORE, AFTER, columns=("date",))
+    assert Deck(evidence).slides[1].key == "changes date"
+    rows = np.arange(len(evidence.table))
+    table = evidence.table.assign(site=np.where((rows < 400) == (rows % 5 > 0), "North", "South"))
+    assert Deck(replace(evidence, table=table)).slides[1].key == "largest"
+
+
+def test_what_surely_lowers_the_rating_leads(make_evidence):
+    noise = np.resize([-1, 0, 1], len(THEMES))
+    stars = 4 + noise - 2 * (THEMES == "Login") - (THEMES == "Delivery")
+    options = ReportOptions(rating=Rating("stars", best="5"))
+    lead, theme = Deck(make_evidence(THEMES, options=options, stars=stars)).slides[1:3]
+    assert lead.title.startswith("“Login” goes with a rating 2.0") and theme.key == "theme 2"
+
+
+def split_login(first, second):
+    """Return a column in which Login has mostly the first value, and the rest mostly the second."""
+    return np.where((THEMES == "Login") == (np.arange(len(THEMES)) % 5 > 0), first, second)
+
+
+def test_where_a_theme_concentrates_leads_and_is_marked_beside_a_check(make_evidence):
+    evidence = make_evidence(THEMES, site=split_login("North", "South"))
+    lead, theme = Deck(evidence).slides[1:3]
+    assert lead.title.startswith("“Login” comes up more where site is “North”: 30.8%, against")
+    assert lead.title.endswith("elsewhere.") and theme.key == "theme 2"
+    assert Deck(check(evidence, Login=(50, 30, 70))).slides[1].title.endswith("(unchecked).")
+
+
+def test_a_group_that_is_named_after_the_theme_is_no_main_finding(make_evidence):
+    deck = Deck(make_evidence(THEMES, team=split_login("Login desk", "Shop")))
+    assert not any(slide.key.startswith("difference 2") for slide in deck.slides)
+
+
+@pytest.mark.parametrize(
+    "column", [{"item": ("What was bad?", "What was good?")}, {"Question": ("Q1", "Q2")}]
+)
+def test_the_question_asked_is_not_taken_for_who_answered(make_evidence, column):
+    ((name, values),) = column.items()
+    site = np.resize(["North", "South"], len(THEMES))
+    deck = Deck(make_evidence(THEMES, **{name: split_login(*values)}, site=site))
+    text = " ".join(list_texts(deck.slides))
+    assert name not in text and "site: " in text
+    assert values[0] in list_texts(deck.appendix)
 
 
 def test_at_most_eight_slides_come_before_the_appendix_and_each_group_keeps_its_name(make_evidence):

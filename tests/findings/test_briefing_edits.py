@@ -68,7 +68,7 @@ def test_a_retitled_slide_still_names_its_theme_and_a_lost_title_is_listed(evide
     deck = Deck(evidence.apply_options(ReportOptions(titles=titles)))
     assert deck.slides[2].title == "Act now"
     assert deck.slides[2].detail.startswith("“Billing” comes up in 50% of comments.")
-    assert deck.lost_titles == ["People are angry"]
+    assert deck.lost_texts == ["People are angry"]
 
 
 def test_rearranging_keeps_the_analyses_but_masking_a_name_does_not(evidence):

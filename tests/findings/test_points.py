@@ -149,6 +149,7 @@ def test_a_dropped_quote_is_counted_but_neither_shown_nor_sent(original):
         ("en", "a quiet room", "room noise", False),
         ("en", "a small room", "the room is fine but small portions", False),
         ("en", "a small room", "A room. Small portions.", False),
+        ("en", "the room was a little worn", "the room was a little dark", False),
         ("en", "raising taxes", "without raising taxes", False),
         ("de", "Der Zug ist pünktlich", "pünktliche Züge", True),
         ("de", "Der Zug ist pünktlich", "Der Zug ist nicht pünktlich", False),
@@ -236,3 +237,42 @@ def test_a_themes_title_names_its_commonest_point(original):
         f"The commonest point: “{deck.evidence.find_points(ROOMS)[0].words}”."
     )
     assert "small" in rooms.title.lower()
+
+
+@pytest.fixture(scope="module")
+def speeches(tmp_path_factory):
+    def vary(pattern, n_texts):
+        return [f"{pattern}{'!' * number}" for number in range(n_texts)]
+
+    texts = [
+        *vary("That's the fiscal budget", 40),
+        *vary("Such weapons of mass destruction, in our budget", 8),
+        *vary("The budget, for the United States", 8),
+        *vary("A lean budget", 3),
+        *vary("The farms, for the United States", 8),
+        *vary("Farms, so green", 30),
+    ]
+    seeds = {"Budget": ["budget", "weapons", "fiscal"], "Farms": ["farms"]}
+    study = study_of(tmp_path_factory.mktemp("speeches"), pd.DataFrame({"text": texts}), seeds)
+    study.set_counts_mentions(True)
+    trained(study)
+    return load_evidence(study)
+
+
+def test_a_point_is_whole_and_neither_background_nor_a_rarity(speeches):
+    found = speeches.find_points(0)
+    assert [point.words for point in found] == ["Fiscal budget", "Weapons of mass destruction"]
+    assert found[0].passage == "Fiscal budget"
+
+
+def test_a_title_does_not_give_a_mere_subject_as_the_commonest_point(speeches):
+    budget = next(slide for slide in Deck(speeches).all_findings if slide.key == "theme 0")
+    assert "commonest" not in budget.title
+
+
+def test_what_praise_says_more_often_is_no_complaint(original):
+    evidence = load_evidence(original)
+    is_praise = np.isin(evidence.features.documents.texts.to_pylist(), SMALL[3:])
+    tones = np.where(is_praise, POSITIVE, NEGATIVE)[:, None] * evidence.run.assignment.mentions
+    complaints = replace(evidence, tones=tones).find_points(ROOMS, NEGATIVE)
+    assert [read_texts(evidence, point) for point in complaints[:2]] == [{*CLEAN}, {*NOT_CLEAN}]

@@ -7,7 +7,12 @@ from tickets import BILLING, DELIVERY, THEMES
 from sd2c_core.counting import RowFilter
 from sd2c_core.findings import Deck, ReportOptions
 from sd2c_core.findings.abuse import is_abusive
-from sd2c_core.findings.quotes import MAX_QUOTE_LENGTH, expand_to_sentences, fit_sentences
+from sd2c_core.findings.quotes import (
+    MAX_QUOTE_LENGTH,
+    _score_form,
+    expand_to_sentences,
+    fit_sentences,
+)
 from sd2c_core.findings.tone import NEGATIVE, POSITIVE
 
 
@@ -41,6 +46,18 @@ def test_a_pin_shows_though_it_is_counted_elsewhere_and_is_used_once(evidence, b
     _, (of_delivery, _) = pick(evidence)
     billing, delivery = pick(choose(evidence, {of_delivery: "pinned"}))
     assert of_delivery in billing and of_delivery not in delivery
+
+
+def test_a_complaint_is_not_quoted_from_a_text_that_otherwise_praises(evidence):
+    tones = NEGATIVE * evidence.run.assignment.mentions.astype(np.int8)
+    (first, _), _ = pick(replace(evidence, tones=tones), NEGATIVE)
+    tones[first, np.arange(tones.shape[1]) != BILLING] = POSITIVE
+    assert first not in pick(replace(evidence, tones=tones), NEGATIVE)[0]
+
+
+def test_a_heading_that_runs_into_its_text_counts_against_a_quote():
+    texts = [f"A nice stay in {end} room was large and quiet." for end in ("Rome. The", "town The")]
+    assert [_score_form(text, frozenset({"the"})) for text in texts] == [2.5, 1.5]
 
 
 def test_a_pin_that_cannot_show_is_explained(evidence):

@@ -137,7 +137,8 @@ def test_users_text_stays_text_in_the_slides_and_their_sheets(tmp_path, table):
         for shape in slide.shapes
         if shape.has_chart
     ]
-    assert set(charts[0].plots[0].categories) >= set(names[:2]) and len(charts) > 1
+    labels = {label for chart in charts for label in chart.plots[0].categories}
+    assert labels >= {*names[:2], "=Billing"}
     for chart in charts:
         sheet = openpyxl.load_workbook(io.BytesIO(chart.part.chart_workbook.xlsx_part.blob)).active
         assert [cell.value for cell in sheet["A"][1:]] == list(chart.plots[0].categories)

@@ -98,6 +98,7 @@ def test_a_total_is_skipped_until_it_is_put_back(app, workspace):
     app.expect_text("out of date")
     trained(study)
     app.open("share")
+    app.expect_text("You chose to count totals as documents.")
     assert "skipped" not in set(pd.read_csv(io.BytesIO(app.download("CSV")))["status"])
 
 

@@ -3,6 +3,7 @@
 import html
 import io
 import zipfile
+from dataclasses import replace
 from itertools import combinations
 from types import SimpleNamespace
 
@@ -33,7 +34,7 @@ from sd2c_core.findings import (
 )
 from sd2c_core.reporting import clean_template, render_powerpoint, render_slide_html
 from sd2c_core.reporting.layout.shapes import Grid, Plot, Text
-from sd2c_core.reporting.layout.slide import Page, lay_out_page
+from sd2c_core.reporting.layout.slide import Page, lay_out_page, list_pages
 from sd2c_core.reporting.layout.style import CONTENT_FRAME
 from sd2c_core.reporting.powerpoint.template import open_template
 from sd2c_core.workspace import (
@@ -134,6 +135,13 @@ def test_every_text_is_legible_and_has_a_box_of_its_own_that_holds_it(make_deck,
     assert all(box.left >= 0 and box.right <= 960 and box.bottom <= 540 for box in boxes)
 
 
+def test_long_small_print_stays_legible_in_a_narrow_template(make_deck):
+    slide = replace(SLIDES["trend"], detail="It may explain a change. " * 22)
+    shapes = lay_out_page(make_deck(), Page(slide), open_template(build_template()).content.frame)
+    paragraphs = [shape.paragraphs[0] for shape in shapes if isinstance(shape, Text)]
+    assert next(text.size for text in paragraphs if text.text == slide.detail) >= 11
+
+
 def test_labels_are_whole_and_the_thinnest_segment_has_its_figure(make_deck):
     deck = make_deck("tones")
     markup = render_slide_html(deck, SLIDES["tones"])
@@ -141,6 +149,22 @@ def test_labels_are_whole_and_the_thinnest_segment_has_its_figure(make_deck):
     plot = find_chart(write_pages(deck)[1]).plots[0]
     assert list(plot.categories) == WARDS
     assert [point.data_label.text_frame.text for point in plot.series[0].points] == ["1%"] * 14
+
+
+@pytest.mark.parametrize("header", [WARDS[:8], ["Neurorehabilitation"] * 8])
+def test_a_wide_table_is_split_over_numbered_pages_to_stay_legible(make_deck, header):
+    rows = [[SlideCell(f"{row}.{column}% ▲") for column in range(9)] for row in range(13)]
+    deck, frame = make_deck(), open_template(build_template()).content.frame
+    deck.appendix = [Slide("Wards", panels=[Panel(SlideTable(["", *header], rows, 1, 2))])]
+    pages = list_pages(deck, frame)[1:]
+    assert pages[-1].slide.title == f"Wards ({len(pages)} of {len(pages)})"
+    shown = []
+    for page in write_pages(deck, build_template())[1:]:
+        (table,) = (shape.table for shape in page.shapes if shape.has_table)
+        assert table.cell(1, 1).text == "0.1% ▲"
+        shown += [cell.text for cell in table.iter_cells()]
+        assert table.cell(1, 1).text_frame.paragraphs[0].runs[0].font.size.pt >= 11
+    assert {cell.text for row in rows for cell in row} <= set(shown)
 
 
 def test_a_negative_bar_keeps_its_colour_and_an_interval_is_an_error_bar(make_deck):

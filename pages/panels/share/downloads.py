@@ -61,6 +61,8 @@ def render_report_downloads(context: PageContext, deck: Deck) -> None:
             render_image_format_choice()
         with st.popover("Weights"):
             _render_survey_options(context)
+    if run_view.run.view.keeps_totals and (totals := context.collection.describe_totals()):
+        st.warning(escape_markdown(f"{totals} You chose to count totals as documents."))
     if deck.stale_titles:
         titles = pluralise(len(deck.stale_titles), "title")
         st.warning(f"The figures have changed under {titles} that you wrote, flagged in Findings.")

@@ -71,7 +71,7 @@ def render_findings(context: PageContext, deck: Deck) -> None:
 
 
 def _render_options(context: PageContext, deck: Deck) -> None:
-    """Render the choices of words, appendix and template."""
+    """Render the choices of words, appendix, tone and template."""
     evidence, actions = deck.evidence, ReportActions(context.study)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         for label, field, word, choices in (
@@ -95,6 +95,15 @@ def _render_options(context: PageContext, deck: Deck) -> None:
             scope=context.study.id,
             width=170,
         )
+        if evidence.tones is not None:
+            render_saved_input(
+                st.checkbox,
+                "With complaints and praise",
+                value=evidence.options.uses_tone,
+                save=lambda uses_tone: actions.update_options(uses_tone=uses_tone),
+                scope=context.study.id,
+                help="Untick it if the texts are not feedback.",
+            )
         with st.popover("PowerPoint template"):
             render_template_choice(context)
 
@@ -102,12 +111,12 @@ def _render_options(context: PageContext, deck: Deck) -> None:
 def _render_advice(deck: Deck) -> None:
     """Say what the briefing lacks, and how to add it."""
     evidence = deck.evidence
-    hints = [f"These counts give no slide for your title “{title}”." for title in deck.lost_titles]
+    hints = [f"These counts give no slide for your words “{text}”." for text in deck.lost_texts]
     if evidence.quote_picker.list_missing_pins(deck.quotes_by_position):
         hints.append("A pinned quote is not shown. See Quotes.")
     if evidence.column_notes or evidence.column_questions:
         hints.append("Read the notes on your columns, below the slides.")
-    if not evidence.figures.has_tone:
+    if evidence.options.uses_tone and not evidence.figures.has_tone:
         if evidence.tones is not None and evidence.tones.any():
             hints.append("Some mentions have no tone yet, so no slide speaks of it. See Tone.")
         elif explain_missing_tone(evidence.features.documents.settings.language):

@@ -1,6 +1,7 @@
 """Divide a page among a slide's title, key figures, panels, comment, small print and footer."""
 
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 from sd2c_core.findings import (
     Chart,
@@ -20,8 +21,8 @@ from sd2c_core.reporting.layout.document_map import build_audience_scene, lay_ou
 from sd2c_core.reporting.layout.line_chart import lay_out_line_chart
 from sd2c_core.reporting.layout.lists import lay_out_lines, lay_out_quotes
 from sd2c_core.reporting.layout.shapes import Block, Box, Paragraph, Shape, Stroke, Text
-from sd2c_core.reporting.layout.style import Frame, Style
-from sd2c_core.reporting.layout.table import lay_out_table
+from sd2c_core.reporting.layout.style import CONTENT_FRAME, Frame, Style
+from sd2c_core.reporting.layout.table import lay_out_table, split_table
 from sd2c_core.reporting.layout.text_fit import Ruler, choose_size
 
 _GAP, _COLUMN_GAP, _CARD_PADDING = 12, 32, 14
@@ -41,15 +42,40 @@ class Page:
     is_in_appendix: bool = False
 
 
-def list_pages(deck: Deck) -> list[Page]:
-    """Return the deck's slides and then its appendix, each numbered from 1."""
+def list_pages(deck: Deck, frame: Frame = CONTENT_FRAME) -> list[Page]:
+    """Return the deck's slides and then its appendix, each numbered from 1.
+
+    A table takes as many pages as it needs in this frame, and pages that share a title say so.
+    """
+    parts = [part for slide in deck.appendix for part in _split_slide(deck, slide, frame)]
+    appendix: list[Slide] = []
+    for title, group in groupby(parts, key=lambda slide: slide.title):
+        slides = list(group)
+        if len(slides) > 1 and not slides[0].key:
+            slides = [
+                replace(slide, title=f"{title} ({number} of {len(slides)})")
+                for number, slide in enumerate(slides, start=1)
+            ]
+        appendix += slides
     return [
         *(Page(slide, str(number)) for number, slide in enumerate(deck.slides, start=1)),
         *(
             Page(slide, f"A{number}", is_in_appendix=True)
-            for number, slide in enumerate(deck.appendix, start=1)
+            for number, slide in enumerate(appendix, start=1)
         ),
     ]
+
+
+def _split_slide(deck: Deck, slide: Slide, frame: Frame) -> list[Slide]:
+    """Return a slide of the appendix as several, if its table would be too small on one."""
+    match slide.panels:
+        case [Panel(content=SlideTable() as table, heading="")]:
+            _, body = _lay_out_appendix_tag(frame)
+            _, body = _lay_out_footer(deck.footer, "", frame, body)
+            _, body = _lay_out_notes(slide.comment, slide.detail, body, frame.style)
+            parts = split_table(table, body, frame.style)
+            return [replace(slide, panels=[Panel(part)]) for part in parts]
+    return [slide]
 
 
 def lay_out_page(deck: Deck, page: Page, frame: Frame) -> list[Shape]:
@@ -161,7 +187,7 @@ def _lay_out_notes(comment: str, detail: str, body: Box, style: Style) -> tuple[
         Paragraph(comment, 16, style.make_text_colour(style.accent), is_bold=True),
     ):
         if note.text:
-            fitted = _fit_paragraph(note, body.take_top(0.17 * body.height), style.ruler)
+            fitted = _fit_paragraph(note, body.take_top(0.22 * body.height), style.ruler)
             height = style.ruler.measure_height([fitted], body.width)
             shapes.insert(0, Text(body.take_bottom(height), [fitted], anchor="bottom"))
             body = body.trim(bottom=height + _GAP)

@@ -1,5 +1,7 @@
 """Lay out a table so that it fills its box, with every cell wrapped and whole."""
 
+from dataclasses import replace
+
 from sd2c_core.findings import SlideCell, SlideTable
 from sd2c_core.reporting.colours import make_legible, mix_colours
 from sd2c_core.reporting.layout.shapes import CELL_PADDING, Box, Grid, Paragraph
@@ -7,6 +9,7 @@ from sd2c_core.reporting.layout.style import MIN_TEXT_CONTRAST, Style
 from sd2c_core.reporting.layout.text_fit import choose_size
 
 _MAX_FONT_SIZE, _MAX_HEADER_SIZE = 18, 14
+_MIN_LEGIBLE_SIZE = 11
 _MAX_SPARE_HEIGHT = 44
 _HOTTEST_SHARE = 0.45
 """The strongest shading holds this share of the accent colour, which leaves text legible."""
@@ -38,6 +41,39 @@ def lay_out_table(table: SlideTable, box: Box, style: Style) -> Grid:
         return grid, spare >= 0 and (keeps_words_whole or size <= 9)
 
     return build_grid(choose_size(_MAX_FONT_SIZE, lambda size: build_grid(size)[1]))[0]
+
+
+def split_table(table: SlideTable, box: Box, style: Style) -> list[SlideTable]:
+    """Halve a table, by its columns or by its rows, until each part fits in legible type."""
+
+    def measure_type(parts: list[SlideTable]) -> float:
+        return min(lay_out_table(part, box, style).cells[-1][0][0].size for part in parts)
+
+    if measure_type([table]) >= _MIN_LEGIBLE_SIZE:
+        return [table]
+    by_columns = [
+        replace(
+            table,
+            header=[table.header[index] for index in kept],
+            rows=[[row[index] for index in kept] for row in table.rows],
+        )
+        for kept in _halve(len(table.header), table.n_fixed_columns)
+    ]
+    by_rows = [
+        replace(table, rows=[table.rows[index] for index in kept])
+        for kept in _halve(len(table.rows), table.n_fixed_rows)
+    ]
+    if not (ways := list(filter(None, [by_rows, by_columns]))):
+        return [table]
+    return [part for half in max(ways, key=measure_type) for part in split_table(half, box, style)]
+
+
+def _halve(n_items: int, n_fixed: int) -> list[list[int]]:
+    """Return the indices of two halves that both begin with the fixed items, or none if too few."""
+    if n_items - n_fixed < 2:
+        return []
+    middle = (n_fixed + n_items + 1) // 2
+    return [list(range(middle)), [*range(n_fixed), *range(middle, n_items)]]
 
 
 def _write_cell(cell: SlideCell, size: float, style: Style) -> tuple[Paragraph, str]:

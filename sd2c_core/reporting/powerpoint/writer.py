@@ -20,7 +20,7 @@ def render_powerpoint(deck: Deck, template_file: bytes | None = None) -> bytes:
     properties = presentation.core_properties
     properties.title = clean_for_xml(deck.slides[0].title)[:_MAX_TITLE_PROPERTY_LENGTH]
     properties.author = properties.last_modified_by = properties.comments = ""
-    for page in list_pages(deck):
+    for page in list_pages(deck, template.content.frame):
         layout = _choose_layout(template, page.slide)
         canvas = Canvas(presentation.slides.add_slide(layout.native), layout, template.scale)
         for shape in lay_out_page(deck, page, layout.frame):

@@ -16,6 +16,7 @@ from sd2c_core.base.errors import SD2CError
 from sd2c_core.base.settings import Settings
 from sd2c_core.counting import list_input_changes
 from sd2c_core.features import MODEL_COSTS, TRAINED_ENCODERS, is_sentence_encoder_name
+from sd2c_core.findings import ReportOptions
 from sd2c_core.models import MapOptions, Model, Run, pack_model
 from sd2c_core.reading import DEMO_NAME, DEMO_SEEDS, Corpus, CorpusView, load_demo_table
 from sd2c_core.seeds import parse_seeds
@@ -296,6 +297,9 @@ def open_demo(queue: JobQueue) -> Study:
     if demo is None:
         corpus = Corpus.from_table(load_demo_table(), CorpusView(text_columns=("text",)))
         demo = workspace.add_collection(DEMO_NAME, corpus, parse_seeds(DEMO_SEEDS), demo=True)
+        # Speeches are not feedback, so they are not comments, complaints or praise.
+        story = ReportOptions(document_word="document", uses_tone=False)
+        demo.update_seed_set(demo.list_seed_set_ids()[0], lambda new: replace(new, story=story))
     study = list_studies(demo)[0]
     if not study.history.ids:
         Jobs(queue, study).submit_training()
