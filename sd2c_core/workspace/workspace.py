@@ -32,6 +32,7 @@ from sd2c_core.workspace.storage.folders import (
 from sd2c_core.workspace.storage.metadata import CollectionMetadata
 from sd2c_core.workspace.storage.rereading import (
     carry_choices,
+    match_columns,
     merge_read_options,
     rename_for_sheet,
 )
@@ -153,9 +154,9 @@ class Workspace:
     ) -> Collection:
         """Read a collection's original file with the options that `choices` sets, as a new one.
 
-        It keeps every other choice that still applies, and starts with the seeds, settings and
-        labels of `seed_set`. Rows must never change under a run, so the old collection stays if it
-        holds any work, and is removed otherwise.
+        It keeps every other choice that still applies, and starts with the seeds, settings, labels
+        and briefing of `seed_set`. Rows must never change under a run, so the old collection stays
+        if it holds any work, and is removed otherwise.
         """
         collection.check_source()
         collection.check_template()
@@ -172,11 +173,13 @@ class Workspace:
         )
         if collection.replies_folder.exists():
             shutil.copytree(collection.replies_folder, reread.replies_folder)
-        reread.update_seed_set(reread.list_seed_set_ids()[0], lambda _: _drop_audit(seed_set))
         if old.template_name:
             shutil.copyfile(collection.template_path, reread.template_path)
         old_columns = list(collection.load_table(replace(old.view, waves=())))
-        reread.update_metadata(lambda new: carry_choices(old, old_columns, new, reread.table))
+        names = match_columns(old, old_columns, reread.metadata, reread.table)
+        restarted = replace(_drop_audit(seed_set), story=seed_set.story.rename_columns(names))
+        reread.update_seed_set(reread.list_seed_set_ids()[0], lambda _: restarted)
+        reread.update_metadata(lambda new: carry_choices(old, new, reread.table, names))
         if not has_work:
             self.remove_collection(collection)
         return reread
@@ -240,5 +243,4 @@ def _drop_audit(seed_set: SeedSet) -> SeedSet:
     if sample_ids:
         actions += (LabelAction("withdrawal", "Read the file again", withdraws=sample_ids),)
     step = replace(seed_set.current_step, restored_run="", actions=(0, len(actions)))
-    restarted = SeedSet(seed_set.name, history=(step,), actions=actions, n_actions=len(actions))
-    return restarted.inherit_masks([seed_set])
+    return SeedSet(seed_set.name, history=(step,), actions=actions, n_actions=len(actions))

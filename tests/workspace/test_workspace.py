@@ -16,6 +16,7 @@ import pytest
 from tickets import LOGIN, SEEDS, trained
 
 from sd2c_core import SD2CError, pipeline
+from sd2c_core.findings import ReportOptions
 from sd2c_core.labels import make_move
 from sd2c_core.models.files import unpack_model
 from sd2c_core.pipeline import ClusteringTask
@@ -196,6 +197,20 @@ def test_reading_a_file_again_keeps_the_earlier_reading_only_if_it_has_runs(tmp_
     assert (len(second.load_run_records()), len(third.table)) == (1, len(table) + 1)
     assert list_studies(third)[0].seeds == step.seeds
     assert list_studies(third)[0].seed_set.labels == seed_set.labels
+
+
+def test_reading_a_file_again_keeps_the_briefing_whose_columns_it_renames(tmp_path, table):
+    workspace = Workspace.open(tmp_path)
+    content = table.assign(région="North").to_csv(index=False).encode()
+    first = workspace.add_file("Tickets", "t.csv", content, ReadOptions(encoding="cp1252"))
+    garbled = first.table.columns[-1]
+    story = ReportOptions(title="For the board", places={"map": "out"}, blanked=("Ida Quill",))
+    seed_set = SeedSet("Topics", story=replace(story, columns=(garbled,), mix=garbled))
+    second = workspace.reread_collection(first, ReadOptions(encoding="utf-8"), seed_set)
+    assert garbled != "région"
+    assert list_studies(second)[0].seed_set.story == replace(
+        story, columns=("région",), mix="région"
+    )
 
 
 def test_a_project_in_the_wrong_place_is_pointed_to_the_right_one(study):

@@ -46,8 +46,18 @@ def rename_for_sheet(old: CollectionMetadata, sheet: str | None) -> str:
     return f"{old.name[: ending.start()]}, {sheet}" if ending else old.name
 
 
-def carry_choices(
+def match_columns(
     old: CollectionMetadata, old_columns: list[str], new: CollectionMetadata, table: pd.DataFrame
+) -> dict[str, str]:
+    """Return the name in `table`, whose metadata is `new`, of each column that is still there."""
+    names = {name: name for name in table.columns}
+    if old.taken.sheet == new.taken.sheet and len(old_columns) == len(table.columns):
+        return dict(zip(old_columns, table.columns, strict=True)) | names
+    return names
+
+
+def carry_choices(
+    old: CollectionMetadata, new: CollectionMetadata, table: pd.DataFrame, names: dict[str, str]
 ) -> CollectionMetadata:
     """Return `new`, the metadata of `table`, with every earlier choice that still applies."""
     is_text_chosen = old.is_text_chosen or old.requested is None  # Earlier releases did not say.
@@ -55,12 +65,9 @@ def carry_choices(
         old.chosen_options.header_row, old.view, is_text_chosen, old.survey, old.column_options
     )
     other_sheets = dict(old.other_sheets)
-    names = {name: name for name in table.columns}
     if old.taken.sheet != new.taken.sheet:
         other_sheets[old.taken.sheet or ""] = choices
         choices = other_sheets.pop(new.taken.sheet or "", choices)
-    elif len(old_columns) == len(table.columns):
-        names = dict(zip(old_columns, table.columns, strict=True)) | names
     new = replace(
         new,
         text=old.text,
