@@ -120,6 +120,8 @@ def _draw_sources(
 ) -> float:
     """Fill `drawn` with a source for each word, given the category, and return the log-likelihood.
 
+    That is the likelihood of the words and their topics, given which are the category's own.
+    The switch depends on the word, so it guides the draws but is no part of generating them.
     Each draw is counted before the next is made. The counts are as before when it returns.
     """
     word_counts, source_counts = chain.word_counts, chain.source_counts
@@ -134,34 +136,31 @@ def _draw_sources(
         topic_weights[topic] = _DOCUMENT_CONCENTRATION * count / n_general
     total_topic_weight = _DOCUMENT_CONCENTRATION
 
-    probabilities = np.empty(n_topics)
+    by_topic = np.empty(n_topics)
     log_likelihood = 0.0
     for token in range(len(words)):
         word = words[token]
-        switch = observed.switch_priors[word, category]
-        own_probability = (
-            switch
-            * (word_counts[word, own_source] + _WORD_PRIOR)
-            / (source_counts[own_source] + smoothing)
+        own = (word_counts[word, own_source] + _WORD_PRIOR) / (
+            source_counts[own_source] + smoothing
         )
-        general_scale, total = (1 - switch) / total_topic_weight, own_probability
+        general = 0.0
         for topic in range(n_topics):
-            probabilities[topic] = (
-                general_scale
-                * topic_weights[topic]
+            by_topic[topic] = (
+                topic_weights[topic]
                 * (word_counts[word, topic] + _WORD_PRIOR)
-                / (source_counts[topic] + smoothing)
+                / (total_topic_weight * (source_counts[topic] + smoothing))
             )
-            total += probabilities[topic]
+            general += by_topic[topic]
 
-        remaining = rng.random() * total - own_probability
-        source, probability = own_source, own_probability
-        if remaining >= 0:
-            source = 0
-            while source < n_topics - 1 and remaining >= probabilities[source]:
-                remaining -= probabilities[source]
+        switch = observed.switch_priors[word, category]
+        if rng.random() * (switch * own + (1 - switch) * general) < switch * own:
+            source, probability = own_source, own
+        else:
+            source, remaining = 0, rng.random() * general
+            while source < n_topics - 1 and remaining >= by_topic[source]:
+                remaining -= by_topic[source]
                 source += 1
-            probability = probabilities[source]
+            probability = by_topic[source]
             topic_weights[source] += 1
             total_topic_weight += 1
         log_likelihood += np.log(probability)

@@ -64,14 +64,12 @@ def test_a_lone_word_is_drawn_and_scored_as_the_model_says():
 
     word_probability = (np.array([1, 1, 1, 0]) + 0.01) / (np.array([3, 1, 1, 1]) + 0.02)
     topic_proportions = np.array([[2 + 25, 25], [1 + 25, 1 + 25]]) / 52
-    joint = np.c_[
-        (1 - switch[0])[:, None] * topic_proportions * word_probability[:n_topics],
-        switch[0] * word_probability[n_topics:],
-    ]
+    likelihood = np.c_[topic_proportions * word_probability[:n_topics], word_probability[n_topics:]]
+    joint = likelihood * np.c_[1 - switch[0], 1 - switch[0], switch[0]]
     expected = Counter()
     for draws in itertools.product(range(3), repeat=2):
         chance = np.prod([joint[c, draw] / joint[c].sum() for c, draw in enumerate(draws)])
-        scores = category_priors[2] * joint[[0, 1], draws]
+        scores = category_priors[2] * likelihood[[0, 1], draws]
         for category, draw in enumerate(draws):
             source = draw if draw < n_topics else n_topics + category
             expected[category, source] += chance * scores[category] / scores.sum()
@@ -81,7 +79,7 @@ def test_a_lone_word_is_drawn_and_scored_as_the_model_says():
         log_likelihood = resample_documents(observed, chain, 2, 3, rng)
         category, source = chain.categories[2], chain.sources[6]
         seen[category, source] += 1 / n_draws
-    assert log_likelihood == pytest.approx(np.log(joint[category, min(source, n_topics)]))
+    assert log_likelihood == pytest.approx(np.log(likelihood[category, min(source, n_topics)]))
     assert {key: seen[key] for key in expected} == pytest.approx(dict(expected), abs=0.015)
 
 
@@ -101,10 +99,8 @@ def test_a_documents_draws_have_the_collapsed_likelihood_and_the_counts_stay_tru
         rises = gammaln(counts + prior) - gammaln(prior)
         return rises.sum() - gammaln(counts.sum() + mass) + gammaln(mass)
 
-    n_own = chain.source_counts[n_topics]
     expected = sum(score_polya(counts, 0.01) for counts in chain.word_counts.T)
     expected += score_polya(chain.topic_counts[0], 100 / n_topics)
-    expected += n_own * np.log(0.25) + (30 - n_own) * np.log(0.75)
     assert log_likelihood == pytest.approx(expected)
 
 
