@@ -38,3 +38,17 @@ def make_zip(files):
         for name, data in files.items():
             archive.writestr(name, data)
     return content.getvalue()
+
+
+def save_static_encoder(folder, words):
+    """Save a sentence encoder that gives each word an axis. The first stands for unknown ones."""
+    import numpy as np
+    from sentence_transformers import SentenceTransformer
+    from sentence_transformers.sentence_transformer.modules import StaticEmbedding
+    from tokenizers import Tokenizer, models, pre_tokenizers
+
+    vocabulary = {word: index for index, word in enumerate(words)}
+    tokenizer = Tokenizer(models.WordLevel(vocabulary, unk_token=words[0]))
+    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
+    static = StaticEmbedding(tokenizer, np.eye(len(words), dtype=np.float32))
+    SentenceTransformer(modules=[static], device="cpu").save(str(folder), create_model_card=False)

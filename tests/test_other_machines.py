@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+from file_builders import save_static_encoder
 from tickets import THEMES, fit
 
 from sd2c_core import SD2CError
@@ -89,19 +90,10 @@ def test_on_windows_the_worker_has_a_console_of_its_own(monkeypatch, tmp_path):
 
 def test_a_static_model_in_the_hubs_cache_is_used_with_no_connection(monkeypatch, tmp_path):
     from huggingface_hub import constants
-    from sentence_transformers import SentenceTransformer
-    from sentence_transformers.sentence_transformer.modules import StaticEmbedding
-    from tokenizers import Tokenizer, models, pre_tokenizers
 
     words = ["?", *THEMES["Billing"].split()]
-    vocabulary = {word: index for index, word in enumerate(words)}
-    tokenizer = Tokenizer(models.WordLevel(vocabulary, unk_token="?"))
-    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
-    static = StaticEmbedding(tokenizer, np.eye(len(words), dtype=np.float32))
     folder, commit = tmp_path / "models--made--static", "a" * 40
-    SentenceTransformer(modules=[static], device="cpu").save(
-        str(folder / "snapshots" / commit), create_model_card=False
-    )
+    save_static_encoder(folder / "snapshots" / commit, words)
     (folder / "refs").mkdir()
     (folder / "refs" / "main").write_text(commit)
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))

@@ -1,13 +1,15 @@
-"""Test which Python `./run` takes. The interpreters are scripts, so that nothing is installed."""
+"""Test which Python and torch `./run` takes. The programs are scripts, so nothing is installed."""
 
 import os
 import re
 import shutil
 import subprocess
+import sys
 import tomllib
 from pathlib import Path
 
 import pytest
+from failing_gpu import install_nvidia_smi
 from packaging.specifiers import SpecifierSet
 
 CHECKOUT = Path(__file__).parents[1]
@@ -15,6 +17,7 @@ PYTHON = """#!/bin/sh
 case "$*" in
     --version) echo "Python VERSION.1" ;;
     "-m venv .venv") mkdir -p .venv/bin; cp "$0" .venv/bin/python; cp "$0" .venv/bin/pip ;;
+    *whl/cpu*) mkdir -p .venv/lib/python/site-packages/torch-2+cpu.dist-info ;;
     *--editable*) echo "echo started VERSION" > .venv/bin/sd2c; chmod +x .venv/bin/sd2c ;;
 esac
 """
@@ -71,3 +74,20 @@ def test_a_working_venv_is_kept_until_another_good_python_is_named(run_script):
     assert run_script(python3="3.13") == "started 3.11\n"
     assert run_script(python3="3.9", chosen="3.11") == "started 3.11\n"
     assert "started 3.13" in run_script(python3="3.9", chosen="3.13")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has two builds to choose from")
+@pytest.mark.parametrize(
+    ("answer", "is_too_old"), [("579.99.01", True), ("580.65.06", False), ("Failed: NVML", False)]
+)
+def test_an_old_driver_is_explained_and_spared_the_cuda_build(
+    run_script, tmp_path, answer, is_too_old
+):
+    install_nvidia_smi(tmp_path / "bin", answer)
+    output = run_script(python3="3.12")
+    assert "started" in output
+    assert ("driver is version 579" in output and "needs 580" in output) == is_too_old
+    assert any(tmp_path.glob(".venv/lib/*/*/torch-*+cpu*")) == is_too_old
+    # A later install keeps whichever torch is there, so it has nothing to explain.
+    (tmp_path / ".venv" / "installed").unlink()
+    assert "driver" not in run_script(python3="3.12")

@@ -33,6 +33,7 @@ from sd2c_core.workspace import (
     JobQueue,
     JobStatus,
     publish_progress,
+    retry_on_cpu,
 )
 
 _BAR_SCRIPT = Path(__file__).with_name("progress_bar.js").read_text("utf-8")
@@ -67,7 +68,7 @@ def follow_job(
         if status.is_active:
             _render_progress(queue, job, status, cancel=job.cancel, is_live=is_live)
         else:
-            _render_failure(status, title)
+            _render_failure(queue, job, status, title)
     return status.result if status.state == DONE else None
 
 
@@ -102,7 +103,7 @@ def follow_training(context: PageContext, is_train_page: bool = False) -> dict[s
             return status.result
         if is_train_page or not context.run_id:
             with st.container(horizontal=True, vertical_alignment="center"):
-                _render_failure(status, title="Training")
+                _render_failure(context.queue, job, status, title="Training")
                 render_button("Close", job.dismiss, type="tertiary", key=f"close-{job.id}")
         elif was_watched and status.state == FAILED:
             st.toast("Training failed, and the Train page says why.", duration="long")
@@ -125,10 +126,13 @@ def follow_encoding(context: PageContext) -> bool:
     return is_done
 
 
-def _render_failure(status: JobStatus, title: str) -> None:
-    """Say that a job failed or was cancelled, if it was."""
+def _render_failure(queue: JobQueue, job: Job[Any], status: JobStatus, title: str) -> None:
+    """Say that a job failed or was cancelled, if it was, and offer the CPU if the GPU failed."""
     if status.state == FAILED:
         st.error(escape_markdown(f"{title} failed. {status.reason}"))
+        if status.may_work_on_cpu:
+            retry = partial(retry_on_cpu, queue, job)
+            render_button("Try again on the CPU", retry, type="primary", key=f"cpu-{job.id}")
     elif status.state == CANCELLED:
         st.info(f"{title} was cancelled. What you had before is kept.")
 

@@ -2,6 +2,8 @@
 
 `errors` has the error that users see, `progress` the reports of long work, and `settings` all that
 a user can tune. `arrays` has shared linear algebra, and `devices` chooses where torch runs.
+`gpu_failures` has the errors for which the app and the command know a way round, and
+`child_processes` the environment of a process that they start.
 `atomic` writes files safely, `unreadable` says which file failed, and `array_cache` keeps slow
 results on disk. `parsers` converts text and JSON to typed values, and `hosts` tells whether an
 address is local. `forks` keeps locks and thread pools working in a forked process.

@@ -117,6 +117,8 @@ class Settings:
     """The widths of the autoencoder's hidden layers."""
     hold_centres: bool = False
     """If true, the cluster centres stay where the seeds put them, instead of being trained."""
+    cuda_graphs: bool = True
+    """Whether an NVIDIA GPU replays each step as a CUDA graph, which only changes the speed."""
 
     sweeps: Annotated[int, Interval(ge=1, le=100_000)] = 50
     """How many times the sampler of the method "stm" passes over the documents."""

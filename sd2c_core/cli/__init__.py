@@ -9,13 +9,22 @@ it runs, so that --help is instant.
 import atexit
 import gc
 import os
+import subprocess
 import sys
 from pathlib import Path
+from typing import NoReturn
 
 import click
 
 from sd2c_core import __version__
+from sd2c_core.base.child_processes import make_child_environment
 from sd2c_core.base.errors import SD2CError
+from sd2c_core.base.gpu_failures import (
+    GRAPH_FAILURE_VARIABLE,
+    GpuError,
+    GraphCaptureError,
+    describe_graph_failure,
+)
 from sd2c_core.cli import evaluate, fit, label, suggest
 from sd2c_core.cli.terminal import print_message
 
@@ -55,12 +64,26 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         # We expand globs ourselves, so click must not do it on Windows.
         sd2c.main(arguments, prog_name="sd2c", windows_expand_args=False)
+    except GraphCaptureError as error:
+        _restart_without_graphs(sys.argv[1:] if arguments is None else arguments, error.cause)
     except SD2CError as error:
         print_message(f"Error: {error}")
+        if isinstance(error, GpuError):
+            print_message("To use the CPU, run this again with --device cpu.")
         sys.exit(_MISTAKE_EXIT_STATUS)
     except MemoryError:
         print_message("Error: Out of memory. Lower the setting sample_size.")
         sys.exit(_MISTAKE_EXIT_STATUS)
+
+
+def _restart_without_graphs(arguments: list[str], cause: str) -> NoReturn:
+    """Run the same command in a new process, which is told why it is to use no CUDA graphs."""
+    print_message(f"{describe_graph_failure(cause)} Starting again without graphs.")
+    command = [sys.executable, "-P", "-m", "sd2c_core", *arguments]
+    environment = {**make_child_environment(), GRAPH_FAILURE_VARIABLE: cause}
+    if sys.platform == "win32":  # There `exec` would hand the console back at once.
+        sys.exit(subprocess.call(command, env=environment))
+    os.execve(sys.executable, command, environment)
 
 
 def _configure_process() -> None:

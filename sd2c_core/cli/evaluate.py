@@ -42,9 +42,9 @@ def evaluate(
 ) -> None:
     """Score the clusters against a column of labels. Repeat --method to compare methods."""
     from sd2c_core.base.array_cache import ArrayCache
-    from sd2c_core.evaluation import Experiment, evaluate_methods
+    from sd2c_core.evaluation import SIMULATED_SEEDS_WARNING, Experiment, evaluate_methods
     from sd2c_core.reading import read_seeds
-    from sd2c_core.seeds import Seeds, add_seed_symbols
+    from sd2c_core.seeds import Seeds, add_seed_symbols, format_seeds
 
     if (seeds_path is None) == (n_simulated_seeds is None):
         raise SD2CError("Give either --seeds or --simulate-seeds.")
@@ -63,6 +63,9 @@ def evaluate(
     experiment = Experiment(seeds=seeds, settings=settings, methods=methods, n_runs=n_runs)
     comparison = evaluate_methods(features, labels, experiment, cache, ProgressPrinter())
     print_warnings(comparison.notes)
+    # No result is printed before this, since a failed CUDA graph restarts the command.
+    if n_simulated_seeds:
+        print_result(f"# {SIMULATED_SEEDS_WARNING}\n{format_seeds(seeds, with_numbers=False)}")
     print_result(f"{comparison.scores.to_string()}\n\n{comparison.confusion.to_string()}")
 
 
@@ -79,13 +82,10 @@ def _read_labels(corpus: "Corpus", label_column: str) -> list[str]:
 
 
 def _simulate_seeds(corpus: "Corpus", labels: list[str], n_per_class: int) -> "Seeds":
-    """Derive seed words from the labels of the rows that --where chose, and print them."""
-    from sd2c_core.evaluation import SIMULATED_SEEDS_WARNING, derive_seeds_from_labels
-    from sd2c_core.seeds import format_seeds
+    """Derive seed words from the labels of the rows that --where chose."""
+    from sd2c_core.evaluation import derive_seeds_from_labels
 
     chosen_labels = [
         label if is_chosen else "" for label, is_chosen in zip(labels, corpus.row_mask, strict=True)
     ]
-    seeds = derive_seeds_from_labels(corpus.texts.to_pylist(), chosen_labels, n_per_class)
-    print_result(f"# {SIMULATED_SEEDS_WARNING}\n{format_seeds(seeds, with_numbers=False)}")
-    return seeds
+    return derive_seeds_from_labels(corpus.texts.to_pylist(), chosen_labels, n_per_class)

@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from sd2c_core.base.errors import SD2CError, pluralise
+from sd2c_core.base.gpu_failures import GpuError
 from sd2c_core.cli.options import (
     OUTPUT_OPTIONS,
     PATH,
@@ -111,14 +112,19 @@ def label(**options: Any) -> None:
         runner = make_dask_runner(arguments.workers, arguments.scheduler)
     else:
         runner = run_in_process
-    warnings = job.run(
-        runner,
-        arguments.mentions,
-        ProgressPrinter(),
-        chances=arguments.chances,
-        tone=arguments.tone,
-        numbers=arguments.numbers,
-    )
+    try:
+        warnings = job.run(
+            runner,
+            arguments.mentions,
+            ProgressPrinter(),
+            chances=arguments.chances,
+            tone=arguments.tone,
+            numbers=arguments.numbers,
+        )
+    except GpuError as error:
+        if not arguments.uses_dask:
+            raise
+        raise GpuError(f"{error} To do so, leave out --workers and --scheduler.") from error
     if sentences := job.readership.list_sentences():
         print_message(" ".join(sentences))
     print_warnings(warnings)

@@ -130,7 +130,7 @@ TRAINING_OPTIONS = combine_options(
         metavar="auto|N",
         help="The number of unseeded clusters; 0 sorts everything. Default: auto.",
     ),
-    click.option("--device", metavar="auto|cpu|cuda|mps"),
+    click.option("--device", metavar="auto|cpu|cuda|mps", help="mps does not repeat exactly."),
     click.option("--random-state", metavar="N"),
     click.option(
         "--set",

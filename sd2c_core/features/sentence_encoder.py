@@ -96,8 +96,10 @@ class SentenceEncoder:
 
     def encode(self, texts: Sequence[str]) -> Array:
         """Return the (texts, dimensions) vectors of the texts, at length 1."""
+        from sd2c_core.base.devices import choose_device, explain_device_failure
+
         openings = [text[: self.max_characters] for text in texts]
-        with _encoding_lock:
+        with _encoding_lock, explain_device_failure(choose_device(self.device)):
             model = _load_model(self)
             if _is_static(model):
                 vectors = model.encode(openings, convert_to_tensor=True).float().cpu().numpy()
@@ -155,11 +157,12 @@ def _load_model(encoder: SentenceEncoder) -> Any:
     ):
         model = SentenceTransformer(
             str(folder),
-            device=str(device),
+            device="cpu",  # So a GPU's failure is not blamed on the name.
             trust_remote_code=False,
             local_files_only=True,
             model_kwargs={"use_safetensors": True},
         )
+    model = model.to(device)
     if _is_static(model):
         return model
     model.max_seq_length = min(model.max_seq_length or encoder.max_pieces, encoder.max_pieces)

@@ -36,8 +36,12 @@ _LAYERS = (4, 6)
 
 def predict_tones(texts: Sequence[str], device: str, on_progress: ProgressCallback) -> Array:
     """Return the index in `TONE_CLASSES` of each text's tone, judged by its opening."""
+    from sd2c_core.base.devices import choose_device, explain_device_failure
+
+    with explain_device_failure(choose_device(device)):
+        signals = compute_tone_signals(texts, device, on_progress)
     weights = load_tone_weights()
-    scores = compute_tone_signals(texts, device, on_progress) @ weights[:-1] + weights[-1]
+    scores = signals @ weights[:-1] + weights[-1]
     return scores.argmax(axis=1)
 
 
@@ -87,4 +91,5 @@ def _load_model(folder: str, device: str) -> tuple[Any, Any]:
     logging.disable_progress_bar()
     with explain_errors(f'The tone model in "{folder}" could not be loaded'):
         model = AutoModelForSequenceClassification.from_pretrained(folder, use_safetensors=True)
-        return AutoTokenizer.from_pretrained(folder), model.to(choose_device(device)).eval()
+        tokenizer = AutoTokenizer.from_pretrained(folder)
+    return tokenizer, model.to(choose_device(device)).eval()

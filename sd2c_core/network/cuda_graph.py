@@ -5,10 +5,13 @@ than running them. A graph launches them all at once.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from threading import Lock
 
 import torch
 from torch import Tensor
+
+from sd2c_core.base.gpu_failures import GraphCaptureError, summarise_error
 
 StepFunction = Callable[..., dict[str, Tensor]]
 """It takes a batch's tensors, updates the network, and returns the losses by name."""
@@ -37,7 +40,7 @@ class GraphedStep:
     def run(self, step: StepFunction, *inputs: Tensor) -> dict[str, Tensor]:
         """Take one step on `inputs`, and return its losses, which the next call overwrites.
 
-        Only the first call uses `step`.
+        Only the first call uses `step`. It raises `GraphCaptureError` if that cannot be recorded.
         """
         if not self._outputs:
             return self._run_and_record(step, inputs)
@@ -56,10 +59,20 @@ class GraphedStep:
         self._stream.wait_stream(torch.cuda.current_stream())
         with _recording_lock, torch.cuda.stream(self._stream):
             first_losses = step(*self._inputs)
-            self._graph.capture_begin(capture_error_mode="thread_local")
             try:
-                self._outputs = step(*self._inputs)
-            finally:
-                self._graph.capture_end()
+                self._record(step)
+            except Exception as error:  # The step has just worked, so recording is at fault.
+                raise GraphCaptureError(summarise_error(error)) from error
         torch.cuda.current_stream().wait_stream(self._stream)
         return first_losses
+
+    def _record(self, step: StepFunction) -> None:
+        self._graph.capture_begin(capture_error_mode="thread_local")
+        try:
+            self._outputs = step(*self._inputs)
+        except BaseException:
+            # Ending a spoilt recording fails too, with an error that would hide the real one.
+            with suppress(RuntimeError):
+                self._graph.capture_end()
+            raise
+        self._graph.capture_end()

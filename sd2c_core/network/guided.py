@@ -126,7 +126,10 @@ def train_guided(
         return np.r_[seed_codes, memberships @ document_codes]
 
     compute = ComputeOptions(
-        device=settings.device, precision=settings.precision, random_state=settings.random_state
+        device=settings.device,
+        precision=settings.precision,
+        random_state=settings.random_state,
+        cuda_graphs=False,
     )
     trainer = NetworkTrainer(problem, HIDDEN_SIZES, compute, on_progress=on_progress)
     with limit_to_one_thread():

@@ -41,6 +41,8 @@ class ComputeOptions:
     precision: str = "auto"
     """One of "auto", "float32" and "bfloat16"."""
     random_state: int = 0
+    cuda_graphs: bool = True
+    """Whether an NVIDIA GPU replays each step as a CUDA graph."""
 
 
 @dataclass(frozen=True)

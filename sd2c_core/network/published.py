@@ -125,7 +125,10 @@ def train_published(
 
         problem = _build_problem(seed_features, encoded.encoder, inputs, seed_vectors, settings)
         compute = ComputeOptions(
-            device=settings.device, precision=settings.precision, random_state=settings.random_state
+            device=settings.device,
+            precision=settings.precision,
+            random_state=settings.random_state,
+            cuda_graphs=settings.cuda_graphs,
         )
         trainer = NetworkTrainer(
             problem,

@@ -7,6 +7,7 @@ clusters) can reuse pretraining.
 """
 
 import json
+import os
 import time
 from collections.abc import Callable
 from dataclasses import astuple, dataclass, field
@@ -19,11 +20,12 @@ from sd2c_core.base.arrays import Array
 from sd2c_core.base.devices import (
     choose_device,
     describe_device,
-    explain_out_of_memory,
+    explain_device_failure,
     list_device_notes,
     should_use_bfloat16,
 )
 from sd2c_core.base.errors import SD2CError
+from sd2c_core.base.gpu_failures import GRAPH_FAILURE_VARIABLE, describe_graph_failure
 from sd2c_core.base.progress import Progress, ProgressCallback, ignore_progress
 from sd2c_core.network.autoencoder import Autoencoder
 from sd2c_core.network.loop import TrainingLoop
@@ -65,8 +67,9 @@ class NetworkTrainer:
         device = choose_device(self.compute.device)
         total_epochs = sum(phase.epochs for phase in (pretraining, fine_tuning) if phase)
         losses: LossHistory = []
-        with explain_out_of_memory(device):
+        with explain_device_failure(device):
             loop = self._build_loop(device)
+            notes = list_device_notes(self.compute.device) + self._choose_graphs(loop)
             pretraining_key = self._make_checkpoint_key(loop, pretraining, previous_key=None)
             if pretraining:
                 losses = self._train_phase(loop, pretraining, pretraining_key, losses, total_epochs)
@@ -77,16 +80,16 @@ class NetworkTrainer:
                 losses = self._train_phase(loop, fine_tuning, key, losses, total_epochs)
                 self.cache.delete(key)
 
-        network = loop.network
-        layers = [layer for layer in network.encoder if isinstance(layer, torch.nn.Linear)]
-        return TrainedNetwork(
-            layers=[(_to_array(layer.weight.T), _to_array(layer.bias)) for layer in layers],
-            centres=_to_array(network.centres),
-            word_vectors=None if network.word_vectors is None else _to_array(network.word_vectors),
-            losses=losses,
-            device=describe_device(device),
-            notes=list_device_notes(self.compute.device),
-        )
+            network, word_vectors = loop.network, loop.network.word_vectors
+            layers = [layer for layer in network.encoder if isinstance(layer, torch.nn.Linear)]
+            return TrainedNetwork(
+                layers=[(_to_array(layer.weight.T), _to_array(layer.bias)) for layer in layers],
+                centres=_to_array(network.centres),
+                word_vectors=None if word_vectors is None else _to_array(word_vectors),
+                losses=losses,
+                device=describe_device(device),
+                notes=notes,
+            )
 
     def _build_loop(self, device: torch.device) -> TrainingLoop:
         """Build an untrained network, and put it on the device with its data."""
@@ -96,6 +99,18 @@ class NetworkTrainer:
             self.compute.precision, device
         )
         return TrainingLoop(network, self.problem, device)
+
+    def _choose_graphs(self, loop: TrainingLoop) -> list[str]:
+        """Turn CUDA graphs off if they are unwanted, or, with a note, if they have failed."""
+        loop.uses_cuda_graphs &= self.compute.cuda_graphs
+        failure = os.environ.get(GRAPH_FAILURE_VARIABLE)
+        if not (failure and loop.uses_cuda_graphs):
+            return []
+        loop.uses_cuda_graphs = False
+        return [
+            f"{describe_graph_failure(failure)} The GPU trained without graphs, which only takes "
+            "longer. To skip the attempt, turn the setting cuda_graphs off."
+        ]
 
     def _train_phase(
         self,

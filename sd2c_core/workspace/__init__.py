@@ -40,7 +40,7 @@ from sd2c_core.workspace.jobs.collection_map import CollectionMap, load_collecti
 from sd2c_core.workspace.jobs.progress import JobProgress, publish_progress
 from sd2c_core.workspace.jobs.queue import CANCELLED, DONE, FAILED, Job, JobQueue, JobStatus
 from sd2c_core.workspace.jobs.requests import CollectionMapRequest
-from sd2c_core.workspace.jobs.study_jobs import NAMED_ENCODERS, Jobs, open_demo
+from sd2c_core.workspace.jobs.study_jobs import NAMED_ENCODERS, Jobs, open_demo, retry_on_cpu
 from sd2c_core.workspace.jobs.umap_warmup import is_umap_compiled
 from sd2c_core.workspace.jobs.waiting import describe_job
 from sd2c_core.workspace.label_sessions import AuditSession
@@ -122,5 +122,6 @@ __all__ = [
     "plan_pasted_codebook",
     "publish_progress",
     "remove_template",
+    "retry_on_cpu",
     "store_template",
 ]

@@ -301,7 +301,8 @@ def test_a_full_gpu_is_explained_and_the_next_run_works(megabytes):
     torch.cuda.empty_cache()
     torch.cuda.set_per_process_memory_fraction(megabytes * 1e6 / torch.cuda.mem_get_info()[1])
     try:
-        with pytest.raises(SD2CError, match="CUDA GPU.*ran out of memory.*batch_size"):
+        # Recording a graph needs memory of its own, so that may be what fails.
+        with pytest.raises(SD2CError, match="out of memory.*(batch_size|cuda_graphs)"):
             trainer.train(replace(PRETRAINING, batch_size=8000), place_at_seeds, fine_tuning=None)
     finally:
         torch.cuda.set_per_process_memory_fraction(1.0)

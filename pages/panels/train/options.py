@@ -134,6 +134,14 @@ def render_advanced_settings(study: Study) -> None:
             scope=study.id,
             help="Fine-tuning normally moves each cluster's centre. This keeps it where it starts.",
         )
+        render_saved_input(
+            st.checkbox,
+            "Use CUDA graphs on an NVIDIA GPU",
+            value=settings.cuda_graphs,
+            save=_make_setter(study, "cuda_graphs"),
+            scope=study.id,
+            help="They only change the speed. If they fail, training starts again without them.",
+        )
     if is_local_server():  # Otherwise a visitor could name any file on this machine.
         render_saved_input(
             st.text_input,
@@ -153,7 +161,7 @@ def _describe_cost(context: PageContext, settings: Settings) -> str:
     model_cost = MODEL_COSTS.get(settings.encoder)
     if model_cost is None:
         return f"Roughly {duration} on the CPU."
-    gpu_note = ", and less on your GPU" if "GPU" in context.queue.read_device() else ""
+    gpu_note = ", and less on your GPU" if "GPU" in context.queue.read_trainer_info().device else ""
     if find_downloaded_model(settings.encoder):
         download_note = "Its encoder is already on this machine."
     else:

@@ -12,7 +12,7 @@ from pages.shared.run_bar import offer_first_look, offer_to_learn_labels
 from pages.shared.text import escape_markdown, render_hint, render_warnings
 from pages.shared.widgets import render_changes_warning, render_chart
 from sd2c_core.base import pluralise
-from sd2c_core.network import foresee_notes
+from sd2c_core.network import foresee_notes, has_paper_network
 from sd2c_core.reporting import build_loss_figure
 from sd2c_core.workspace import RunView, Study
 
@@ -20,12 +20,16 @@ from sd2c_core.workspace import RunView, Study
 def render_train_button(context: PageContext) -> None:
     """Render the Train button, below the warnings that can be given before training."""
     study = context.study
-    chosen_device = study.settings.device
+    has_network = study.settings.is_guided or has_paper_network(study.settings)
+    chosen_device = study.settings.device if has_network else "cpu"
     # The worker reports its device once it has started. Until then that is empty.
-    device = context.queue.read_device() if chosen_device == "auto" else chosen_device.upper()
+    trainer = context.queue.read_trainer_info()
+    device = trainer.device if chosen_device == "auto" else chosen_device.upper()
     on_device = f", on the {device}" if device else ""
     with st.container(gap=None):
         render_warnings(_list_advance_warnings(study))
+        if trainer.advice and chosen_device != "cpu":
+            st.info(escape_markdown(trainer.advice))
         offer_to_learn_labels(context, with_button=False)
     with st.container(horizontal=True, vertical_alignment="center"):
         render_button(

@@ -15,6 +15,7 @@ from typing import Any
 
 from sd2c_core.base import SD2CError, format_duration, pluralise
 from sd2c_core.base.atomic import write_atomically
+from sd2c_core.base.gpu_failures import describe_graph_failure
 from sd2c_core.workspace.jobs.lanes import get_lane
 from sd2c_core.workspace.jobs.queue import WAITING, Job, JobQueue, JobStatus
 from sd2c_core.workspace.jobs.umap_warmup import is_umap_compiled
@@ -81,6 +82,8 @@ def _describe_jobs_ahead(queue: JobQueue, ahead: JobsAhead) -> str:
 
 def _describe_start(job: Job[Any]) -> str:
     """Say why a job with none ahead of it has not started."""
+    if failure := job.read_status().graph_failure:
+        return f"{describe_graph_failure(failure)} Starting again without graphs"
     if get_lane(job.request) == "maps" and not is_umap_compiled():
         return "Waiting for UMAP to be set up, which happens only once"
     return "Getting ready to start. No other job is ahead of this one"

@@ -3,7 +3,8 @@
 The app and the workers communicate only through files. Each job is a folder that holds:
 
     request.json    what was asked for, written by the app
-    attachment      bytes that go with the request, such as an uploaded model, until the job ends
+    attachment      bytes that go with the request, such as an uploaded model, until the job ends;
+                    if the GPU failed, they are kept for another try
     status.json     the progress or the result, written by the worker
     running.lock    held by the worker while it does the job
     cancelled       an empty file by which the app asks the worker to stop
@@ -11,7 +12,6 @@ The app and the workers communicate only through files. Each job is a folder tha
     start-*         an empty file for each attempt to start a worker for this job
 """
 
-import os
 import subprocess
 import sys
 import time
@@ -24,6 +24,7 @@ from typing import Any, Generic, TypeVar
 from filelock import FileLock, Timeout
 
 from sd2c_core.base.atomic import write_atomically
+from sd2c_core.base.child_processes import make_child_environment
 from sd2c_core.base.unreadable import UnreadableFileError, find_read_error
 from sd2c_core.models.records import read_record, write_record
 from sd2c_core.workspace.collection import Collection
@@ -78,6 +79,10 @@ class JobStatus:
     """What a finished job gives, such as `{"run": run_id}`."""
     reason: str = ""
     """Why a failed job failed, in words for the user."""
+    may_work_on_cpu: bool = False
+    """Whether it was the GPU that failed."""
+    graph_failure: str = ""
+    """For a job that waits to be started again, the error from recording a CUDA graph."""
 
     @property
     def is_active(self) -> bool:
@@ -92,6 +97,8 @@ class WorkerInfo:
     pid: int
     device: str
     """A description of the CPU or GPU that it trains on by default; blank in other lanes."""
+    advice: str = ""
+    """What the user should know of that device, such as why it is not their GPU."""
 
 
 @dataclass(frozen=True)
@@ -241,16 +248,15 @@ class JobQueue:
         """Return whether a lane's worker is running or starting."""
         return is_lock_held(self.get_worker_lock_path(lane)) or self._is_process_alive(lane)
 
-    def read_device(self) -> str:
-        """Return the device that the training worker found, or "" if none has started yet.
+    def read_trainer_info(self) -> WorkerInfo:
+        """Return what the training worker found of its device, which is blank until one starts.
 
         Pages ask here so that they need not import torch to look for themselves.
         """
-        path = self.get_worker_info_path("training")
         try:
-            return read_record(path, "worker", WorkerInfo).device
+            return read_record(self.get_worker_info_path("training"), "worker", WorkerInfo)
         except UnreadableFileError:  # The next worker writes it again.
-            return ""
+            return WorkerInfo(pid=0, device="")
 
     def list_jobs(self) -> list[Job[JobRequest]]:
         """List the jobs in every state whose request can be read, oldest first."""
@@ -364,7 +370,7 @@ class JobQueue:
                 start_new_session=not is_compiler,
                 process_group=0 if is_compiler else None,
                 creationflags=windows_flags if sys.platform == "win32" else 0,
-                env=_make_worker_environment(),
+                env=make_child_environment(),
             )
 
     def _remove_old_jobs(self) -> None:
@@ -377,14 +383,3 @@ class JobQueue:
         """Return whether our process for a task is alive; it may not have taken its lock yet."""
         process = _started.get((self.folder, task))
         return process is not None and process.poll() is None
-
-
-def _make_worker_environment() -> dict[str, str]:
-    """Return this process's environment, with the checkout (if we run from one) on PYTHONPATH.
-
-    `streamlit run app.py` works in a checkout that was never installed, and so must its worker.
-    """
-    root = Path(__file__).parents[3]
-    checkout = str(root) if (root / "app.py").exists() else ""
-    paths = [path for path in (checkout, os.environ.get("PYTHONPATH", "")) if path]
-    return {**os.environ, "PYTHONPATH": os.pathsep.join(paths)}

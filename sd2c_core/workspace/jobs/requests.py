@@ -6,7 +6,8 @@ stored as JSON: the fields' names are the keys, and `kind` tells the reader whic
 The fields `collection`, `seed_set` and `run` are ids. A *collection* is a table of texts, a *seed
 set* is one saved list of clusters for it with their *seeds* (the user's keywords), and a *run* is
 one finished training. A `view` is a choice of text columns and rows in the collection's table, and
-`inputs` are a view with seeds and settings.
+`inputs` are a view with seeds and settings. `on_cpu` overrules the settings' device, for a second
+try after the GPU has failed.
 """
 
 from dataclasses import dataclass
@@ -54,6 +55,7 @@ class EvaluateRequest:
     """How many times each method is trained, with different random states."""
     simulate: bool
     """Whether the seeds are derived from the labels, in place of the user's."""
+    on_cpu: bool = False
     kind: Literal["evaluate"] = "evaluate"
 
 
@@ -84,6 +86,7 @@ class StabilityRequest:
 
     collection: str
     run: str
+    on_cpu: bool = False
     kind: Literal["stability"] = "stability"
 
 
@@ -93,6 +96,7 @@ class ToneRequest:
 
     collection: str
     run: str
+    on_cpu: bool = False
     kind: Literal["tone"] = "tone"
 
 
@@ -104,6 +108,7 @@ class WaveRequest:
     run: str
     waves: tuple[str, ...]
     """The ids of all the later files ("waves") that the new run covers."""
+    on_cpu: bool = False
     kind: Literal["wave"] = "wave"
 
 
@@ -115,6 +120,7 @@ class ApplyModelRequest:
     view: CorpusView
     name: str
     """The name of the model's file, as the user knows it."""
+    on_cpu: bool = False
     kind: Literal["apply"] = "apply"
 
 

@@ -12,12 +12,14 @@ from typing import Any
 from filelock import FileLock
 
 from sd2c_core.base.errors import SD2CError
+from sd2c_core.base.gpu_failures import GpuError, GraphCaptureError
 from sd2c_core.base.progress import Progress, ProgressCallback
 from sd2c_core.workspace.jobs.queue import (
     CANCELLED,
     DONE,
     FAILED,
     RUNNING,
+    WAITING,
     Job,
     JobQueue,
     JobStatus,
@@ -54,8 +56,11 @@ def start_in_thread(queue: JobQueue, request: ModelRequest, work: Work) -> Job[M
     return job
 
 
-def run_job(job: Job[JobRequest], queue: JobQueue, work: Work) -> None:
-    """Do one job, and write its progress and then its outcome to its status file."""
+def run_job(job: Job[JobRequest], queue: JobQueue, work: Work) -> GpuError | None:
+    """Do one job, and write its progress and then its outcome to its status file.
+
+    If the GPU failed, return the error: this process should then give the GPU no more work.
+    """
     losses: list[dict[str, float]] = []
 
     def on_progress(progress: Progress) -> None:
@@ -76,6 +81,7 @@ def run_job(job: Job[JobRequest], queue: JobQueue, work: Work) -> None:
         )
         job.write_status(status)
 
+    gpu_error = None
     # The app takes a running job whose lock is free as a sign that the worker has died.
     with FileLock(job.lock_path):
         try:
@@ -84,19 +90,37 @@ def run_job(job: Job[JobRequest], queue: JobQueue, work: Work) -> None:
             job.write_status(JobStatus(DONE, result=result))
         except JobCancelled:
             job.write_status(JobStatus(CANCELLED))
+        except GpuError as error:
+            _log_exception(queue)
+            job.write_status(_describe_gpu_failure(job, error))
+            gpu_error = error
         except SD2CError as error:
             job.write_status(JobStatus(FAILED, reason=str(error)))
         except Exception as error:
-            with queue.log_path.open("a", encoding="utf-8") as log:
-                traceback.print_exc(file=log)
+            _log_exception(queue)
             if isinstance(error, MemoryError):
                 cause = "The machine ran out of memory"
             else:
                 cause = f"{type(error).__name__}: {error}"
             reason = f"{cause}. The details are in {queue.log_path}."
             job.write_status(JobStatus(FAILED, reason=reason))
-        (job.folder / "attachment").unlink(missing_ok=True)
+        if gpu_error is None:
+            (job.folder / "attachment").unlink(missing_ok=True)
     _remove_late_cache(job)
+    return gpu_error
+
+
+def _describe_gpu_failure(job: Job[JobRequest], error: GpuError) -> JobStatus:
+    """Return the status of a job that is to be done again without CUDA graphs, or has failed."""
+    if isinstance(error, GraphCaptureError):
+        return JobStatus(WAITING, graph_failure=error.cause)
+    is_workers_job = not isinstance(job.request, ModelRequest)
+    return JobStatus(FAILED, reason=str(error), may_work_on_cpu=is_workers_job)
+
+
+def _log_exception(queue: JobQueue) -> None:
+    with queue.log_path.open("a", encoding="utf-8") as log:
+        traceback.print_exc(file=log)
 
 
 def _remove_late_cache(job: Job[JobRequest]) -> None:

@@ -279,6 +279,27 @@ class Jobs:
             raise SD2CError(_ENCODER_REFUSAL)
 
 
+def retry_on_cpu(queue: JobQueue, job: Job[Any]) -> None:
+    """Queue a job again for the CPU, after the GPU has failed in it.
+
+    For a training or an encoding, the CPU also becomes the study's device, so that the result is
+    not out of date and what follows from it works. Any other job leaves the settings alone.
+    """
+    match request := job.request:
+        case TrainRequest():
+            Study(job.collection, request.seed_set).update_settings(device="cpu")
+            settings = replace(request.inputs.settings, device="cpu")
+            request = replace(request, inputs=replace(request.inputs, settings=settings))
+        case EncodeRequest():
+            for study in list_studies(job.collection):
+                if study.settings.encoder == request.settings.encoder:
+                    study.update_settings(device="cpu")
+            request = replace(request, settings=replace(request.settings, device="cpu"))
+        case _:
+            request = replace(request, on_cpu=True)
+    queue.submit(request, attachment=(job.folder / "attachment").read_bytes())
+
+
 def require_offered_encoder(model: Model) -> None:
     """Raise if a model names a sentence encoder that the app does not offer.
 

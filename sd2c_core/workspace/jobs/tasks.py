@@ -18,6 +18,7 @@ from sd2c_core.assignment import NOT_STARTED
 from sd2c_core.base.errors import include_if
 from sd2c_core.base.notes import Note
 from sd2c_core.base.progress import Progress, ProgressCallback
+from sd2c_core.base.settings import Settings
 from sd2c_core.evaluation import SIMULATED_SEEDS_WARNING, derive_seeds_from_labels, experiments
 from sd2c_core.features import EncoderRunner, Features, encode_for_mentions
 from sd2c_core.findings import compute_tones
@@ -121,6 +122,7 @@ def _apply_model(
     documents = features.documents
     # What the model learned from labels (`teaching`) is left out here. It is applied whenever the
     # run is loaded, as the user's own labels are.
+    model = model.to_device("cpu" if request.on_cpu else "auto")
     assignment, embeddings = replace(model, teaching=None).predict(documents)
     run = Run(
         seeds=model.seeds,
@@ -162,7 +164,11 @@ def _assign_wave(
         settings = replace(settings, text=model_text_settings)
         features = collection.load_features(view, settings.text)
     on_progress(Progress("Sorting the new wave"))
-    run = extend_run(previous, features.documents)
+    # The run may come from a machine with another kind of GPU, so only the CPU is insisted on.
+    model = previous.model.to_device(
+        "cpu" if request.on_cpu or settings.device == "cpu" else "auto"
+    )
+    run = extend_run(replace(previous, model=model), features.documents)
     run = replace(run, settings=settings).attach_view(view)
     return collection.add_run(_add_map_and_top_words(run, features, previous, on_progress))
 
@@ -196,7 +202,8 @@ def _cache_tones(
     # Training labels can add mentions, and only the study's copy of the run has them applied.
     run = study.load_run(request.run)
     documents = collection.load_run_features(run).documents
-    compute_tones(documents, run, collection.cache, run.settings.device, on_progress)
+    device = _overrule_device(run.settings, request.on_cpu).device
+    compute_tones(documents, run, collection.cache, device, on_progress)
     return {}
 
 
@@ -221,7 +228,8 @@ def _evaluate_methods(
     request: requests.EvaluateRequest, collection: Collection, on_progress: ProgressCallback
 ) -> dict[str, Any]:
     """Score methods against a column of true labels, and return the tables in a form for JSON."""
-    view, seeds, settings = request.inputs.view, request.inputs.seeds, request.inputs.settings
+    view, seeds = request.inputs.view, request.inputs.seeds
+    settings = _overrule_device(request.inputs.settings, request.on_cpu)
     labels = column_to_text(collection.load_table(view)[request.column]).to_pylist()
     if request.simulate:
         corpus = collection.load_corpus(view)
@@ -248,6 +256,11 @@ def _measure_stability(
     """Measure each cluster's overlap with itself over restarts, and add it to the run's folder."""
     run = collection.load_run(request.run)
     features = collection.load_run_features(run)
+    run = replace(run, settings=_overrule_device(run.settings, request.on_cpu))
     overlaps = experiments.measure_stability(features, run, collection.cache, on_progress)
     save_stability(collection.get_run_folder(run.id), overlaps)
     return {}
+
+
+def _overrule_device(settings: Settings, on_cpu: bool) -> Settings:
+    return replace(settings, device="cpu") if on_cpu else settings

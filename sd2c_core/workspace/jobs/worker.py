@@ -2,7 +2,8 @@
 
 The app starts it as `python -m sd2c_core.workspace.jobs.worker TASK WORKSPACE`. If the task is the
 name of a lane, it watches the queue's folder, and exits when it has long been idle. With "compile"
-it only compiles UMAP, which is slow the first time.
+it only compiles UMAP, which is slow the first time. After the GPU has failed, a lane's worker hands
+over to a new process, because CUDA may refuse all further work in the old one.
 """
 
 import os
@@ -16,6 +17,7 @@ from typing import cast
 
 from filelock import FileLock, Timeout
 
+from sd2c_core.base.gpu_failures import GRAPH_FAILURE_VARIABLE, GpuError
 from sd2c_core.maps import compile_umap
 from sd2c_core.models.records import write_record
 from sd2c_core.workspace.jobs import tasks
@@ -35,9 +37,11 @@ _COMPILER_NICENESS = 15
 """UMAP is compiled while a newcomer waits for their first map, which must not share its core."""
 
 
-def do_job(job: Job[JobRequest], queue: JobQueue) -> None:
-    """Carry out the task that a job's request names."""
-    run_job(job, queue, partial(tasks.perform_task, job, queue))
+def do_job(job: Job[JobRequest], queue: JobQueue) -> GpuError | None:
+    """Carry out the task that a job's request names, and return the GPU's error if it had one."""
+    if failure := job.read_status().graph_failure:
+        os.environ[GRAPH_FAILURE_VARIABLE] = failure  # It holds for this worker's later jobs too.
+    return run_job(job, queue, partial(tasks.perform_task, job, queue))
 
 
 def pick_next_job(queue: JobQueue, lanes: Iterable[Lane] = LANES) -> Job[JobRequest] | None:
@@ -51,9 +55,12 @@ def pick_next_job(queue: JobQueue, lanes: Iterable[Lane] = LANES) -> Job[JobRequ
     return None
 
 
-def serve_lane(queue: JobQueue, lane: Lane) -> None:
-    """Do jobs as they arrive, until none has come for a long time or the workspace is gone."""
-    info = WorkerInfo(pid=os.getpid(), device=_find_device() if lane == "training" else "")
+def serve_lane(queue: JobQueue, lane: Lane) -> GpuError | None:
+    """Do jobs as they arrive, until none has come for a long time or the workspace is gone.
+
+    If the GPU fails, stop at once and return its error.
+    """
+    info = _describe_trainer() if lane == "training" else WorkerInfo(os.getpid(), device="")
     write_record(queue.get_worker_info_path(lane), "worker", info)
     last_busy = time.monotonic()
     settled_jobs = None
@@ -63,7 +70,8 @@ def serve_lane(queue: JobQueue, lane: Lane) -> None:
         jobs = queue.list_jobs()
         if jobs != settled_jobs:
             while job := pick_next_job(queue, [lane]):
-                do_job(job, queue)
+                if gpu_error := do_job(job, queue):
+                    return gpu_error
                 last_busy = time.monotonic()
             if all(job.read_status().state != WAITING for job in queue.list_lane(lane)):
                 settled_jobs = jobs
@@ -74,13 +82,15 @@ def serve_lane(queue: JobQueue, lane: Lane) -> None:
             compile_umap()
             should_load_umap = False
         time.sleep(_POLL_SECONDS)
+    return None
 
 
-def _find_device() -> str:
+def _describe_trainer() -> WorkerInfo:
     """Describe the default device. This imports torch, so that the first training need not."""
-    from sd2c_core.base.devices import choose_device, describe_device
+    from sd2c_core.base.devices import advise_on_default_device, choose_device, describe_device
 
-    return describe_device(choose_device("auto"))
+    device = describe_device(choose_device("auto"))
+    return WorkerInfo(os.getpid(), device, advice=advise_on_default_device())
 
 
 def main(task: str, workspace_folder: str) -> None:
@@ -91,8 +101,11 @@ def main(task: str, workspace_folder: str) -> None:
         warm_up_umap()
         return
     queue, lane = JobQueue(Workspace(Path(workspace_folder))), cast(Lane, task)
-    with suppress(Timeout), FileLock(queue.get_worker_lock_path(lane), timeout=1):
-        serve_lane(queue, lane)
+    with suppress(Timeout):
+        with FileLock(queue.get_worker_lock_path(lane), timeout=1):
+            gpu_error = serve_lane(queue, lane)
+        if gpu_error:
+            queue.spawn_process(lane)
 
 
 if __name__ == "__main__":
