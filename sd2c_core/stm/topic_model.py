@@ -15,6 +15,9 @@ from sd2c_core.features import MeanVectorEncoder
 from sd2c_core.seeds import SeedMatches
 from sd2c_core.stm.priors import compute_category_priors, weigh_seeds
 
+_MAX_SPREAD = 6.0
+"""In an embedding, the logarithms of the categories' shares differ by no more than this."""
+
 
 @dataclass(frozen=True)
 class TopicModel:
@@ -55,5 +58,6 @@ class TopicModel:
         seed_weights = weigh_seeds(matches)[:, self.seeded_clusters]
         scores = log_likelihoods + np.log(compute_category_priors(seed_weights, self.n_categories))
         # The posterior itself is all but 0 or 1 for a long text, which would lose the runner-up.
-        scores /= np.sqrt(np.maximum(counts.sum(axis=1), 1))[:, None]
+        temperature = np.maximum(np.sqrt(counts.sum(axis=1)), np.ptp(scores, axis=1) / _MAX_SPREAD)
+        scores /= np.maximum(temperature, 1)[:, None]
         return np.c_[softmax(scores), to_row_shares(topic_counts)]

@@ -133,6 +133,14 @@ def test_a_saved_model_gives_a_new_text_one_answer_in_any_batch(stm_run, tmp_pat
     assert list(nothing.row_clusters) == [""] and embeddings.shape == (0, 12)
 
 
+def test_a_very_long_text_keeps_its_runner_up(stm_run):
+    pairs = list(itertools.permutations(SEEDS, 2))
+    texts = [f"{THEMES[first]} " * 900 + f"{THEMES[second]} " * 300 for first, second in pairs]
+    result, _ = pipeline.apply_model(stm_run.model, Corpus.from_texts(texts))
+    runners_up = np.array(result.names)[result.assignment.runner_up[result.document_of_row]]
+    assert list(zip(result.row_clusters, runners_up, strict=True)) == pairs
+
+
 def test_a_cancelled_run_stops_within_a_sweep_and_resumes_to_the_same_result(monkeypatch, tmp_path):
     monkeypatch.setattr(training, "CHECKPOINT_SECONDS", -1)
     monkeypatch.setattr(training, "_WEIGHTS_PER_BLOCK", 10_000)
