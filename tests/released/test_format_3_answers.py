@@ -1,6 +1,7 @@
 """A project and a model that format 3 stored, with what it gave. The texts are model-written.
 
 They have a parent, a lock, moves, answers, an import, a coded sample, ticks and an undone move.
+A second model is of the method "stm", with an unseeded cluster.
 """
 
 import io
@@ -8,6 +9,7 @@ import json
 from pathlib import Path
 
 import pandas as pd
+import pytest
 
 from sd2c_core import pipeline
 from sd2c_core.models import pack_model, unpack_model
@@ -68,10 +70,11 @@ def test_a_project_opens_whole_and_stays_whole_when_written_again(tmp_path):
     check_project(import_project(workspace, export_project(study.collection), "project.zip"))
 
 
-def test_a_model_keeps_its_labels_and_its_lock_also_when_saved_again():
-    expected = pd.read_parquet(FOLDER / "model.parquet")
+@pytest.mark.parametrize("name", ["model", "stm-model"])
+def test_a_model_keeps_its_answers_also_when_saved_again(name):
+    expected = pd.read_parquet(FOLDER / f"{name}.parquet")
     corpus = Corpus.from_texts(expected.pop("text"))
-    stored = unpack_model((FOLDER / "model.zip").read_bytes(), "model.zip")
+    stored = unpack_model((FOLDER / f"{name}.zip").read_bytes(), "model.zip")
     for model in (stored, unpack_model(pack_model(stored), "model.zip")):
         result, _ = pipeline.apply_model(model, corpus)
         assert_same(build_output_columns(result, True, chances=True), expected)
