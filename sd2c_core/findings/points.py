@@ -40,7 +40,7 @@ _N_CANDIDATES = 80
 _TOKENS_PER_BLOCK = 2_000_000
 _MIN_SHARE_IN_KEY_PASSAGES = 0.4
 """A pair that is mostly found in other passages of the cluster's documents is another cluster's."""
-_MIN_LIFT = 3
+_MIN_LIFT = 4
 """A pair must be so many times as common in the cluster as outside it, or it is mere background."""
 _MIN_SET_PHRASE_SHARE = 0.7
 _MIN_SHARE_OF_COMMONEST = 0.1
@@ -60,6 +60,8 @@ _MIN_OVERLAP = 0.5
 """A sentence holds while its documents and the point's share this much of their union."""
 _LOOSE_ENDS = re.compile(r"(?i)^(?:[\s•*,–—-]|(?:and|but|however|also)\b)+|[\s,;:.!–—-]+$")
 _WORD = re.compile(r"\w+")
+_ANECDOTE = re.compile(r"(?i)\b(?:he|she|him|his|her)\b")
+"""A passage about one person can be an example of a point, but not the point itself."""
 _BREAK = re.compile(r"[()\[\]\"“”.!:;/]|\s[–—-]|--")
 
 
@@ -416,7 +418,7 @@ class PointFinder:
             passage = _capitalise(_LOOSE_ENDS.sub("", texts[index]))
             is_whole = len(passage) <= _MAX_PASSAGE_LENGTH and not _BREAK.search(passage)
             if is_whole and self.redactor.redact(passage) == passage:
-                is_typical = typicality[index] >= _MIN_TYPICALITY
+                is_typical = typicality[index] >= _MIN_TYPICALITY and not _ANECDOTE.search(passage)
                 return passage if is_typical else f"{label}, as in “{passage}”"
         return ""
 

@@ -251,6 +251,8 @@ def speeches(tmp_path_factory):
         *vary("A lean budget", 3),
         *vary("The farms, for the United States", 8),
         *vary("Farms, so green", 30),
+        *vary("She has a dairy farm", 5),
+        *vary("His farm is a dairy", 5),
     ]
     seeds = {"Budget": ["budget", "weapons", "fiscal"], "Farms": ["farms"]}
     study = study_of(tmp_path_factory.mktemp("speeches"), pd.DataFrame({"text": texts}), seeds)
@@ -263,6 +265,11 @@ def test_a_point_is_whole_and_neither_background_nor_a_rarity(speeches):
     found = speeches.find_points(0)
     assert [point.words for point in found] == ["Fiscal budget", "Weapons of mass destruction"]
     assert found[0].passage == "Fiscal budget"
+
+
+def test_a_passage_about_one_person_is_only_an_example(speeches):
+    (point,) = speeches.find_points(1)
+    assert ", as in “" in point.passage and point.n_rows == 10
 
 
 def test_a_title_does_not_give_a_mere_subject_as_the_commonest_point(speeches):
