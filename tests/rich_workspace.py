@@ -33,6 +33,7 @@ from sd2c_core.workspace import (
     store_template,
 )
 from sd2c_core.workspace.jobs import collection_map, queue, tasks, worker
+from sd2c_core.workspace.storage import remembered
 from sd2c_core.workspace.storage.runs import save_map, save_stability
 
 DAMAGES = {
@@ -141,7 +142,7 @@ def _have_model_read(actions):
 def _forget_loaded_copy(path):
     """Drop what this process keeps of a file without looking at it again, as a restart would."""
     if path.suffix in (".parquet", ".npz"):
-        collection._load_cached_table.cache_clear()
+        remembered.load_table.cache_clear()
         collection._recent_features.clear()
     if path.name == "request.json":
         queue._read_cached_request.cache_clear()

@@ -6,15 +6,11 @@ training. A view is a choice of the table's text columns and rows. Several brows
 process share the folder, so the truth is always on disk; the caches here only save loading again.
 """
 
-import hashlib
 import os
-import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from copy import copy
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -23,20 +19,15 @@ from filelock import BaseFileLock, FileLock
 
 from sd2c_core import pipeline
 from sd2c_core.base.array_cache import ArrayCache, make_cache_key
-from sd2c_core.base.atomic import retry_if_locked, write_atomically
+from sd2c_core.base.atomic import write_atomically
 from sd2c_core.base.errors import RemovedError, SD2CError
 from sd2c_core.base.settings import Settings, TextSettings
-from sd2c_core.base.unreadable import (
-    UnreadableFileError,
-    blame_file,
-    find_read_error,
-    stamp_file,
-)
+from sd2c_core.base.unreadable import UnreadableFileError, blame_file, find_read_error
 from sd2c_core.features import Features
 from sd2c_core.labels import LabelRecord
 from sd2c_core.llm import ReplyLog
 from sd2c_core.models import Run
-from sd2c_core.models.records import parse_record, read_record, write_record
+from sd2c_core.models.records import read_record, write_record
 from sd2c_core.reading import (
     ColumnOptions,
     Corpus,
@@ -44,34 +35,27 @@ from sd2c_core.reading import (
     attach_column_options,
     describe_total_rows,
     get_total_rows,
-    mark_total_rows,
     resolve_row_choice,
 )
 from sd2c_core.seeds import make_unused_name
 from sd2c_core.suggestions import CollectionKind, guess_collection_kind
 from sd2c_core.text import drop_unused_exceptions
+from sd2c_core.workspace.storage import remembered
 from sd2c_core.workspace.storage.feature_cache import deserialise_features, serialise_features
 from sd2c_core.workspace.storage.folders import generate_id, list_entries, validate_id
 from sd2c_core.workspace.storage.list_edits import merge_list_edit
 from sd2c_core.workspace.storage.metadata import CollectionMetadata
-from sd2c_core.workspace.storage.runs import (
-    RECORD_FILE,
-    RunRecord,
-    check_run,
-    load_run,
-    load_run_record,
-    save_run,
-)
+from sd2c_core.workspace.storage.runs import RunRecord, save_run
 from sd2c_core.workspace.storage.seed_sets import SeedSet, UndoStep
-from sd2c_core.workspace.storage.tables import check_table, load_table, save_table
+from sd2c_core.workspace.storage.tables import check_table, save_table
 from sd2c_core.workspace.storage.waves import (
+    FIRST_WAVE_ID,
     align_columns,
-    concatenate_waves,
     drop_repeated_waves,
+    get_wave_path,
     name_wave_column,
 )
 
-_FIRST_WAVE_ID = ""
 _MAX_FEATURES_ON_DISK = 4
 _MAX_FEATURES_IN_MEMORY = 3
 """Seeds can change the text settings, so a page may need those of no seeds, a run and an edit."""
@@ -149,7 +133,7 @@ class Collection:
         """Raise if the copy of the original file has changed, since it would give other rows."""
         path, digest = self.source_path, self.metadata.source_digest
         with blame_file(path, f'The copy of the original file at "{path}" is damaged'):
-            if digest and digest != _hash_cached_file(path, stamp_file(path)):
+            if digest and digest != remembered.hash_file(path):
                 raise ValueError("it has changed since it was kept")
 
     @property
@@ -167,7 +151,7 @@ class Collection:
     def check_template(self) -> None:
         """Raise if the user's PowerPoint template is gone or damaged."""
         if self.metadata.template_name:
-            _check_cached_template(self.template_path, stamp_file(self.template_path))
+            remembered.check_template(self.template_path)
 
     @property
     def replies_folder(self) -> Path:
@@ -188,7 +172,7 @@ class Collection:
 
     def check_files(self) -> None:
         """Raise if a table, seed set or run cannot be read, even one that the lists pass over."""
-        for wave_id in (_FIRST_WAVE_ID, *self.view.waves):
+        for wave_id in (FIRST_WAVE_ID, *self.view.waves):
             check_table(self.get_wave_path(wave_id))
         self.check_template()
         for path in list_entries(self.folder / "seed_sets", ".json"):
@@ -209,11 +193,11 @@ class Collection:
         The table carries the user's corrections to the reading of its columns.
         """
         metadata = self.metadata
-        wave_ids = (_FIRST_WAVE_ID, *view.waves) if view.waves else ()
+        wave_ids = (FIRST_WAVE_ID, *view.waves) if view.waves else ()
         named_waves = tuple((wave_id, metadata.waves[wave_id]) for wave_id in wave_ids)
-        table = _load_cached_table(self.folder, named_waves)
+        table = remembered.load_table(self.folder, named_waves)
         if view.keeps_totals and get_total_rows(table):
-            table = _load_unmarked_table(self.folder, named_waves)
+            table = remembered.load_unmarked_table(self.folder, named_waves)
         attach_column_options(table, metadata.column_options)
         return table
 
@@ -224,25 +208,28 @@ class Collection:
 
     def get_wave_column(self, view: CorpusView) -> str:
         """Return the name of the column that gives each row's wave, or "" without later waves."""
-        return name_wave_column(_load_first_table(self.folder)) if view.waves else ""
+        if not view.waves:
+            return ""
+        return name_wave_column(remembered.load_wave(self.folder, FIRST_WAVE_ID))
 
     def get_wave_path(self, wave_id: str) -> Path:
         """Return the path of a wave's file. The first wave, with a blank id, is the first file."""
-        return _get_wave_path(self.folder, wave_id)
+        return get_wave_path(self.folder, wave_id)
 
     def add_wave(self, table: pd.DataFrame, name: str) -> list[str]:
         """Add a later file's rows, and return notes on lacking columns and repeated rows."""
         with self.hold_lock():
-            metadata, first_table = self.metadata, _load_first_table(self.folder)
+            metadata = self.metadata
+            first_table = remembered.load_wave(self.folder, FIRST_WAVE_ID)
             view = metadata.view
             used_columns = [*view.text_columns, *view.where, *metadata.survey.columns]
             wave_column = name_wave_column(first_table)
             required = [column for column in used_columns if column != wave_column]
             table, notes = align_columns(table, first_table, required)
-            wave_names = {_FIRST_WAVE_ID: metadata.name, **metadata.waves}
+            wave_names = {FIRST_WAVE_ID: metadata.name, **metadata.waves}
             earlier_by_name = {
-                wave_names[wave_id]: _load_wave_table(self.folder, wave_id)
-                for wave_id in (_FIRST_WAVE_ID, *view.waves)
+                wave_names[wave_id]: remembered.load_wave(self.folder, wave_id)
+                for wave_id in (FIRST_WAVE_ID, *view.waves)
             }
             table, repeat_notes = drop_repeated_waves(table, earlier_by_name)
 
@@ -379,10 +366,7 @@ class Collection:
     def load_seed_set(self, seed_set_id: str) -> SeedSet:
         """Return a seed set as it is stored now."""
         self._require_exists()
-        path = self._get_seed_set_path(seed_set_id)
-        with blame_file(path, f'"{path}" could not be read as an SD2C seed set'):
-            content = retry_if_locked(path.read_bytes)
-        return _load_cached_seed_set(path, content)
+        return remembered.load_seed_set(self._get_seed_set_path(seed_set_id))
 
     def add_seed_set(self, name: str, first_step: UndoStep | None = None) -> str:
         """Create a seed set and return its id. A name that is in use gets a number."""
@@ -431,13 +415,12 @@ class Collection:
         records = {}
         for folder in list_entries(self.folder / "runs"):
             with suppress(UnreadableFileError):
-                records[folder.name] = _load_cached_record(folder, stamp_file(folder / RECORD_FILE))
+                records[folder.name] = remembered.load_run_record(folder)
         return records
 
     def check_run(self, run_id: str) -> None:
         """Raise if a file that a run needs is gone or damaged, without loading the run."""
-        folder = self.get_run_folder(run_id)
-        _check_cached_run(folder, _stamp_run(folder))
+        remembered.check_run(self.get_run_folder(run_id))
 
     def get_run_folder(self, run_id: str) -> Path:
         """Return the path of a run's folder."""
@@ -448,9 +431,7 @@ class Collection:
         folder = self.get_run_folder(run_id)
         if not folder.exists():
             raise RemovedError("That run has been deleted.")
-        stamp = _stamp_run(folder)
-        _check_cached_run(folder, stamp)
-        return _load_cached_run(folder, stamp)
+        return remembered.load_run(folder)
 
     def add_run(self, run: Run) -> Run:
         """Save a run, and return it with its new id and time."""
@@ -496,95 +477,3 @@ class Collection:
                 self.cache.delete(path.stem)
             self.cache.save(cache_key, serialise_features(features))
             return features
-
-
-def _load_first_table(folder: Path) -> pd.DataFrame:
-    return _load_cached_table(folder, ())
-
-
-def _load_wave_table(folder: Path, wave_id: str) -> pd.DataFrame:
-    if wave_id == _FIRST_WAVE_ID:
-        return _load_first_table(folder)
-    return load_table(_get_wave_path(folder, wave_id))
-
-
-def _get_wave_path(folder: Path, wave_id: str) -> Path:
-    if wave_id == _FIRST_WAVE_ID:
-        return folder / "table.parquet"
-    return folder / "waves" / f"{validate_id(wave_id)}.parquet"
-
-
-@lru_cache(maxsize=3)
-def _load_cached_table(folder: Path, named_waves: tuple[tuple[str, str], ...]) -> pd.DataFrame:
-    """Join the (id, name) waves, which begin with the first file. With none, load that alone."""
-    if not named_waves:
-        return load_table(_get_wave_path(folder, _FIRST_WAVE_ID))
-    wave_ids, wave_names = zip(*named_waves, strict=True)
-    tables = [_load_wave_table(folder, wave_id) for wave_id in wave_ids]
-    return concatenate_waves(tables, wave_names)
-
-
-@lru_cache(maxsize=1)
-def _load_unmarked_table(folder: Path, named_waves: tuple[tuple[str, str], ...]) -> pd.DataFrame:
-    """Return the table with no row marked as a total, as one object for `read_column`'s cache."""
-    return mark_total_rows(_load_cached_table(folder, named_waves), ())
-
-
-@lru_cache(maxsize=16)
-def _load_cached_seed_set(path: Path, content: bytes) -> SeedSet:
-    """Parse the very bytes that are the cache's key; the file may have changed since."""
-    return parse_record(content, path, "seed set", SeedSet)
-
-
-# In the functions below, the second argument serves only as part of the cache's key: it differs
-# whenever what is stored has changed.
-
-
-@lru_cache(maxsize=1024)
-def _load_cached_record(folder: Path, stamp: object) -> RunRecord:
-    return load_run_record(folder)
-
-
-@lru_cache(maxsize=4)
-def _load_cached_run(folder: Path, stamp: object) -> Run:
-    return load_run(folder)
-
-
-def _check_cached_run(folder: Path, stamp: object) -> None:
-    if error := _find_cached_run_damage(folder, stamp):
-        raise copy(error)  # The cached one would gather every traceback.
-
-
-@lru_cache(maxsize=1024)
-def _find_cached_run_damage(folder: Path, stamp: object) -> UnreadableFileError | None:
-    """Return what is wrong with a run's files. A refusal that may pass is raised, and not kept."""
-    error = find_read_error(check_run, folder)
-    if error and error.may_pass:
-        raise error
-    return error and copy(error)
-
-
-@lru_cache(maxsize=4)
-def _check_cached_template(path: Path, stamp: object) -> None:
-    with blame_file(path, f'The template at "{path}" is damaged'), zipfile.ZipFile(path) as archive:
-        if member := archive.testzip():
-            raise ValueError(f'its part "{member}" has changed')
-
-
-@lru_cache(maxsize=4)
-def _hash_cached_file(path: Path, stamp: object) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def _stamp_run(folder: Path) -> int:
-    """Return a hash of the names, sizes and times of a run's files, its model's included."""
-    stamps = []
-    for part in (folder, folder / "model"):
-        # A deleted run has no model, and a draft can go at any moment.
-        with suppress(OSError), os.scandir(part) as entries:
-            for entry in entries:
-                if not entry.name.startswith("."):
-                    status = entry.stat()
-                    stamps.append((entry.name, status.st_size, status.st_mtime_ns))
-    return hash(frozenset(stamps))

@@ -16,8 +16,8 @@ from sd2c_core.workspace import (
     RunView,
     Study,
     WouldUnlockError,
-    collection,
 )
+from sd2c_core.workspace.storage import remembered
 
 TABLE = tickets(80)
 WITH_SEED = int(np.flatnonzero(TABLE["text"].str.contains("invoice"))[0])
@@ -200,15 +200,15 @@ def test_a_no_lowers_no_threshold(row):
 
 def test_a_write_between_two_reads_does_not_cache_the_wrong_state(study, monkeypatch):
     study.add_word(BILLING, "fee")
-    parse_record = collection.parse_record
+    parse_record = remembered.parse_record
 
     def undo_and_parse(*arguments):
         monkeypatch.undo()
         study.undo()
         return parse_record(*arguments)
 
-    monkeypatch.setattr(collection, "parse_record", undo_and_parse)
-    collection._load_cached_seed_set.cache_clear()
+    monkeypatch.setattr(remembered, "parse_record", undo_and_parse)
+    remembered._parse_seed_set.cache_clear()
     study.seed_set  # noqa: B018 (this read races with the Undo)
     study.redo()
     assert "fee" in study.seeds["Billing"].words

@@ -26,6 +26,7 @@ from sd2c_core.reading.options import ReadOptions
 from sd2c_core.seeds.clusters import Seeds
 from sd2c_core.workspace import collection as collection_module
 from sd2c_core.workspace.actions.projects import export_project, import_project
+from sd2c_core.workspace.storage import remembered
 from sd2c_core.workspace.storage.seed_sets import SeedSet, UndoStep
 from sd2c_core.workspace.study import list_studies
 from sd2c_core.workspace.workspace import Workspace
@@ -100,7 +101,7 @@ def test_undo_and_redo_survive_a_restart(collection):
     (study,) = list_studies(collection)
     study.remove_cluster(LOGIN)
     study.undo()
-    collection_module._load_cached_seed_set.cache_clear()
+    remembered._parse_seed_set.cache_clear()
     assert len(study.seeds) == 3
     study.redo()
     assert len(study.seeds) == 2

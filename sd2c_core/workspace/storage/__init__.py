@@ -7,7 +7,7 @@
     runs/ID/              one finished training (`runs.py`)
     cache/                arrays that can be computed again (`feature_cache.py`)
 
-`folders.py` makes and checks the ids, and `list_edits.py` merges an edit into a stored list. A
-*seed set* is one saved list of clusters with their *seeds* (keywords). Nothing here takes a lock:
-`Collection` does that.
+`folders.py` makes and checks the ids, `list_edits.py` merges an edit into a stored list, and
+`remembered.py` keeps what was read in memory. A *seed set* is one saved list of clusters with their
+*seeds* (keywords). Nothing here takes a lock: `Collection` does that.
 """

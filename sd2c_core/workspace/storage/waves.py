@@ -6,6 +6,7 @@ apart, so that earlier runs (finished trainings) keep exactly the rows that they
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -21,6 +22,16 @@ from sd2c_core.reading import (
     take_rows,
 )
 from sd2c_core.text import Documents
+from sd2c_core.workspace.storage.folders import validate_id
+
+FIRST_WAVE_ID = ""
+
+
+def get_wave_path(folder: Path, wave_id: str) -> Path:
+    """Return the path of a wave's file in a collection's folder."""
+    if wave_id == FIRST_WAVE_ID:
+        return folder / "table.parquet"
+    return folder / "waves" / f"{validate_id(wave_id)}.parquet"
 
 
 def name_wave_column(first_table: pd.DataFrame) -> str:
