@@ -79,6 +79,7 @@ OFF_VALUES: dict[str, Any] = {
     "unseeded.own_size_power": 0,
     "unseeded.close_knit": 1e-6,
     "unseeded.max_deficit": NEVER,
+    "unseeded.small_edit": -1,
     "unseeded.max_claimed_share": 1,
 }
 """For each field of `Tuning`, as "group.field", the value that takes away its effect."""

@@ -94,7 +94,12 @@ def run_seeded_em(
         # A merged cluster has several themes, and could lose one to a new unseeded cluster.
         claimed |= dissolved | warm.was_in_seeded[: len(dissolved)]
     spared = int(inherited.max()) + 1  # The inherited clusters come first, and are never dropped.
-    starts = _draw_starts(seed_features, similarity, claimed, inherited, wanted, settings, tuning)
+    if warm is not None and wanted == "auto" and _is_small_edit(seed_features, warm, tuning):
+        starts = [_reuse_unseeded(similarity, claimed, inherited, warm)]
+    else:
+        starts = _draw_starts(
+            seed_features, similarity, claimed, inherited, wanted, settings, tuning
+        )
 
     def fit(start: Array, step: float) -> Mixture:
         # The fits differ in what they drop, too, so that only some keep a doubtful cluster.
@@ -116,6 +121,26 @@ def run_seeded_em(
     if warm is not None and wanted == "auto":
         consensus, numbers = restore_lost(consensus, numbers, warm, dissolved, tuning.unseeded)
     return _collect_result(consensus, numbers, seed_features, inherited, drifted)
+
+
+def _is_small_edit(seed_features: SeedFeatures, warm: WarmStart, tuning: Tuning) -> bool:
+    """Say whether so few documents gained or lost a seed that the unseeded themes are the same."""
+    has_seed = seed_features.cluster_tfidf > 0
+    changed = (has_seed != warm.had_seed[: len(has_seed)]).any(axis=1)
+    return bool(changed.sum() <= tuning.unseeded.small_edit * has_seed.any(axis=1).sum())
+
+
+def _reuse_unseeded(similarity: Array, claimed: Array, inherited: Array, warm: WarmStart) -> Array:
+    """Return a start with the previous run's unseeded clusters, in place of randomly drawn ones.
+
+    Those came from an average of fits already, so one fit from them is as steady as several.
+    """
+    members = warm.was_in_unseeded[: len(inherited)]
+    distant = find_distant_documents(~claimed, similarity.max(axis=1), members.shape[1])
+    rows, clusters = np.nonzero(members[distant] & (inherited[distant, None] == NOT_STARTED))
+    start = inherited.copy()
+    start[distant[rows]] = inherited.max() + 1 + np.unique(clusters, return_inverse=True)[1]
+    return start
 
 
 def _draw_starts(

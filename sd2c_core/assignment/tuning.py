@@ -99,6 +99,8 @@ class UnseededTuning:
     """Overlap counts in full if this share of the seeded clusters' neighbours are their own."""
     max_deficit: float = 4
     """In the average, one fit puts the unseeded clusters at most this far behind the seeded."""
+    small_edit: float = 0.2
+    """One fit is enough after an edit that changes up to this share of the seed documents."""
     max_claimed_share: float = 0.4
     """A cluster of the previous run is dissolved if new seeds occur in this share of it."""
 

@@ -7,6 +7,7 @@ import pytest
 from tickets import SEEDS, THEMES, prepared, tickets
 
 from sd2c_core import pipeline
+from sd2c_core.assignment import seeded_em
 from sd2c_core.assignment.consensus import Fit, average_fits, drop_outvoted, restore_lost
 from sd2c_core.assignment.tuning import TUNING
 from sd2c_core.assignment.unseeded import _measure_likeness, partition_documents
@@ -92,3 +93,30 @@ def test_only_the_themes_without_seeds_are_left_over(names, random_state):
     is_seeded = table["label"].isin(names).to_numpy()
     assert (clusters == table["label"])[is_seeded].mean() > 0.95
     assert not np.isin(clusters[~is_seeded], names).any()
+
+
+@pytest.mark.parametrize(
+    ("edit", "fits"),
+    [
+        (lambda words: {**words, "Billing": [*words["Billing"], "zzyzx"]}, 1),
+        (lambda words: {**words, "Login": THEMES["Login"].split()[:2]}, TUNING.unseeded.fits),
+    ],
+    ids=["a word", "a whole theme"],
+)
+def test_em_is_fitted_once_after_a_small_edit_and_keeps_the_leftovers(monkeypatch, edit, fits):
+    table = tickets(100)
+    features, words = prepared(table["text"]), {"Billing": THEMES["Billing"].split()[:2]}
+    run = pipeline.train(ClusteringTask(features, Seeds.from_dict(words), Settings()))
+    mixtures = []
+    run_rounds = seeded_em._run_rounds
+    monkeypatch.setattr(
+        seeded_em, "_run_rounds", lambda *arguments: mixtures.append(run_rounds(*arguments))
+    )
+    seeds = Seeds.from_dict(edit(words))
+    clusters = pipeline.preview_clustering(
+        ClusteringTask(features, seeds, Settings(), run)
+    ).row_clusters
+    assert len(mixtures) == fits
+    is_seeded = table["label"].isin(seeds.names).to_numpy()
+    assert (clusters == table["label"])[is_seeded].mean() > 0.95
+    assert (clusters == run.row_clusters)[~is_seeded].all()
