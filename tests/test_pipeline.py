@@ -280,6 +280,11 @@ def test_a_slight_gain_moves_a_document_only_into_an_edited_cluster_that_admits_
     )
 
 
+def test_another_order_of_the_same_seeds_is_no_edit(run, features):
+    seeds = run.seeds.edit_cluster(LOGIN, words=run.seeds["Login"].words[::-1])
+    assert ClusteringTask(features, seeds, run.settings, run).make_warm_start().unedited.all()
+
+
 def test_an_unedited_cluster_keeps_the_previous_runs_gate(run, table):
     assigner = run.model.assigner
     shut = replace(assigner, gate=replace(assigner.gate, min_proba=np.full(3, 7.0)))

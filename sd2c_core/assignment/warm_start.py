@@ -121,7 +121,7 @@ def _has_survived(cluster: Cluster, seeds: Seeds) -> bool:
 def _fingerprint_clusters(seeds: Seeds, label_digests: dict[int, str]) -> Array:
     """Return a string for each cluster that is equal only while the cluster is unedited."""
     fingerprints = [
-        repr((cluster.key, cluster.words, cluster.note, label_digests.get(cluster.key)))
+        repr((cluster.key, sorted(cluster.words), cluster.note, label_digests.get(cluster.key)))
         for cluster in seeds.clusters
     ]
     return np.array(fingerprints, object)
