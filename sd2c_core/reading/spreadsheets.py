@@ -135,11 +135,12 @@ class Workbook:
         return rows
 
     def _read_with_calamine(self, title: str) -> tuple[SheetRows, _MergedRanges]:
-        sheet = self._calamine_book.get_sheet_by_name(title)
+        # Calamine knows no merged cells in OpenDocument, and raises if it is asked for them.
+        has_merged_cells = not self.name.lower().endswith(".ods")
+        sheet = self._calamine_book.get_sheet_by_name(title, load_merged_cells=has_merged_cells)
         limits.check_shape(sheet.total_height, sheet.total_width, self.name)
         rows = sheet.to_python(skip_empty_area=False) if sheet.height else []
-        # Calamine knows no merged cells in OpenDocument, and raises if it is asked for them.
-        merged_ranges = None if self.name.lower().endswith(".ods") else sheet.merged_cell_ranges
+        merged_ranges = sheet.merged_cell_ranges if has_merged_cells else None
         return [list(map(_normalise_value, row)) for row in rows], merged_ranges or []
 
     def _read_with_openpyxl(self, title: str) -> tuple[SheetRows, _MergedRanges]:
