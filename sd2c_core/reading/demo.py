@@ -20,7 +20,7 @@ Energy: energy, oil, climate change, fuel, solar
 Crime: crime, police, criminals, guns, drug abuse, law enforcement
 Immigration: immigration, immigrants, southern border, border security, aliens
 Farming: farm, farmers, agriculture, crops
-Trade: trade, exports, tariffs, imports
+Trade: trade, exports, tariffs, =imports
 Inflation: inflation, prices, cost of living
 Budget: budget, deficit, fiscal, spending, expenditures
 Foreign relations: peace, allies, soviet, united nations, communist, treaty
