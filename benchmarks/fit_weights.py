@@ -41,7 +41,8 @@ MIN_THRESHOLDS = {"collection": 0.5, "words": 0.15, "sentences": 0.15}
 """Without pretrained vectors, probabilities under a half rank too poorly to add any mention."""
 THRESHOLD_SHARES = {"collection": 1, "words": 0.8, "sentences": 1}
 """These scale the thresholds. With word vectors, documents without a seed score too low."""
-L2_PENALTY = 1e-4
+L2_PENALTY = 2e-4
+"""With half of this, F1 is the same, but counts follow the chance in EM's start more closely."""
 THEME_SIZE_PRIOR = 10
 """This many rows are added to a theme's size, so that a tiny theme does not weigh too much."""
 MAX_SHARED_TEXTS = 0.01
