@@ -64,6 +64,7 @@ OFF_VALUES: dict[str, Any] = {
     "seeded_em.long_list": NEVER,
     "seeded_em.late_rounds": 2,
     "seeded_em.hysteresis": 0,
+    "seeded_em.held_lead": 0,
     "seeded_em.stray_splits": (),
     "seeded_em.stray_ratio": 1,
     "seeded_em.stray_deviations": 0,
@@ -79,7 +80,6 @@ OFF_VALUES: dict[str, Any] = {
     "unseeded.own_size_power": 0,
     "unseeded.close_knit": 1e-6,
     "unseeded.max_deficit": NEVER,
-    "unseeded.small_edit": -1,
     "unseeded.max_claimed_share": 1,
 }
 """For each field of `Tuning`, as "group.field", the value that takes away its effect."""

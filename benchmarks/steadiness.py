@@ -1,7 +1,7 @@
-"""Measure how far results move with the random state, and when a few rows are removed.
+"""Measure how far results move with the random state, with fewer rows, and on training again.
 
-Every figure is from a fresh training with the defaults. In feedback it is the worst change of a
-count of mentions, and where each text has one topic it is the spread of the accuracy.
+Every training has the defaults. In feedback a figure is the worst change of a count of mentions,
+and where each text has one topic it is the spread of the accuracy.
 """
 
 from functools import partial
@@ -17,6 +17,7 @@ from sd2c_core import pipeline
 from sd2c_core.base.settings import Settings, TextSettings
 from sd2c_core.counting.tally import Tally
 from sd2c_core.features.features import Features
+from sd2c_core.models.run import Run
 from sd2c_core.pipeline import ClusteringTask
 from sd2c_core.reading.corpus import Corpus, CorpusView
 from sd2c_core.seeds.clusters import Seeds
@@ -29,9 +30,12 @@ REMOVED_SHARE = 0.05
 REMOVAL_DRAWS = range(11, 14)
 
 
-def count_mentions(features: Features, seeds: Seeds, random_state: int) -> np.ndarray:
+def count_mentions(
+    features: Features, seeds: Seeds, random_state: int, previous: Run | None = None
+) -> np.ndarray:
     """Train, and return the (2, clusters) rows that mention each cluster, and that hold a seed."""
-    run = pipeline.train(ClusteringTask(features, seeds, Settings(random_state=random_state)))
+    settings = Settings(random_state=random_state)
+    run = pipeline.train(ClusteringTask(features, seeds, settings, previous))
     count_rows = Tally.from_clustering(run).count_rows
     return np.array([count_rows(run.assignment.mentions), count_rows(run.assignment.has_seed)])
 
@@ -52,10 +56,14 @@ def measure_counts(data: Path, name: str) -> Figures:
         counts = count_mentions(pipeline.prepare(corpus, TextSettings()), seeds, RANDOM_STATES[0])
         moves.append(np.abs(counts[:, is_large] / len(fewer) - shares) / np.maximum(shares, 1e-9))
     mention_move, keyword_move = np.max(moves, axis=(0, 2))
+
+    previous = pipeline.train(ClusteringTask(features, seeds, Settings()))
+    again = count_mentions(features, seeds, RANDOM_STATES[0], previous)[0, is_large]
     return {
         "Widest spread of a count": 100 * (np.ptp(mentions, axis=0) / mentions.mean(axis=0)).max(),
         "Largest move of a share": 100 * mention_move,
         "The same, for keywords": 100 * keyword_move,
+        "Largest change on training again": 100 * np.abs(again / mentions[0] - 1).max(),
     }
 
 

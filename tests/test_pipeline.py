@@ -280,9 +280,36 @@ def test_a_slight_gain_moves_a_document_only_into_an_edited_cluster_that_admits_
     )
 
 
-def test_another_order_of_the_same_seeds_is_no_edit(run, features):
-    seeds = run.seeds.edit_cluster(LOGIN, words=run.seeds["Login"].words[::-1])
-    assert ClusteringTask(features, seeds, run.settings, run).make_warm_start().unedited.all()
+def test_another_order_of_the_seeds_and_one_that_occurs_nowhere_are_no_edit(run, features):
+    seeds = run.seeds.edit_cluster(LOGIN, words=("zzyzx", *run.seeds["Login"].words[::-1]))
+    task = ClusteringTask(features, seeds, run.settings, run)
+    assert task.make_warm_start().unedited.all()
+    assert np.array_equal(pipeline.preview_clustering(task).assignment.proba, run.assignment.proba)
+
+
+@pytest.mark.parametrize("edit", [{"words": ("password",)}, {"strictness": 1.0}])
+def test_a_preview_has_the_runs_chances_only_for_the_unedited_clusters(run, features, edit):
+    task = ClusteringTask(features, run.seeds.edit_cluster(LOGIN, **edit), run.settings, run)
+    is_same = pipeline.preview_clustering(task).assignment.proba == run.assignment.proba
+    has_no_seed = ~run.assignment.has_seed.any(axis=1)
+    assert list(is_same[has_no_seed].mean(axis=0) > 0.5) == [True, True, False]
+
+
+def test_hysteresis_keeps_the_best_score_of_a_document_that_the_gate_rejected(run, features):
+    """Mentions rest on that score, and would otherwise fall with every training."""
+    best = np.zeros(len(features), np.int16)
+    in_unseeded = replace(run.assignment, cluster=best + len(run.seeds), runner_up=best)
+    previous = replace(run, assignment=replace(in_unseeded, margin=np.zeros(len(best))))
+    task = ClusteringTask(features, run.seeds, run.settings, previous)
+    warm, seed_features = task.make_warm_start(), task.build_seed_features(encoded=None)
+    em_result = run_seeded_em(seed_features, run.settings, warm)
+    assigner = fit_assigner(seed_features, em_result.scores, run.settings, warm=warm)
+    assert em_result.unseeded_numbers
+    scores = np.tile(np.float32(5) * (em_result.cluster_of_centre == 0), (len(best), 1))
+    sure = replace(em_result, centre_scores=scores)
+    held = apply_hysteresis(sure, seed_features, assigner, run.settings, warm, TUNING.seeded_em)
+    assert np.array_equal(held.scores[:, : len(run.seeds)], sure.scores[:, : len(run.seeds)])
+    assert not held.scores.argmax(axis=1).any()
 
 
 def test_an_unedited_cluster_keeps_the_previous_runs_gate(run, table):

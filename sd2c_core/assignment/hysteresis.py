@@ -1,8 +1,8 @@
 """Keep documents where the previous run had them, unless the edit gives a clear reason to move.
 
 A *run* is one training. In EM, an edit to one cluster's seeds (the user's keywords for it) ripples
-through all the others. So every move that does not lead into an edited or new cluster pays a fixed
-penalty in score.
+through all the others. So every move that does not lead into an edited or new cluster must
+gain a fixed amount in score.
 """
 
 from dataclasses import replace
@@ -15,6 +15,7 @@ from sd2c_core.assignment.seed_features import SeedFeatures
 from sd2c_core.assignment.seeded_em import EmResult
 from sd2c_core.assignment.tuning import SeededEmTuning
 from sd2c_core.assignment.warm_start import WarmStart
+from sd2c_core.base.arrays import Array
 from sd2c_core.base.settings import Settings
 
 
@@ -44,5 +45,19 @@ def apply_hysteresis(
     is_open = is_open[:, cluster_of_centre] & is_best
 
     is_penalised = was_at_centre.any(axis=1, keepdims=True) & ~is_open & ~was_at_centre
-    penalty = np.float32(tuning.hysteresis) * is_penalised
-    return replace(em_result, centre_scores=em_result.centre_scores - penalty)
+
+    # Mentions read the scores as probabilities, so they change no more than they must. A document
+    # that the gate rejected has two homes: its best cluster, and just behind it an unseeded one.
+    scores, lead = em_result.centre_scores, np.float32(tuning.held_lead)
+    is_unseeded = cluster_of_centre >= em_result.seeded_count
+    at_home = _find_best_score(scores, was_at_centre)
+    scores = np.where(was_at_centre & is_unseeded, np.maximum(scores, at_home - lead), scores)
+    in_unseeded = _find_best_score(scores, was_at_centre & is_unseeded)
+    to_beat = np.where(is_unseeded & np.isfinite(in_unseeded), in_unseeded, at_home)
+    penalty = np.clip(scores - to_beat + lead, 0, tuning.hysteresis) * is_penalised
+    return replace(em_result, centre_scores=scores - penalty)
+
+
+def _find_best_score(scores: Array, among: Array) -> Array:
+    """Return each row's highest score where the mask holds, or -inf, as (documents, 1)."""
+    return scores.max(axis=1, keepdims=True, where=among, initial=-np.inf)

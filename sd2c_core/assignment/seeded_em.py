@@ -78,10 +78,14 @@ def run_seeded_em(
     seed_features: SeedFeatures,
     settings: Settings,
     warm: WarmStart | None = None,
-    quick: bool = False,
+    is_preview: bool = False,
     tuning: Tuning = TUNING,
 ) -> EmResult:
-    """Run EM from the seeds. `quick` takes fewer rounds, for the preview of a large collection."""
+    """Run EM from the seeds.
+
+    A preview takes fewer rounds in a large collection, and a single fit after a small edit.
+    """
+    quick = is_preview and seed_features.features.counts.nnz > tuning.seeded_em.quick_above
     similarity = _compute_seed_similarity(seed_features, tuning)
     start_mixture = _prepare_mixture(seed_features, similarity, tuning)
 
@@ -94,7 +98,7 @@ def run_seeded_em(
         # A merged cluster has several themes, and could lose one to a new unseeded cluster.
         claimed |= dissolved | warm.was_in_seeded[: len(dissolved)]
     spared = int(inherited.max()) + 1  # The inherited clusters come first, and are never dropped.
-    if warm is not None and wanted == "auto" and _is_small_edit(seed_features, warm, tuning):
+    if is_preview and warm and wanted == "auto" and _is_small_edit(seed_features, warm, tuning):
         starts = [_reuse_unseeded(similarity, claimed, inherited, warm)]
     else:
         starts = _draw_starts(
@@ -131,10 +135,7 @@ def _is_small_edit(seed_features: SeedFeatures, warm: WarmStart, tuning: Tuning)
 
 
 def _reuse_unseeded(similarity: Array, claimed: Array, inherited: Array, warm: WarmStart) -> Array:
-    """Return a start with the previous run's unseeded clusters, in place of randomly drawn ones.
-
-    Those came from an average of fits already, so one fit from them is as steady as several.
-    """
+    """Return a start with the previous run's unseeded clusters, in place of random ones."""
     members = warm.was_in_unseeded[: len(inherited)]
     distant = find_distant_documents(~claimed, similarity.max(axis=1), members.shape[1])
     rows, clusters = np.nonzero(members[distant] & (inherited[distant, None] == NOT_STARTED))

@@ -62,6 +62,8 @@ class SeededEmTuning:
     """The preview takes the quick rounds above this many (document, term) pairs."""
     hysteresis: float = 12.0
     """The score that a document must gain to move between two clusters that were not edited."""
+    held_lead: float = 1
+    """Short of that gain, its old cluster is put this far ahead."""
     stray_splits: tuple[int, ...] = (3, 8)
     """A cluster is cut into each of these numbers of groups, to look for strays."""
     stray_ratio: float = 1.5
@@ -100,7 +102,7 @@ class UnseededTuning:
     max_deficit: float = 4
     """In the average, one fit puts the unseeded clusters at most this far behind the seeded."""
     small_edit: float = 0.2
-    """One fit is enough after an edit that changes up to this share of the seed documents."""
+    """The preview takes one fit after an edit that changes up to this share of seed documents."""
     max_claimed_share: float = 0.4
     """A cluster of the previous run is dissolved if new seeds occur in this share of it."""
 

@@ -6,6 +6,7 @@ documents that fit no seed (a keyword that the user gave a cluster). A *correcti
 that the user placed by hand.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -63,8 +64,12 @@ def make_warm_start(
     settings: Settings,
     ids: Array,
     label_digests: dict[int, str],
+    is_in_use: Callable[[str], bool],
 ) -> WarmStart | None:
-    """Realign the previous run, or return None when too much has changed for it to be a guide."""
+    """Realign the previous run, or return None when too much has changed for it to be a guide.
+
+    Adding or removing a seed is an edit only if it `is_in_use`.
+    """
     old_seeds, old = previous.clustering.seeds, previous.clustering.assignment
     old_count = len(old_seeds)
     is_known, old_index = find_ids(ids, previous.clustering.document_ids)
@@ -91,12 +96,13 @@ def make_warm_start(
     # Both are (old clusters, new clusters), so that a product maps columns from old to new.
     new_positions = [seeds.position_by_key.get(cluster.key, -1) for cluster in old_seeds.clusters]
     old_to_new = one_hot(np.array(new_positions), len(seeds))
-    old_fingerprints = _fingerprint_clusters(old_seeds, previous.label_digests)
-    is_same = _fingerprint_clusters(seeds, label_digests) == old_fingerprints[:, None]
+    old_fingerprints = _fingerprint_clusters(old_seeds, previous.label_digests, is_in_use)
+    is_same = _fingerprint_clusters(seeds, label_digests, is_in_use) == old_fingerprints[:, None]
 
     # What the gate rejected stays with the cluster that scored best, or a laxer one would take it.
-    was_in_other = was_in[:, -1:]
-    rejected_by = was_in_other & (old.runner_up[old_index, None] == np.arange(old_count))
+    # Such a document has no lead over its runner-up.
+    was_rejected = was_in[:, old_count:].any(axis=1) & (old.margin[old_index] == 0)
+    rejected_by = was_rejected[:, None] & (old.runner_up[old_index, None] == np.arange(old_count))
     return WarmStart(
         unseeded_start=start,
         had_seed=is_known[:, None] & (old.has_seed[old_index] @ old_to_new > 0),
@@ -118,10 +124,14 @@ def _has_survived(cluster: Cluster, seeds: Seeds) -> bool:
     return current.locked or not cluster.seed_words or keeps_a_seed
 
 
-def _fingerprint_clusters(seeds: Seeds, label_digests: dict[int, str]) -> Array:
+def _fingerprint_clusters(
+    seeds: Seeds, label_digests: dict[int, str], is_in_use: Callable[[str], bool]
+) -> Array:
     """Return a string for each cluster that is equal only while the cluster is unedited."""
-    fingerprints = [
-        repr((cluster.key, sorted(cluster.words), cluster.note, label_digests.get(cluster.key)))
-        for cluster in seeds.clusters
-    ]
+    fingerprints = []
+    for cluster in seeds.clusters:
+        words = sorted(filter(is_in_use, cluster.seed_words)), sorted(cluster.exclusions)
+        fingerprints.append(
+            repr((cluster.key, words, cluster.note, label_digests.get(cluster.key)))
+        )
     return np.array(fingerprints, object)

@@ -1,4 +1,4 @@
-"""Let a run's own result serve as the preview, while no edit since could move a document.
+"""Let a run's own result serve as the preview, as far as no edit since could change it.
 
 A *run* is one finished training, and a *preview* a quick clustering of the *sample*, the documents
 that are learned from. A fresh preview differs a little from the run even with the same seeds, which
@@ -9,7 +9,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from sd2c_core.assignment import UNLABELLED, YES, Assignment, Clustering, name_clusters
+from sd2c_core.assignment import (
+    UNLABELLED,
+    YES,
+    Assignment,
+    Clustering,
+    flatten_clustering,
+    name_clusters,
+)
+from sd2c_core.base.arrays import Array, find_ids
 from sd2c_core.labels import ModelLabels
 from sd2c_core.models import Run
 from sd2c_core.pipeline.task import ClusteringTask
@@ -70,6 +78,43 @@ def carry_run_over(run: Run, task: ClusteringTask) -> Clustering:
         document_ids=run.document_ids[:size],
         model_labels=_carry_model_labels(run, task, old_positions),
     )
+
+
+def carry_mentions_over(flat: Assignment, task: ClusteringTask) -> Assignment:
+    """Give a preview the previous run's mentions, wherever the edit has no bearing on them.
+
+    That is for the unedited clusters, in the documents that keep their main cluster and seeds.
+    """
+    run, warm = task.previous, task.make_warm_start()
+    if run is None or warm is None or run.settings != task.settings or run.model_labels:
+        return flat
+    previous, seeds = flatten_clustering(run), task.seeds.flat
+    old = previous.assignment
+    if old.proba is None or flat.proba is None:
+        return flat
+    is_known, rows = find_ids(task.features.documents.ids[: len(flat)], run.document_ids)
+    columns = [previous.seeds.position_by_key.get(cluster.key, 0) for cluster in seeds.clusters]
+    before = [previous.seeds.clusters[column] for column in columns]
+    # The run may have been corrected by a cluster's labels, which the preview applies later.
+    is_same = warm.unedited & [
+        (now.strictness, now.locked) == (then.strictness, then.locked)
+        and now.key not in run.label_digests
+        for now, then in zip(seeds.clusters, before, strict=True)
+    ]
+    keeps_cluster = _get_main_keys(old, previous.seeds)[rows] == _get_main_keys(flat, seeds)
+    keeps_seeds = (warm.had_seed[: len(flat)] == flat.has_seed).all(axis=1)
+    is_carried = (is_known & keeps_cluster & keeps_seeds)[:, None] & is_same
+    return replace(
+        flat,
+        mentions=np.where(is_carried, old.mentions[rows][:, columns], flat.mentions),
+        proba=np.where(is_carried, old.proba[rows][:, columns], flat.proba),
+    )
+
+
+def _get_main_keys(assignment: Assignment, seeds: Seeds) -> Array:
+    """Return the key of each document's main cluster, or -1 if that is none of the user's."""
+    keys = np.array([*(cluster.key for cluster in seeds.clusters), -1])
+    return keys[np.minimum(assignment.cluster, len(seeds))]
 
 
 def _carry_model_labels(

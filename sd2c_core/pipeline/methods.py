@@ -113,14 +113,17 @@ def fit_and_assign(task: ClusteringTask) -> Run:
 
 
 def fit_em_and_gate(
-    task: ClusteringTask, seed_features: SeedFeatures, background: Executor, quick: bool = False
+    task: ClusteringTask,
+    seed_features: SeedFeatures,
+    background: Executor,
+    is_preview: bool = False,
 ) -> tuple[EmResult, Future[Assigner]]:
     """Run seeded EM, fit the rejection gate to it, and hold documents near the previous run.
 
     The gate is fitted in the background, so that a first run can train its network meanwhile.
     """
     settings, warm = task.settings, task.make_warm_start()
-    em_result = run_seeded_em(seed_features, settings, warm, quick)
+    em_result = run_seeded_em(seed_features, settings, warm, is_preview)
     assigner = background.submit(fit_assigner, seed_features, em_result.scores, settings, warm=warm)
     if warm is not None:
         em_result = apply_hysteresis(

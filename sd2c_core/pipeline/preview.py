@@ -9,7 +9,6 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from sd2c_core.assignment import (
-    TUNING,
     Assignment,
     Clustering,
     check_seeds,
@@ -18,6 +17,7 @@ from sd2c_core.assignment import (
 )
 from sd2c_core.base.arrays import Array
 from sd2c_core.mentions import ActiveLearner, LearnerFeatures, fit_head, load_coefficients
+from sd2c_core.pipeline.carry_over import carry_mentions_over
 from sd2c_core.pipeline.held_out import hold_out_labelled
 from sd2c_core.pipeline.mentions import build_assigned_sample, encode_task_passages
 from sd2c_core.pipeline.methods import fit_em_and_gate
@@ -33,6 +33,7 @@ def preview_clustering(task: ClusteringTask) -> Clustering:
     scores, assignment, unseeded_numbers = _assign_sample(task)
     sample = build_assigned_sample(task, scores, assignment)
     head, assignment = fit_head(sample, encoder, load_coefficients()[encoder.knowledge])
+    assignment = carry_mentions_over(assignment, task)
     if seeds.children:
         classifier = task.fit_subclusters(assignment)
         assignment = classifier.assign(assignment, seeds, features.tokens, features.tfidf)
@@ -65,11 +66,10 @@ def _assign_sample(task: ClusteringTask) -> tuple[Array, Assignment, list[int]]:
     seed_features = task.build_seed_features(task.encode_for_network())
     if not len(seed_features.active):
         check_seeds(seed_features)  # This raises the error that names the cause.
-    is_large = task.features.counts.nnz > TUNING.seeded_em.quick_above
     with ThreadPoolExecutor(1) as background:
         # The mentions need these next. After a collection's first preview they are in memory.
         background.submit(encode_task_passages, task)
-        em_result, assigner = fit_em_and_gate(task, seed_features, background, quick=is_large)
+        em_result, assigner = fit_em_and_gate(task, seed_features, background, is_preview=True)
     scores = em_result.scores
     assignment = assigner.result().assign(
         scores=scores,

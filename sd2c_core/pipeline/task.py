@@ -34,7 +34,7 @@ from sd2c_core.features import (
 )
 from sd2c_core.labels import LabelRecord, TrainingLabels
 from sd2c_core.models import Run
-from sd2c_core.seeds import Seeds
+from sd2c_core.seeds import Seeds, compile_seed, find_hits
 
 
 @dataclass(frozen=True)
@@ -80,13 +80,22 @@ class ClusteringTask:
         """Return where the previous run left each document, if that run can still be a guide."""
         if self.previous is None:
             return None
-        ids = self.features.documents.ids
+        ids, tokens = self.features.documents.ids, self.features.tokens
+        encoder = self.previous.model.encoder
+
+        def is_in_use(seed: str) -> bool:
+            # A sentence encoder can use a seed that occurs nowhere.
+            if encoder is not None and encoder.knowledge == "sentences":
+                return True
+            return len(find_hits(tokens, [compile_seed(seed, tokens.lexicon.settings)])[0]) > 0
+
         return make_warm_start(
             self.previous.to_previous(),
             self.seeds.flat,
             self.settings,
             ids,
             self.training_labels.compute_digests(),
+            is_in_use,
         )
 
     def build_seed_features(self, encoded: EncodedCollection | None) -> SeedFeatures:

@@ -103,7 +103,7 @@ def test_only_the_themes_without_seeds_are_left_over(names, random_state):
     ],
     ids=["a word", "a whole theme"],
 )
-def test_em_is_fitted_once_after_a_small_edit_and_keeps_the_leftovers(monkeypatch, edit, fits):
+def test_the_preview_of_a_small_edit_takes_one_fit_and_keeps_the_leftovers(monkeypatch, edit, fits):
     table = tickets(100)
     features, words = prepared(table["text"]), {"Billing": THEMES["Billing"].split()[:2]}
     run = pipeline.train(ClusteringTask(features, Seeds.from_dict(words), Settings()))
