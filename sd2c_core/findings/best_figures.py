@@ -14,10 +14,13 @@ import numpy as np
 
 from sd2c_core.base.arrays import Array, to_row_shares
 from sd2c_core.counting import ClusterCount, Tally
-from sd2c_core.findings.tone import NEGATIVE, NO_TONE, POSITIVE, UNCLEAR
+from sd2c_core.findings.tone import NEGATIVE, NO_TONE, OPPOSITE_TONE, POSITIVE, UNCLEAR
 
 _MAX_UNREAD_SHARE = 0.02
 """With more of the mentions unread, tone is still being read. A few can fail, or be new."""
+_TONE_ERROR_RATE = 0.17
+"""The tone model takes up to this share of complaints for praise, or the reverse, on a set that it
+has not seen (docs/evidence.md, "Tone")."""
 
 
 @dataclass(frozen=True)
@@ -167,9 +170,27 @@ class BestFigures:
         return dict(zip(tones, to_row_shares(amounts.astype(float)).T, strict=True))
 
     def rank_by_tone(self, tone: int) -> list[Size]:
-        """Return the top level's numbers of rows with a tone, largest first and without zeros."""
+        """Return the top level's numbers of rows with a tone, largest first, if they are clear."""
+        sizes = [size for size in self._measure_top_level(tone) if self._is_clear(size, tone)]
+        return sorted(sizes, key=lambda size: -size.value)
+
+    def list_doubtful(self, tone: int) -> list[Size]:
+        """Return the top level's numbers of rows with a tone that mistakes could explain."""
+        return [size for size in self._measure_top_level(tone) if not self._is_clear(size, tone)]
+
+    def _measure_top_level(self, tone: int) -> list[Size]:
         sizes = (self.measure_tone(size.count.position, tone) for size in self.ranked_sizes)
-        return sorted((size for size in sizes if size.value), key=lambda size: -size.value)
+        return [size for size in sizes if size.value]
+
+    def _is_clear(self, size: Size, tone: int) -> bool:
+        """Return whether a cluster has more of a tone than misreading its opposite would give."""
+        from statsmodels.stats.proportion import proportion_confint
+
+        n_with_tone, n_opposite = (
+            self._rows_by_tone[code][size.count.position] for code in (tone, OPPOSITE_TONE[tone])
+        )
+        least, _ = proportion_confint(n_with_tone, n_with_tone + n_opposite, method="wilson")
+        return bool(least > _TONE_ERROR_RATE)
 
     @cached_property
     def _rows_by_tone(self) -> dict[int, Array]:

@@ -89,14 +89,16 @@ def build_lead(evidence: ReportEvidence) -> Slide | None:
     if not figures.has_tone:
         return None
     kinds = [
-        (NEGATIVE, "Complaints", "the main complaints are about"),
-        (POSITIVE, "Praise", "the main praise is for"),
+        (NEGATIVE, "Complaints", "complaints are about"),
+        (POSITIVE, "Praise", "praise is for"),
     ]
     ranked = {tone: figures.rank_by_tone(tone)[:_N_LEAD_BARS] for tone, _, _ in kinds}
     charted = [*ranked[NEGATIVE], *ranked[POSITIVE]]
     longest_bar = max((size.high for size in charted), default=0)
-    clauses, panels = [], []
+    clauses, panels, omitted = [], [], []
     for tone, heading, opening in kinds:
+        if doubtful := figures.list_doubtful(tone):
+            omitted.append(f"the {heading.lower()} in {pluralise(len(doubtful), words.cluster)}")
         if not ranked[tone]:
             continue
         first = ranked[tone][0]
@@ -105,7 +107,9 @@ def build_lead(evidence: ReportEvidence) -> Slide | None:
             for size in ranked[tone]
             if size.value >= _MIN_MAIN_RATIO * first.value or size.high >= first.low
         ]
-        clauses.append(f"{opening} {join_first_phrases(main)}")
+        # A larger count that is left out may be true after all.
+        rank = "clearest" if any(size.value > first.value for size in doubtful) else "main"
+        clauses.append(f"the {rank} {opening} {join_first_phrases(main)}")
         chart = build_tone_counts_chart(ranked[tone], tone, axis_max=longest_bar)
         panels.append(Panel(chart, heading=f"{heading}: number of {words.documents}"))
     if not panels:
@@ -117,6 +121,9 @@ def build_lead(evidence: ReportEvidence) -> Slide | None:
         "another.",
     )
     details.append("The tone was judged automatically.")
+    details += include_if(
+        omitted, f"Not shown, as mistakes in tone could explain it: {' and '.join(omitted)}."
+    )
     details += include_if(
         any(size.is_estimated for size in charted),
         "A thin line shows the likely range (95%) if that tone is right.",

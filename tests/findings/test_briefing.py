@@ -9,7 +9,7 @@ import pytest
 from tickets import study_of, trained
 
 from sd2c_core import SD2CError
-from sd2c_core.counting import Survey
+from sd2c_core.counting import Survey, Tally
 from sd2c_core.counting.prevalence import Interval
 from sd2c_core.findings import Deck, Rating, ReportOptions
 from sd2c_core.findings.slides import map_texts
@@ -101,6 +101,44 @@ def test_a_small_angry_theme_leads_once_all_tone_is_read(evidence):
     half_read = Deck(add_tones(evidence, POSITIVE, NO_TONE, NEGATIVE))
     texts = list_texts([*half_read.slides, *half_read.appendix])
     assert not re.search("complain|praise|tone", " ".join(texts))
+
+
+def mix_tones(make_evidence, rare, common, *counts):
+    """Return evidence in which each theme has so many rows of the rare and the common tone."""
+    evidence = make_evidence(np.repeat(["Billing", "Delivery", "Login"], np.sum(counts, axis=1)))
+    document_of_row = evidence.run.document_of_row.copy()
+    evidence = add_tones(evidence, common, common, common)
+    start = 0
+    for position, (n_rare, n_common) in enumerate(counts):
+        first, second = evidence.tally.list_documents(position)[:2]
+        evidence.tones[first, position] = rare
+        rows = np.repeat([first, second], [n_rare, n_common])
+        document_of_row[start : start + len(rows)] = rows
+        start += len(rows)
+    run = replace(evidence.run, document_of_row=document_of_row)
+    return replace(evidence, run=run, tally=Tally.from_clustering(run, by_mentions=True))
+
+
+def test_praise_that_mistakes_in_tone_could_explain_is_not_headlined(make_evidence):
+    deck = Deck(mix_tones(make_evidence, POSITIVE, NEGATIVE, (19, 230), (14, 126), (8, 33)))
+    lead = deck.slides[1]
+    assert lead.title == "The main complaints are about “Billing”." and len(lead.panels) == 1
+    assert "could explain it: the praise in 3 themes." in lead.detail
+
+
+@pytest.mark.parametrize(
+    ("billing", "opening", "focus"),
+    [
+        ((220, 828), "The main complaints are about “Billing”;", NEGATIVE),
+        ((90, 828), "The clearest complaints are about “Login”;", POSITIVE),
+    ],
+)
+def test_a_liked_theme_leads_the_complaints_only_beyond_mistakes(
+    make_evidence, billing, opening, focus
+):
+    deck = Deck(mix_tones(make_evidence, NEGATIVE, POSITIVE, billing, (0, 50), (30, 10)))
+    assert deck.slides[1].title.startswith(opening)
+    assert deck.focus_by_position[BILLING] == focus
 
 
 def test_the_complaints_of_a_checked_theme_have_an_interval(evidence):
