@@ -206,7 +206,9 @@ def _describe_who_raises(
         if not tested or any(crosstab.marks[:, position].any() for crosstab in tested):
             return []
         columns = " or ".join(shorten_name(crosstab.column) for crosstab in tested)
-        return [KeyFigure("No group", f"stands out, by {columns}", "pale")]
+        # A group may still stand out in how often it raises the cluster at all.
+        scope = {NEGATIVE: " in complaints", POSITIVE: " in praise", None: ""}[focus]
+        return [KeyFigure("No group", f"stands out{scope}, by {columns}", "pale")]
     _, crosstab, group = min(candidates, key=lambda candidate: candidate[0])
     subject = {NEGATIVE: " a complaint", POSITIVE: " praised", None: ""}[focus]
     column, name = shorten_name(crosstab.column), shorten_name(crosstab.groups[group])

@@ -230,6 +230,17 @@ def test_where_a_theme_concentrates_leads_and_is_marked_beside_a_check(make_evid
     assert Deck(check(evidence, Login=(50, 30, 70))).slides[1].title.endswith("(unchecked).")
 
 
+def test_that_no_group_stands_out_names_the_tone_that_was_compared(make_evidence):
+    evidence = make_evidence(THEMES, site=np.repeat(np.resize(["North", "South"], 500), 2))
+    toned = Deck(add_tones(evidence, POSITIVE, POSITIVE, NEGATIVE))
+    slides = [(toned, "theme 2"), (toned, "theme 0"), (Deck(evidence), "theme 0")]
+    assert [find_slide(deck, key).figures[-1].caption for deck, key in slides] == [
+        "stands out in complaints, by site",
+        "stands out in praise, by site",
+        "stands out, by site",
+    ]
+
+
 def test_a_group_that_is_named_after_the_theme_is_no_main_finding(make_evidence):
     deck = Deck(make_evidence(THEMES, team=split_login("Login desk", "Shop")))
     assert not any(slide.key.startswith("difference 2") for slide in deck.slides)
