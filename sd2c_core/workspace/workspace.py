@@ -32,6 +32,7 @@ from sd2c_core.workspace.storage.folders import (
 from sd2c_core.workspace.storage.metadata import CollectionMetadata
 from sd2c_core.workspace.storage.rereading import (
     carry_choices,
+    describe_left_behind,
     match_columns,
     merge_read_options,
     rename_for_sheet,
@@ -183,6 +184,19 @@ class Workspace:
         if not has_work:
             self.remove_collection(collection)
         return reread
+
+    def describe_rereading(self, earlier: Collection, seed_set: SeedSet) -> str:
+        """Say what `reread_collection` did with these arguments, and what it left behind."""
+        if earlier not in self.list_collections():
+            return "Read the file again."
+        names = [earlier.load_seed_set(id_).name for id_ in earlier.list_seed_set_ids()]
+        left_behind = describe_left_behind(
+            earlier.metadata,
+            other_seed_sets=[name for name in names if name != seed_set.name],
+            has_runs=bool(earlier.list_run_ids()),
+            has_audit=any(seed_set.labels.iter_actions("sample")),
+        )
+        return f"Read the file again. {left_behind}"
 
     def add_paragraph_collection(self, collection: Collection, step: UndoStep) -> Collection:
         """Create a copy of a collection that has one row for each paragraph.

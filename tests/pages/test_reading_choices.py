@@ -45,6 +45,18 @@ def test_another_encoding_or_header_keeps_the_choices(app, workspace):
     assert metadata.view.where == {"Équipe": ("Café",)}
 
 
+def test_a_new_reading_says_what_stays_in_the_earlier_collection(app, workspace):
+    content = make_csv([["Team", "Liked", "Disliked", "w"], *ROWS])
+    collection = workspace.add_file("F", "f.csv", content, ReadOptions())
+    app.open()
+    collection.add_wave(collection.table.head(3).assign(Liked="Fine", w=1), "June")
+    collection.add_seed_set("Second")
+    app.rerun()
+    app.choose("Encoding", "Western (cp1252)")
+    app.expect_toast('The new reading lacks the wave "June"; the seed set "Second".')
+    app.expect_toast('in the earlier collection, "F".')
+
+
 def test_a_sheet_gets_its_choices_and_its_name_back(app, workspace):
     content = make_xlsx(
         May=[["a", "b", "c", "d"], ["Team", "Liked", "Disliked", "w"], *ROWS],

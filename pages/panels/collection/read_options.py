@@ -32,14 +32,10 @@ def render_read_options(context: PageContext) -> None:
         return
 
     def reread_file(option: str, value: Any) -> str:
-        reread = context.workspace.reread_collection(
-            collection, ReadOptions(**{option: value}), context.study.seed_set
-        )
+        workspace, seed_set = context.workspace, context.study.seed_set
+        reread = workspace.reread_collection(collection, ReadOptions(**{option: value}), seed_set)
         context.switch_to(collection=reread.id)
-        message = "Read the file again."
-        if collection in context.workspace.list_collections():
-            message += f' The earlier reading stays, with its runs, as "{metadata.name}".'
-        return message
+        return workspace.describe_rereading(collection, seed_set)
 
     sheets = _list_sheets(collection.source_path, metadata.file) if options_used.sheet else []
     menus = {

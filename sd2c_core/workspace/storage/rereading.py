@@ -12,7 +12,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from sd2c_core.base.errors import quote_names
+from sd2c_core.base.errors import include_if, quote_names
 from sd2c_core.base.notes import Note
 from sd2c_core.reading import (
     ColumnOptions,
@@ -44,6 +44,25 @@ def rename_for_sheet(old: CollectionMetadata, sheet: str | None) -> str:
         return old.name
     ending = re.search(rf", {re.escape(old.taken.sheet)}(?: \d+)?$", old.name)
     return f"{old.name[: ending.start()]}, {sheet}" if ending else old.name
+
+
+def describe_left_behind(
+    old: CollectionMetadata, other_seed_sets: list[str], has_runs: bool, has_audit: bool
+) -> str:
+    """Say what a new reading lacks, and that the earlier collection, `old`, still has it."""
+    waves = [old.waves[wave_id] for wave_id in old.view.waves]
+    lacking = [
+        f"the {noun}{'s' if names[1:] else ''} {quote_names(names, limit=3)}"
+        for noun, names in (("wave", waves), ("seed set", other_seed_sets))
+        if names
+    ]
+    lacking += include_if(has_runs, "the runs") + include_if(has_audit, "the audit")
+    if not lacking:
+        return f'The earlier reading stays as "{old.name}".'
+    return (
+        f"The new reading lacks {'; '.join(lacking)}. "
+        f'You still have all that in the earlier collection, "{old.name}".'
+    )
 
 
 def match_columns(
