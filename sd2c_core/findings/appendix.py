@@ -67,6 +67,10 @@ def list_method_lines(evidence: ReportEvidence) -> list[str]:
             f"SD2C sorted the {words.documents}. Each {words.cluster} starts from a few seed "
             f"words, and takes in {words.documents} that use similar language."
         )
+    lines += include_if(
+        evidence.takes_nearest,
+        f"{words.a_document.capitalize()} that fits no {words.cluster} was put in the nearest.",
+    )
     if tally.by_mentions:
         lines.append(
             f"{words.a_document.capitalize()} counts in every {words.cluster} that it mentions."

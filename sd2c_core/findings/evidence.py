@@ -54,6 +54,11 @@ class ReportEvidence(Breakdowns):
         """Return the audience's plural for what shares are of."""
         return "people" if self.tally.design.survey.respondent else self.words.documents
 
+    @property
+    def takes_nearest(self) -> bool:
+        """Return whether each document went to its nearest cluster, however poorly it fits."""
+        return self.run.settings.must_assign_all and not self.tally.readership.n_read
+
     @cached_property
     def figures(self) -> BestFigures:
         """Return the best figure for each cluster's size and tone."""

@@ -151,10 +151,7 @@ def build_sizes_slide(evidence: ReportEvidence) -> Slide:
         n_hidden, f"Not shown: {pluralise(n_hidden, f'smaller {words.cluster}')}."
     )
 
-    other = KeyFigure(
-        format_whole_percent(tally.other_share),
-        f"of {evidence.unit_word} fit none of the {words.clusters}",
-    )
+    other = _describe_other(evidence)
     key_figures = [KeyFigure(f"{tally.total:,}", f"{words.documents} were sorted"), other]
     # Many bars need the room of the key figures.
     has_room = len(sizes) <= _N_LEAD_BARS
@@ -175,6 +172,18 @@ def build_sizes_slide(evidence: ReportEvidence) -> Slide:
         figures=key_figures if has_room else [],
         key=SIZES_KEY,
     )
+
+
+def _describe_other(evidence: ReportEvidence) -> KeyFigure:
+    """Give the share that fits no cluster, or say that the run did not look for any such."""
+    tally, words, unit = evidence.tally, evidence.words, evidence.unit_word
+    share = format_whole_percent(tally.other_share)
+    if not evidence.takes_nearest:
+        return KeyFigure(share, f"of {unit} fit none of the {words.clusters}")
+    # An excluded word or a person's label can still keep a document out.
+    if tally.count_rows(tally.coarse_members[:, -1:])[0]:
+        return KeyFigure(share, f"of {unit} are in no {words.cluster}; the rest, in the nearest")
+    return KeyFigure("Every", f"{words.document} was put in its nearest {words.cluster}")
 
 
 def build_map_slide(evidence: ReportEvidence) -> Slide:

@@ -62,6 +62,19 @@ def test_an_unchecked_briefing_says_so_once_and_keeps_the_method_to_its_appendix
     assert not Deck(replace(evidence, options=ReportOptions(has_appendix=False))).appendix
 
 
+@pytest.mark.parametrize("changes", [{"other": 0}, {"method": "stm"}])
+def test_a_run_that_sorts_everything_does_not_claim_that_everything_fits(make_evidence, changes):
+    def describe_other(themes, **changes):
+        evidence = make_evidence(themes, options=ReportOptions(document_word="answer"))
+        run = replace(evidence.run, settings=evidence.run.settings.apply_changes(changes))
+        figure = find_slide(Deck(replace(evidence, run=run)), "largest").figures[1]
+        return f"{figure.value} {figure.caption}"
+
+    assert describe_other(THEMES[:950]) == "0% of answers fit none of the themes"
+    assert describe_other(THEMES[:950], **changes) == "Every answer was put in its nearest theme"
+    assert describe_other(THEMES, **changes).startswith("5% of answers are in no theme; the rest")
+
+
 def test_the_checked_figure_leads_and_the_found_one_is_in_the_appendix(evidence):
     deck = Deck(check(evidence, Billing=(200, 150, 260), Delivery=(502, 390, 590)))
     lead = deck.slides[1]
