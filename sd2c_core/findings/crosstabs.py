@@ -119,6 +119,13 @@ class Crosstab:
             return ""
         return "A person can be in several groups, so All can exceed each."
 
+    def find_extreme_group(self, position: int, like: int) -> int:
+        """Return the named group with the most extreme share, of those marked as `like` is."""
+        marks = self.marks[:, position]
+        is_alike = (marks == marks[like]) & ~np.isin(self.groups, PLACEHOLDER_GROUPS)
+        signed_shares = marks[like] * self.cells.shares[:, position]
+        return int(np.where(is_alike, signed_shares, -np.inf).argmax())
+
     def to_frame(self) -> pd.DataFrame:
         """Return the table for export, with a row for each pair of group and seeded cluster."""
         names = self.tally.clustering.seeds.names

@@ -56,6 +56,9 @@ class _Difference:
 
     crosstab: Crosstab
     group: int
+    """The group with the strongest evidence, which ranks the finding and is part of its key."""
+    named_group: int
+    """The group that the title names: the one whose bar goes furthest in the same direction."""
     position: int
     strength: float
     is_obvious: bool
@@ -162,18 +165,19 @@ def _find_differences(evidence: ReportEvidence, crosstab: Crosstab) -> Iterator[
     for position, strength_by_group in enumerate(strengths.T):
         if strength_by_group.any():
             group = int(strength_by_group.argmax())
+            named = crosstab.find_extreme_group(position, like=group)
             name = re.escape(evidence.run.seeds.names[position])
-            is_namesake = bool(re.search(rf"(?i)\b{name}\b", crosstab.groups[group]))
+            is_namesake = bool(re.search(rf"(?i)\b{name}\b", crosstab.groups[named]))
             strength, is_obvious = strength_by_group[group], is_obvious_column or is_namesake
-            yield _Difference(crosstab, group, position, strength, is_obvious)
+            yield _Difference(crosstab, group, named, position, strength, is_obvious)
 
 
 def _describe_difference(evidence: ReportEvidence, difference: _Difference) -> Slide:
     crosstab, position = difference.crosstab, difference.position
     tally = crosstab.tally
-    group_name = crosstab.groups[difference.group]
-    share = crosstab.cells.shares[difference.group, position]
-    rest_share = crosstab.rest_cells.shares[difference.group, position]
+    group_name = crosstab.groups[difference.named_group]
+    share = crosstab.cells.shares[difference.named_group, position]
+    rest_share = crosstab.rest_cells.shares[difference.named_group, position]
     direction = "more" if share > rest_share else "less"
     title = (
         f"{quote_cluster_name(tally, position)} comes up {direction} where "
@@ -193,7 +197,7 @@ def _describe_difference(evidence: ReportEvidence, difference: _Difference) -> S
         title=title,
         detail=" ".join(details),
         panels=[Panel(build_groups_chart(crosstab, position), heading)],
-        key=f"difference {cluster_key} {crosstab.column} {group_name}",
+        key=f"difference {cluster_key} {crosstab.column} {crosstab.groups[difference.group]}",
         subjects=(position,) if is_concentrated else (),
     )
 

@@ -188,7 +188,7 @@ def _keep_writers_groups(evidence: ReportEvidence, crosstabs: list[Crosstab]) ->
 def _describe_who_raises(
     evidence: ReportEvidence, position: int, focus: int | None
 ) -> list[KeyFigure]:
-    """Name the group that most clearly raises the cluster, in the focus's tone, more than others.
+    """Name the group that raises the cluster most, in the focus's tone, by the clearest column.
 
     It is given as a ratio, since shares as found would not fit beside a checked one.
     """
@@ -198,7 +198,7 @@ def _describe_who_raises(
         (crosstab.p_values[group, position], crosstab, group)
         for crosstab in crosstabs
         if not crosstab.reading_warning
-        for group in np.flatnonzero(crosstab.marks[:, position] > 0)
+        for group in map(int, np.flatnonzero(crosstab.marks[:, position] > 0))
         if crosstab.groups[group] not in PLACEHOLDER_GROUPS
     ]
     if not candidates:
@@ -210,6 +210,7 @@ def _describe_who_raises(
         scope = {NEGATIVE: " in complaints", POSITIVE: " in praise", None: ""}[focus]
         return [KeyFigure("No group", f"stands out{scope}, by {columns}", "pale")]
     _, crosstab, group = min(candidates, key=lambda candidate: candidate[0])
+    group = crosstab.find_extreme_group(position, like=group)
     subject = {NEGATIVE: " a complaint", POSITIVE: " praised", None: ""}[focus]
     column, name = shorten_name(crosstab.column), shorten_name(crosstab.groups[group])
     where = f"often{subject} where {column} is “{name}”"

@@ -254,6 +254,16 @@ def test_that_no_group_stands_out_names_the_tone_that_was_compared(make_evidence
     ]
 
 
+def test_the_tallest_of_the_marked_groups_is_named_under_an_unchanged_key(make_evidence):
+    counts = [200, 300, 30, 20, 50, 950]
+    themes = np.repeat(["Login", "Billing"] * 3, counts)
+    site = np.repeat(["Large", "Large", "Small", "Small", "Rest", "Rest"], counts)
+    deck = Deck(make_evidence(themes, site=site))
+    title = find_slide(deck, "difference 2 site Large").title
+    assert title.startswith("“Login” comes up more where site is “Small”: 60.0%, against 16.7%")
+    assert find_slide(deck, "theme 2").figures[-1].caption.endswith("“Small”")
+
+
 def test_a_group_that_is_named_after_the_theme_is_no_main_finding(make_evidence):
     deck = Deck(make_evidence(THEMES, team=split_login("Login desk", "Shop")))
     assert not any(slide.key.startswith("difference 2") for slide in deck.slides)
