@@ -87,11 +87,11 @@ def _build_mention_heading(view: ResultView, document: int, position: int) -> Ht
     if view.model_verdicts.is_decided(document, position):
         reason = "seed word" if assignment.has_seed[document, position] else ""
     main_position = assignment.cluster[document]
-    main_name = clustering.names[main_position]
+    main = f"main cluster: {clustering.names[main_position]}"
     if view.tally.by_mentions and _is_unseeded(clustering, main_position):
-        main_name = "None"  # "Other" would mean that it mentions nothing at all.
+        main = "no main cluster"  # "Other" would mean that it mentions nothing at all.
     colour = pick_cluster_colours(clustering)[position]
-    facts = reason, verdict, f"main cluster: {main_name}"
+    facts = reason, verdict, main
     return build_tag(
         "div",
         build_tag("b", build_dot(colour), clustering.names[position]),

@@ -232,7 +232,8 @@ def describe_published_method(settings: Settings) -> str:
     return (
         f"The method is {settings.method}, from the paper. It {start}, {remainder}, and sends "
         "every document to the nearest cluster, with or without a seed word. Exclusions, locks "
-        "and corrections hold; strictness does not apply. It has no preview: train for counts."
+        "and corrections hold; strictness does not apply. It has no preview, so a run's counts "
+        "are on Explore, and not here."
     )
 
 

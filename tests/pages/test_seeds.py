@@ -7,6 +7,9 @@ import pyreadstat
 import pytest
 from tickets import BILLING, LOGIN, SEEDS, THEMES, study_of
 
+from pages.shared.document_heading import build_document_heading
+from sd2c_core.workspace import RunView
+
 pytestmark = pytest.mark.slow
 
 
@@ -94,10 +97,18 @@ def test_a_published_method_says_what_it_will_do_and_shows_no_preview(app, study
     app.open("seeds")
     app.open_card(BILLING)
     app.expect_text("starts each cluster at the mean vector of its seed words")
+    app.expect_text("a run's counts are on Explore")
     assert not app.select(".sd-bar")
     assert not app.list_widgets("slider select_slider", "Who may join")
     app.click("Use the guided method")
     assert app.select(".sd-bar") and app.list_widgets("slider select_slider", "Who may join")
+
+
+def test_a_mention_whose_text_has_no_main_cluster_says_so(trained_study):
+    trained_study.set_counts_mentions(True)
+    view = RunView.from_study(trained_study, trained_study.history.newest_id)
+    in_other = (view.clustering.assignment.cluster >= len(SEEDS)).nonzero()[0][0]
+    assert "· no main cluster" in build_document_heading(view, in_other, BILLING)
 
 
 def test_a_clusters_options_are_stored_and_a_lock_refuses_a_merge(app, trained_study):
