@@ -64,6 +64,8 @@ DEFAULTS = {
     "lambda_constraint": 1e-5,
     "alpha": 1000.0,
     "hold_centres": False,
+    "cuda_graphs": True,
+    "sweeps": 50,
     "mask": "hard",
     "doc_share": 0.5,
     "hidden": [500, 500, 2000],
