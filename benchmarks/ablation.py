@@ -165,7 +165,7 @@ def build_case_features(case: AblationCase, tuning: Tuning) -> SeedFeatures:
 @cache
 def run_em_once(case: AblationCase, tuning: Tuning) -> EmResult:
     """Run seeded EM for a case, and keep the result for the next call with the same tuning."""
-    warm_start = prepare_task(case).make_warm_start()
+    warm_start = prepare_task(case).warm_start
     seed_features = build_case_features(case, tuning)
     return run_seeded_em(seed_features, case.settings, warm_start, tuning=tuning)
 
@@ -174,7 +174,7 @@ def assign_documents(case: AblationCase, tuning: Tuning) -> Assignment:
     """Assign the case's documents from the scores of seeded EM, without the network."""
     seed_features, settings = build_case_features(case, tuning), case.settings
     task = prepare_task(case)
-    seeds, warm_start = task.seeds, task.make_warm_start()
+    seeds, warm_start = task.seeds, task.warm_start
     # The groups that EM does not read are reset, so that switching them off reuses its result.
     em_tuning = replace(tuning, rules=TUNING.rules, gate=TUNING.gate)
     if case.other == 0:
@@ -200,7 +200,7 @@ def score_case(case: AblationCase, tuning: Tuning) -> Figures:
     """
     table, features = load_collection(case.data, case.name, case.n_rows)
     task = prepare_task(case)
-    seeds, warm_start = task.seeds, task.make_warm_start()
+    seeds, warm_start = task.seeds, task.warm_start
     assignment = assign_documents(case, tuning)
     document_in_cluster = assignment.cluster[:, None] == np.arange(len(seeds))
     if case.seeding == "edited" and warm_start:

@@ -246,7 +246,7 @@ def test_an_edit_leaves_the_other_clusters_alone(run, table):
 def test_an_edited_cluster_does_not_gain_what_hysteresis_takes_from_a_better_one(run, features):
     seeds = run.seeds.edit_cluster(LOGIN, words=("password",), strictness=0.0)
     task = ClusteringTask(features, seeds, run.settings, run)
-    warm, seed_features = task.make_warm_start(), task.build_seed_features(encoded=None)
+    warm, seed_features = task.warm_start, task.build_seed_features(encoded=None)
     em_result = run_seeded_em(seed_features, run.settings, warm)
     assigner = fit_assigner(seed_features, em_result.scores, run.settings, warm=warm)
     clusters = em_result.cluster_of_centre
@@ -260,7 +260,7 @@ def test_a_slight_gain_moves_a_document_only_into_an_edited_cluster_that_admits_
     seeds = run.seeds.edit_cluster(LOGIN, words=("password",), strictness=1.0)
     ids, settings = features.documents.ids, replace(run.settings, other="auto")
     task = ClusteringTask(features, seeds, settings, run)
-    warm, seed_features = task.make_warm_start(), task.build_seed_features(encoded=None)
+    warm, seed_features = task.warm_start, task.build_seed_features(encoded=None)
     em_result = run_seeded_em(seed_features, settings, warm)
     assigner = fit_assigner(seed_features, em_result.scores, settings, warm=warm)
     tempted = (em_result.cluster_of_centre == LOGIN) * np.ones((len(ids), 1), np.float32)
@@ -283,7 +283,7 @@ def test_a_slight_gain_moves_a_document_only_into_an_edited_cluster_that_admits_
 def test_another_order_of_the_seeds_and_one_that_occurs_nowhere_are_no_edit(run, features):
     seeds = run.seeds.edit_cluster(LOGIN, words=("zzyzx", *run.seeds["Login"].words[::-1]))
     task = ClusteringTask(features, seeds, run.settings, run)
-    assert task.make_warm_start().unedited.all()
+    assert task.warm_start.unedited.all()
     assert np.array_equal(pipeline.preview_clustering(task).assignment.proba, run.assignment.proba)
 
 
@@ -301,7 +301,7 @@ def test_hysteresis_keeps_the_best_score_of_a_document_that_the_gate_rejected(ru
     in_unseeded = replace(run.assignment, cluster=best + len(run.seeds), runner_up=best)
     previous = replace(run, assignment=replace(in_unseeded, margin=np.zeros(len(best))))
     task = ClusteringTask(features, run.seeds, run.settings, previous)
-    warm, seed_features = task.make_warm_start(), task.build_seed_features(encoded=None)
+    warm, seed_features = task.warm_start, task.build_seed_features(encoded=None)
     em_result = run_seeded_em(seed_features, run.settings, warm)
     assigner = fit_assigner(seed_features, em_result.scores, run.settings, warm=warm)
     assert em_result.unseeded_numbers

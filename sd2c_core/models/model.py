@@ -97,6 +97,11 @@ class Model:
         return name_clusters(self.seeds, self.unseeded_numbers)
 
     @property
+    def reads_sentences(self) -> bool:
+        """Return whether it has a sentence encoder, which also reads notes and absent seeds."""
+        return self.encoder is not None and self.encoder.knowledge == "sentences"
+
+    @property
     def warnings(self) -> list[str]:
         """Return the reasons why its answers here may differ from those where it was trained."""
         if self.stemmer in ("", get_stemmer_version()):

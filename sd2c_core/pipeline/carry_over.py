@@ -30,8 +30,7 @@ def can_carry_over(run: Run, task: ClusteringTask) -> bool:
     That is the clusters' names and order, their roll-up parents, new locks, and notes, unless a
     sentence encoder reads those.
     """
-    documents, encoder = task.features.documents, run.model.encoder
-    reads_notes = encoder is not None and encoder.knowledge == "sentences"
+    documents, reads_notes = task.features.documents, run.model.reads_sentences
     trained_clusters = _describe_clusters(run.seeds, with_notes=reads_notes)
     locked_keys = {cluster.key for cluster in task.seeds.locked_clusters}
     return (
@@ -85,7 +84,7 @@ def carry_mentions_over(flat: Assignment, task: ClusteringTask) -> Assignment:
 
     That is for the unedited clusters, in the documents that keep their main cluster and seeds.
     """
-    run, warm = task.previous, task.make_warm_start()
+    run, warm = task.previous, task.warm_start
     if run is None or warm is None or run.settings != task.settings or run.model_labels:
         return flat
     previous, seeds = flatten_clustering(run), task.seeds.flat

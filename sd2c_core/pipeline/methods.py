@@ -122,7 +122,7 @@ def fit_em_and_gate(
 
     The gate is fitted in the background, so that a first run can train its network meanwhile.
     """
-    settings, warm = task.settings, task.make_warm_start()
+    settings, warm = task.settings, task.warm_start
     em_result = run_seeded_em(seed_features, settings, warm, is_preview)
     assigner = background.submit(fit_assigner, seed_features, em_result.scores, settings, warm=warm)
     if warm is not None:

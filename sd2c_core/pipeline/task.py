@@ -76,16 +76,17 @@ class ClusteringTask:
         ids = self.features.documents.ids[: len(self.features)]
         return LabelArrays.from_labels(self.training_labels).select(ids)
 
-    def make_warm_start(self) -> WarmStart | None:
+    @cached_property
+    def warm_start(self) -> WarmStart | None:
         """Return where the previous run left each document, if that run can still be a guide."""
         if self.previous is None:
             return None
         ids, tokens = self.features.documents.ids, self.features.tokens
-        encoder = self.previous.model.encoder
+        reads_sentences = self.previous.model.reads_sentences
 
         def is_in_use(seed: str) -> bool:
             # A sentence encoder can use a seed that occurs nowhere.
-            if encoder is not None and encoder.knowledge == "sentences":
+            if reads_sentences:
                 return True
             return len(find_hits(tokens, [compile_seed(seed, tokens.lexicon.settings)])[0]) > 0
 
